@@ -1,0 +1,3 @@
+from leafscout.cli import main
+
+main()

@@ -1,0 +1,36 @@
+"""The `leafscout` command. Each subcommand imports what it needs when it runs, so help is instant."""
+
+import sys
+
+import click
+
+from leafscout.commands import datasets, models, server
+from mlcore.errors import Refusal
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="leafscout")
+def cli() -> None:
+    """Identify plants and their diseases from photos."""
+
+
+for command in (*server.COMMANDS, *datasets.COMMANDS, *models.COMMANDS):
+    cli.add_command(command)
+
+
+def main() -> None:
+    try:
+        sys.exit(cli(prog_name="leafscout", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        refuse(error.format_message(), error.exit_code)
+    except (Refusal, OSError) as error:
+        refuse(str(error), 1)
+    except click.Abort:
+        sys.exit(130)
+
+
+def refuse(cause: str, status: int) -> None:
+    click.echo(f"leafscout: {' '.join(cause.splitlines())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Photos in, models and predictions out. Importing this package does not import torch."""

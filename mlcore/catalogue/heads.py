@@ -1,0 +1,3 @@
+from mlcore.catalogue.entry import Method
+
+METHODS: list[Method] = []

@@ -1,0 +1,96 @@
+"""What a method's module provides.
+
+    def fit(run: Run) -> Fitted
+    def restore(blueprint: Blueprint, tensors: dict[str, torch.Tensor]) -> Classifier
+    def estimate(blueprint: Blueprint, photos: int) -> float   # seconds to fit, on this hardware
+
+Splitting, calibration, "not sure", scoring and the model folder are the same for every method.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+
+from mlcore.cache import VectorCache
+from mlcore.catalogue.entry import Settings
+from mlcore.errors import PhotoError
+from mlcore.progress import Progress
+from mlcore.samples import Kind, Sample
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """Enough to build the classifier again."""
+
+    method: str
+    settings: Settings
+    labels: list[str]
+    kind: Kind
+    angles: dict[str, int]
+    """Orientation: each label's degrees clockwise from upright."""
+
+
+@dataclass(frozen=True)
+class Run:
+    blueprint: Blueprint
+    train: Sequence[Sample]
+    validation: Sequence[Sample]
+    """Never empty for a method that trains a whole network."""
+    seed: int
+    workspace: Path
+    """Outlives a crash: a run that finds its own checkpoint here resumes from it."""
+    cache: VectorCache
+    progress: Progress
+
+
+class Reading(NamedTuple):
+    logits: np.ndarray
+    """One score for each label, before calibration."""
+    features: np.ndarray
+    """A vector whose cosine distance to training photos' vectors tells how familiar the photo is."""
+
+
+class Classifier(ABC):
+    @abstractmethod
+    def read(
+        self, samples: Sequence[Sample], cache: VectorCache, progress: Progress
+    ) -> list[Reading | PhotoError]:
+        """One answer for each sample, in order, advancing `progress` by one for each."""
+
+    @abstractmethod
+    def attend(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
+        """Named maps over the whole photo, from 0 to 1, at any resolution.
+
+        "heat" shows what speaks for the label. A method may add others, such as feature maps.
+        """
+
+    @abstractmethod
+    def tensors(self) -> dict[str, torch.Tensor]:
+        """The weights that `restore` takes."""
+
+    @property
+    @abstractmethod
+    def preprocessing(self) -> dict[str, Any]:
+        """How a photo becomes the network's input, as recorded in model.json."""
+
+    @abstractmethod
+    def exportable(self) -> tuple[torch.nn.Module, int]:
+        """A float32 module from uint8 (N, 3, side, side) to (logits, features), and that side.
+
+        Raises ModelError where the preprocessing cannot be expressed in ONNX.
+        """
+
+
+@dataclass(frozen=True)
+class Fitted:
+    classifier: Classifier
+    known: Sequence[Sample]
+    """The photos that it learnt from."""
+    held_out: Sequence[tuple[Sample, np.ndarray]]
+    """Logits from weights that had not seen the photo: validation or out-of-fold. They set the thresholds."""
