@@ -1,6 +1,9 @@
 """What a model says of a photo."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
+from statistics import fmean
 from typing import Any, Literal
 
 Doubt = Literal["low_confidence", "unfamiliar", "photos_disagree"]
@@ -38,3 +41,34 @@ class Prediction:
             "top": [{"label": label, "confidence": confidence} for label, confidence in top],
         }
         return answer if self.turn is None else answer | {"turn": self.turn}
+
+
+def combine(predictions: Sequence[Prediction], healthy: Collection[str] = ()) -> Prediction:
+    """One answer from one model's predictions for several photos of a plant.
+
+    Only the photos that say most are averaged: a sick plant has sound leaves too, so a sure disease
+    outweighs a sure "healthy", and any sure photo outweighs those that are not.
+    """
+    sure = [prediction for prediction in predictions if prediction.sure]
+    familiar = [prediction for prediction in predictions if prediction.doubt != "unfamiliar"]
+    sick = [prediction for prediction in sure if prediction.label not in healthy]
+    deciding = sick or sure or familiar or predictions
+    mean = Prediction(
+        {label: fmean(each.probabilities[label] for each in deciding) for label in deciding[0].probabilities}
+    )
+    # A photo that leans to a disease is no proof of it, but it is reason enough to ask an agronomist.
+    witnesses = familiar if mean.label in healthy else sure
+    if sure:
+        doubt: Doubt | None = (
+            "photos_disagree" if any(each.label != mean.label for each in witnesses) else None
+        )
+    else:
+        doubt = "low_confidence" if familiar else "unfamiliar"
+    by_rank = chain.from_iterable(zip_longest(*(each.similar for each in deciding)))
+    similar = tuple(digest for digest in dict.fromkeys(by_rank) if digest)
+    return Prediction(
+        mean.probabilities,
+        doubt,
+        similar[: max(len(each.similar) for each in deciding)],
+        next((each.turn for each in predictions if each.label == mean.label), None),
+    )
