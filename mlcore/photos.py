@@ -1,0 +1,169 @@
+"""The one place that decides whether a file is a photo, and turns it into pixels."""
+
+import os
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
+
+import pi_heif
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+
+from mlcore import colours, exif, limits
+from mlcore.errors import PhotoError
+
+# Pillow reads dozens more, some by running other programs. AVIF goes first since HEIF claims its files too.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+SIGNATURE_BYTES = 16
+VERY_LARGE_PIXELS = 30_000_000
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+NOT_A_PHOTO = "The file is not a photo in JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF format."
+
+Image.init()
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = limits.MAX_PHOTO_PIXELS
+# What Pillow warns of is either refused below or harmless, such as a malformed EXIF tag.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
+one_very_large_photo = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    image: Image.Image
+    """Upright sRGB without metadata, possibly reduced."""
+    width: int
+    """Of the upright original, like `height`."""
+    height: int
+    format: str
+    """One of `FORMATS`."""
+    taken_at: datetime | None
+    """Aware where the photo gives an offset, else the camera's local time."""
+    latitude: float | None
+    longitude: float | None
+
+
+def read_photo(source: str | os.PathLike[str] | IO[bytes], *, side: int = 1024) -> Photo:
+    """Decode a file by its content, reducing it but never to a shorter edge below `side`.
+
+    A stream is read from its start and left open. Raises `PhotoError` with the cause.
+    """
+    with opened(source) as stream:
+        kind = identify(stream)
+        try:
+            with Image.open(stream, formats=[kind]) as image:
+                return decode(image, kind, side)
+        except PhotoError:
+            raise
+        except Image.DecompressionBombError:
+            raise too_many_pixels() from None
+        except MemoryError:
+            raise PhotoError("The photo is too large for this machine's memory.") from None
+        except Exception as error:  # The decoders raise a dozen unrelated types on damaged input.
+            if kind == "BMP" and isinstance(error, Image.UnidentifiedImageError):
+                raise PhotoError(NOT_A_PHOTO) from error
+            raise PhotoError("The photo is cut short or damaged. Copy or send it again.") from error
+
+
+def check_size(size: int) -> None:
+    if size == 0:
+        raise PhotoError("The file is empty.")
+    if size > limits.MAX_PHOTO_BYTES:
+        raise PhotoError(f"The file is over the size limit of {limits.MAX_PHOTO_BYTES // limits.MB} MB.")
+
+
+def too_many_pixels() -> PhotoError:
+    return PhotoError(f"The photo is over the size limit of {limits.MAX_PHOTO_PIXELS / 1e6:g} megapixels.")
+
+
+@contextmanager
+def opened(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[IO[bytes]]:
+    try:
+        if not isinstance(source, str | os.PathLike):
+            yield source
+        elif (path := Path(source)).exists() and not path.is_file():
+            raise PhotoError("This is not a photo but a folder or a device.")
+        else:
+            with path.open("rb") as stream:
+                yield stream
+    except OSError as error:
+        raise PhotoError(f"The file cannot be read: {error.strerror or error}.") from error
+
+
+def identify(stream: IO[bytes]) -> str:
+    stream.seek(0, os.SEEK_END)
+    check_size(stream.tell())
+    stream.seek(0)
+    signature = stream.read(SIGNATURE_BYTES)
+    stream.seek(0)
+    for kind in FORMATS:
+        accepts = Image.OPEN[kind][1]
+        if accepts and accepts(signature) is True and (kind != "AVIF" or has_avif_brand(stream)):
+            return kind
+    raise PhotoError(NOT_A_PHOTO)
+
+
+def has_avif_brand(stream: IO[bytes]) -> bool:
+    """HEIC and AVIF share a container, and either may open with its generic brand."""
+    header = stream.read(256)
+    stream.seek(0)
+    brands = header[8 : int.from_bytes(header[:4])]
+    return b"avif" in brands or b"avis" in brands
+
+
+def decode(image: Image.Image, kind: str, side: int) -> Photo:
+    width, height = image.size
+    if width * height > limits.MAX_PHOTO_PIXELS:
+        raise too_many_pixels()
+    if kind == "TIFF" and is_camera_raw(image.getexif()):
+        raise PhotoError("The file is not a photo but a camera's raw data. Export it as a JPEG.")
+    image.draft(None, (side, side))
+    # A progressive JPEG is held whole while it decodes, however much it is reduced.
+    held = width * height if image.info.get("progressive") else image.width * image.height
+    with one_very_large_photo if held > VERY_LARGE_PIXELS else nullcontext():
+        image.load()
+        orientation, details, place = read_tags(image)
+        pixels = colours.to_srgb(reduced(colours.to_eight_bits(image), side), image.info.get("icc_profile"))
+    if orientation in TURNS:
+        pixels = pixels.transpose(TURNS[orientation])
+        if orientation >= 5:
+            width, height = height, width
+    # Whoever saves these pixels must not pass on the place, or have them turned twice.
+    pixels.info = {}
+    return Photo(pixels, width, height, kind, exif.taken_at(details), *exif.position(place))
+
+
+def is_camera_raw(tags: Image.Exif) -> bool:
+    """Raw files are TIFFs whose first picture is only a thumbnail."""
+    return Base.DNGVersion in tags or (tags.get(Base.NewSubfileType) == 1 and Base.SubIFDs in tags)
+
+
+def reduced(image: Image.Image, side: int) -> Image.Image:
+    # Stopping at twice the side leaves the last step to the caller's filter, so the result is the same
+    # as if that filter had been given the whole photo.
+    factor = min(image.size) // (2 * side)
+    return image.reduce(factor) if factor > 1 else image
+
+
+def read_tags(image: Image.Image) -> tuple[int, dict[int, Any], dict[int, Any]]:
+    """The turn that is still to be made, and the EXIF and GPS tags. Broken tags cost nobody the picture."""
+    orientation = 1
+    try:
+        tags = image.getexif()
+        orientation = int(tags.get(Base.Orientation, 1))
+        return orientation, tags.get_ifd(IFD.Exif), tags.get_ifd(IFD.GPSInfo)
+    except Exception:
+        return orientation, {}, {}
