@@ -22,6 +22,7 @@ MAX_DATASET_FILES = setting("DATASET_FILES", 2_000_000)
 MAX_ARCHIVE_BYTES = setting("ARCHIVE_GB", 500) * GB
 """Of an archive's files once unpacked."""
 MAX_EXPANSION = setting("EXPANSION", 200)
-"""How many times its own size an archive may unpack to, once that is over a gigabyte."""
+"""How many times its own size an archive may unpack to, once that is over `FREE_EXPANSION_BYTES`."""
+FREE_EXPANSION_BYTES = GB
 MAX_FOLDER_DEPTH = setting("FOLDER_DEPTH", 64)
 MAX_TABLE_BYTES = setting("TABLE_MB", 500) * MB

@@ -130,13 +130,14 @@ def decode(image: Image.Image, kind: str, side: int) -> Photo:
         raise too_many_pixels()
     if kind == "TIFF" and is_camera_raw(image.getexif()):
         raise PhotoError("The file is not a photo but a camera's raw data. Export it as a JPEG.")
-    image.draft(None, (side, side))
+    drafted = image.draft(None, (side, side))
     # A progressive JPEG is held whole while it decodes, however much it is reduced.
     held = width * height if image.info.get("progressive") else image.width * image.height
     with one_very_large_photo if held > VERY_LARGE_PIXELS else nullcontext():
         image.load()
         orientation, details, place = read_tags(image)
-        pixels = colours.to_srgb(reduced(colours.to_eight_bits(image), side), image.info.get("icc_profile"))
+        pixels = reduced(colours.to_eight_bits(image), drafted[1][2:] if drafted else image.size, side)
+        pixels = colours.to_srgb(pixels, image.info.get("icc_profile"))
     if orientation in TURNS:
         pixels = pixels.transpose(TURNS[orientation])
         if orientation >= 5:
@@ -151,11 +152,18 @@ def is_camera_raw(tags: Image.Exif) -> bool:
     return Base.DNGVersion in tags or (tags.get(Base.NewSubfileType) == 1 and Base.SubIFDs in tags)
 
 
-def reduced(image: Image.Image, side: int) -> Image.Image:
+def reduced(image: Image.Image, extent: tuple[float, float], side: int) -> Image.Image:
+    """`extent` is how far the picture reaches in `image`, whose last row and column may be part padding."""
     # Stopping at twice the side leaves the last step to the caller's filter, so the result is the same
     # as if that filter had been given the whole photo.
-    factor = min(image.size) // (2 * side)
-    return image.reduce(factor) if factor > 1 else image
+    factor = max(1, min(image.size) // (2 * side))
+    if factor > 1:
+        image = image.reduce(factor)
+    width, height = extent[0] / factor, extent[1] / factor
+    if (width, height) == image.size:
+        return image
+    # Left in, the padding would shift the picture by an amount that depends on the side asked for.
+    return image.resize(image.size, Image.Resampling.LANCZOS, box=(0, 0, width, height))
 
 
 def read_tags(image: Image.Image) -> tuple[int, dict[int, Any], dict[int, Any]]:

@@ -1,0 +1,127 @@
+"""Photos that are one picture saved twice: compressed again, resized or slightly brightened.
+
+A coarse outline finds candidates, then whole fingerprints must agree cell by cell. It is the worst cell that
+counts, because two photos of a small object on one board differ in only a few.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from mlcore.fingerprints import GRID, unpack
+
+Item = TypeVar("Item", bound=Hashable)
+
+FREQUENCIES = 8
+COSINES = np.cos(np.pi * np.outer(np.arange(FREQUENCIES), np.arange(GRID) + 0.5) / GRID).astype(np.float32)
+OUTLINE_DISTANCE = 0.2
+NEIGHBOURS = 4
+ROWS, COLUMNS = 256, 2048
+# In levels of 255.
+NOISE = 2.5
+NOISE_PER_STEP = 0.1
+MAX_COLOUR_SHIFT = 8
+MAX_BRIGHTNESS_SHIFT = 50
+
+
+def near_duplicates(fingerprints: Mapping[str, bytes]) -> list[list[str]]:
+    """Sets of two or more digests, each sorted. Turned and mirrored photos are not copies."""
+    digests = sorted(fingerprints)
+    if len(digests) < 2:
+        return []
+    outlines = np.empty((len(digests), FREQUENCIES**2), np.float32)
+    for start in range(0, len(digests), ROWS):
+        outlines[start : start + ROWS] = outline(
+            unpack(fingerprints[d] for d in digests[start : start + ROWS])[0]
+        )
+    links: list[tuple[str, str]] = []
+    for candidates in close_pairs(outlines):
+        pairs = [(digests[min(pair)], digests[max(pair)]) for pair in candidates.tolist()]
+        first, second = ([fingerprints[digest] for digest in side] for side in zip(*pairs, strict=True))
+        links += [pair for pair, same in zip(pairs, are_copies(first, second), strict=True) if same]
+    return sorted(sorted(group) for group in connected(links))
+
+
+def outline(brightness: np.ndarray) -> np.ndarray:
+    """The lowest frequencies at unit length, whatever the exposure. A blank photo has none."""
+    centred = brightness - brightness.mean(axis=(1, 2), keepdims=True)
+    spectrum = (COSINES @ centred @ COSINES.T).reshape(len(brightness), -1)
+    return spectrum / np.maximum(np.linalg.norm(spectrum, axis=1, keepdims=True), 1)
+
+
+def close_pairs(outlines: np.ndarray) -> Iterator[np.ndarray]:
+    """Batches of index pairs. Sorted along the axis of most spread, a photo need only meet its neighbours."""
+    axis = np.linalg.eigh(np.cov(outlines[:: len(outlines) // 2000 + 1].T))[1][:, -1].astype(np.float32)
+    positions = outlines @ axis
+    order = np.argsort(positions, kind="stable")
+    positions = positions[order]
+    least = 1 - OUTLINE_DISTANCE**2 / 2
+    for top in range(0, len(order), ROWS):
+        rows = order[top : top + ROWS]
+        end = int(np.searchsorted(positions, positions[top + len(rows) - 1] + OUTLINE_DISTANCE, "right"))
+        likeness = np.zeros((len(rows), NEIGHBOURS), np.float32)
+        nearest = np.zeros(likeness.shape, np.intp)
+        for left in range(top, end, COLUMNS):
+            columns = order[left : min(end, left + COLUMNS)]
+            block = outlines[rows] @ outlines[columns].T
+            if left == top:
+                block[np.tril_indices(len(rows))] = 0
+            keep_nearest(block, columns, least, likeness, nearest)
+        row, rank = np.nonzero(likeness > least)
+        if len(row):
+            yield np.column_stack([rows[row], nearest[row, rank]])
+
+
+def keep_nearest(
+    block: np.ndarray, columns: np.ndarray, least: float, likeness: np.ndarray, nearest: np.ndarray
+) -> None:
+    """A few for each photo: where all look alike, checking every close pair would be quadratic."""
+    rows = np.flatnonzero(block.max(axis=1) > np.maximum(least, likeness.min(axis=1)))
+    block, each = block[rows], np.arange(len(rows))
+    for _ in range(NEIGHBOURS):
+        best, weakest = block.argmax(axis=1), likeness[rows].argmin(axis=1)
+        better = block[each, best] > likeness[rows, weakest]
+        likeness[rows[better], weakest[better]] = block[each, best][better]
+        nearest[rows[better], weakest[better]] = columns[best[better]]
+        block[each, best] = 0
+
+
+def are_copies(first: Sequence[bytes], second: Sequence[bytes]) -> np.ndarray:
+    (one, one_colour), (other, other_colour) = unpack(first), unpack(second)
+    return (
+        (np.minimum(mismatch(one, other), mismatch(other, one)) <= 1)
+        & (np.abs(one - other).mean(axis=(1, 2)) <= MAX_BRIGHTNESS_SHIFT)
+        & (np.abs(one_colour - other_colour).max(axis=(1, 2, 3)) <= MAX_COLOUR_SHIFT)
+    )
+
+
+def mismatch(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The worst cell, as a multiple of the noise expected there, once a tone curve has been fitted."""
+    levels = source.reshape(len(source), -1).astype(np.float64)
+    levels = (levels - levels.mean(axis=1, keepdims=True)) / 128
+    powers = np.stack([np.ones_like(levels), levels, levels * levels], axis=1)
+    normal = powers @ powers.transpose(0, 2, 1) + 1e-6 * np.eye(3)
+    curve = np.linalg.solve(normal, powers @ target.reshape(len(target), -1, 1))
+    error = np.abs((curve.transpose(0, 2, 1) @ powers).reshape(target.shape) - target)
+    # Resizing moves an edge by a fraction of a cell, which shows where the picture is steep.
+    steps = np.hypot(*np.gradient(target, axis=(1, 2)))
+    return (error / (NOISE + NOISE_PER_STEP * steps)).max(axis=(1, 2))
+
+
+def connected(links: Iterable[tuple[Item, Item]]) -> list[list[Item]]:
+    """The sets of items that the links join, directly or through others."""
+    parents: dict[Item, Item] = {}
+
+    def root(item: Item) -> Item:
+        while (parent := parents.setdefault(item, item)) != item:
+            parents[item] = item = parents[parent]
+        return item
+
+    for first, second in links:
+        parents[root(first)] = root(second)
+    sets = defaultdict(list)
+    for item in list(parents):
+        sets[root(item)].append(item)
+    return list(sets.values())

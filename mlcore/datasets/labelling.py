@@ -1,0 +1,111 @@
+"""From a list of files to the photos among them, each with what the dataset says of it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from mlcore import photos
+from mlcore.datasets.finder import PHOTO_SUFFIX
+from mlcore.datasets.labels import label_key
+from mlcore.datasets.layout import Placement, place_folders
+from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
+from mlcore.datasets.sheets import is_table
+from mlcore.datasets.tables import Tables
+from mlcore.errors import PhotoError
+from mlcore.progress import Progress
+
+MAX_LABEL_LENGTH = 200
+ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|gz|bz2|xz|zst|7z|rar)$", re.IGNORECASE)
+# Roboflow exports each augmented copy of a photo as NAME.rf.HASH.jpg.
+AUGMENTED = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,}\.")
+
+
+def label_members(
+    members: list[Member], encoding: str | None, skipped: list[Skipped], progress: Progress
+) -> list[tuple[Member, Placement]]:
+    """The labelled files that look like photos, not yet decoded. The rest are added to `skipped`."""
+    pictures, tables = [], []
+    for member in members:
+        if not member.problem and is_table(member):
+            tables.append(member)
+        elif problem := member.problem or not_a_photo(member):
+            skipped.append(Skipped(member.path, problem))
+        else:
+            pictures.append(member)
+        progress.advance()
+    place = find_placements(pictures, tables, encoding, skipped, progress)
+    labelled = []
+    for member in pictures:
+        placement = place(member)
+        if UNREADABLE in (placement.label + placement.organ):
+            raise needs_encoding("The names of the labels")
+        if not placement.label:
+            skipped.append(Skipped(member.path, placement.problem))
+        elif len(placement.label) > MAX_LABEL_LENGTH:
+            skipped.append(Skipped(member.path, f"Its label is longer than {MAX_LABEL_LENGTH} characters."))
+        elif not placement.group and (original := AUGMENTED.match(member.name)):
+            labelled.append((member, replace(placement, group=f"{label_key(placement.label)}/{original[1]}")))
+        else:
+            labelled.append((member, placement))
+    return list(spelled_alike(labelled))
+
+
+def not_a_photo(member: Member) -> str:
+    """Sorts out other files early, so that a folder of documents is not taken for a label."""
+    if PHOTO_SUFFIX.search(member.name):
+        return ""
+    if ARCHIVE_SUFFIX.search(member.name):
+        return "It is an archive inside the dataset. Unpack it, or import it by itself."
+    try:
+        photos.check_size(member.size)
+        with member() as stream:
+            photos.identify(stream)
+    except (PhotoError, OSError) as error:
+        return cause(error)
+    return ""
+
+
+def cause(error: PhotoError | OSError) -> str:
+    return f"The file cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
+
+
+def find_placements(
+    pictures: list[Member],
+    tables: list[Member],
+    encoding: str | None,
+    skipped: list[Skipped],
+    progress: Progress,
+) -> Callable[[Member], Placement]:
+    folders = place_folders(Counter(member.folders for member in pictures))
+
+    def by_folder(member: Member) -> Placement:
+        return folders[member.folders]
+
+    if not tables:
+        return by_folder
+    progress.stage("Reading tables", 0)
+    labels = {label_key(placement.label) for placement in folders.values() if placement.label}
+    listing = Tables(pictures, len(labels) > 1, progress)
+    for table in tables:
+        listing.read(table, encoding)
+    skipped += listing.skipped
+    if (
+        listing.skipped
+        and any(UNREADABLE in m.name and m not in listing.rows for m in pictures)
+        and listing.rows
+    ):
+        raise needs_encoding("The names of the photos")
+    return listing.place(by_folder)
+
+
+def spelled_alike(labelled: list[tuple[Member, Placement]]) -> Iterator[tuple[Member, Placement]]:
+    """Give each label the spelling that most of its photos have."""
+    usual: dict[str, str] = {}
+    spellings = {
+        label: usual.setdefault(label_key(label), label)
+        for label, _ in Counter(placement.label for _, placement in labelled).most_common()
+    }
+    for member, placement in labelled:
+        label = spellings[placement.label]
+        yield member, placement if label == placement.label else replace(placement, label=label)

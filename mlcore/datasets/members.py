@@ -1,0 +1,110 @@
+"""A file of a dataset, wherever it lies, and what every kind of source does with its name."""
+
+import codecs
+import io
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import IO
+
+from mlcore import limits
+from mlcore.errors import DatasetError, PhotoError
+
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+NOT_UTF8 = re.compile("[\udc80-\udcff]")
+LITTER = re.compile(
+    r"(^|/)(__MACOSX|\.git|\.svn|@eaDir|\.DS_Store|\._[^/]*|(eh)?Thumbs\.db|desktop\.ini|~\$[^/]*)(/|$)",
+    re.IGNORECASE,
+)
+HIDDEN = re.compile(r"(^|/)(\.|\$RECYCLE\.BIN/)")
+LINK = "Links to folders, or to files outside the dataset, are not followed."
+NOT_A_FILE = "This is not an ordinary file."
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(slots=True, eq=False)
+class Member:
+    """Calling it opens it anew, from any thread, while its source is open."""
+
+    path: str
+    size: int
+    problem: str
+    """Why it cannot be opened, if that is known beforehand."""
+
+    def __call__(self) -> IO[bytes]:
+        raise PhotoError(self.problem)
+
+    def declares_unicode(self) -> bool:
+        return False
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return tuple(self.path.split("/")[:-1])
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), codecs.lookup(encoding).name)
+        b"\xff".decode(encoding, "replace")
+    except (LookupError, ValueError):
+        raise DatasetError(f"{encoding!r} is not an encoding; try gbk, shift_jis or cp1252.") from None
+
+
+def needs_encoding(what: str) -> DatasetError:
+    return DatasetError(
+        f"{what} cannot be read as Unicode. Choose the encoding that they were saved in (--encoding), "
+        "such as gbk, shift_jis, cp1251, cp1252 or cp850."
+    )
+
+
+def decode(content: bytes, encoding: str | None) -> str:
+    """`encoding` is for what is not Unicode: one archive can hold GBK names and a UTF-8 table."""
+    text = content.decode(json.detect_encoding(content), "replace")
+    return content.decode(encoding, "replace") if encoding and UNREADABLE in text else text
+
+
+def settle_names(members: list[Member], encoding: str | None) -> None:
+    """Make each path relative, composed and separated by slashes. Sources give them as escaped UTF-8."""
+    # Decided for all at once, because a short name in another encoding can be valid UTF-8 by chance.
+    legacy = any(NOT_UTF8.search(member.path) for member in members)
+    for member in members:
+        path = member.path
+        if legacy and not member.declares_unicode():
+            path = path.encode("utf-8", "surrogateescape").decode(encoding or "utf-8", "replace")
+        path = unicodedata.normalize("NFC", path).replace("\\", "/").replace("\0", "")
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        member.path = "/".join(parts)
+        if ".." in parts:
+            member.problem = "Its path leads outside the dataset."
+        elif len(parts) > limits.MAX_FOLDER_DEPTH + 1:
+            member.problem = f"It lies more than {limits.MAX_FOLDER_DEPTH} folders deep."
+        elif HIDDEN.search(member.path):
+            member.problem = "It is hidden, or in a hidden folder."
+
+
+def check_count(files: int) -> None:
+    if files > limits.MAX_DATASET_FILES:
+        raise DatasetError(f"The dataset is over the limit of {limits.MAX_DATASET_FILES:,} files.")
+
+
+def check_expansion(unpacked: int, packed: int) -> None:
+    if unpacked > limits.MAX_ARCHIVE_BYTES:
+        raise DatasetError(
+            f"The archive unpacks to over the size limit of {limits.MAX_ARCHIVE_BYTES // limits.GB} GB."
+        )
+    if unpacked > max(limits.FREE_EXPANSION_BYTES, packed * limits.MAX_EXPANSION):
+        raise DatasetError(f"The archive unpacks to over the limit of {limits.MAX_EXPANSION} times its size.")
+
+
+def damaged_archive() -> DatasetError:
+    return DatasetError("The archive is cut short or damaged. Copy or download it again.")

@@ -1,0 +1,97 @@
+"""The usual names of splits, folders and table headings."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from mlcore.samples import Split
+
+
+def vocabulary(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+def ranked(names: str) -> list[str]:
+    return names.split()
+
+
+SPLITS: dict[Split, frozenset[str]] = {
+    "train": vocabulary(
+        "train training trn trainval entrenamiento entrainement treino treinamento 训练 训练集"
+    ),
+    "validation": vocabulary("val valid validation validate validating dev validacion validacao 验证 验证集"),
+    "test": vocabulary("test testing tst holdout eval evaluation prueba teste 测试 测试集"),
+}
+SPLIT_ORDER: tuple[Split | None, ...] = ("train", "validation", "test", None)
+"""Where a photo or its copies have several splits, the first of these holds."""
+CONTAINERS = vocabulary(
+    "image images img imgs photo photos fotos pictures pics jpg jpeg jpegimages png dcim files "
+    "data dataset datasets set sets split folder dir"
+)
+ASIDES = vocabulary(
+    "unlabeled unlabelled nolabel unsorted pred predict prediction predictions segpred "
+    "docs assets figures masks annotations thumbnails thumbs"
+)
+ORGANS = vocabulary(
+    "leaf leaves flower flowers fruit fruits bark stem stems root roots seed seeds branch habit entire"
+)
+HEALTHY = vocabulary("healthy sain saine sano sana saudavel gesund 健康")
+BATCH = re.compile(r"(19|20)\d\d( \d\d? \d\d?| \d\d?|\d{4})?|(batch|part|day|week|session|fold|visit) \d+")
+PLANT = re.compile(r"(plant|tree|vine|specimen|individual) \d+")
+
+# Each role's headings, the most telling first, as `squeezed` spells them.
+HEADINGS = {
+    "file": ranked(
+        "filepath imagepath imgpath path relativepath filename imagefilename imagefile imagename imgname "
+        "file image img photo picture photofile photoname fname imageid imgid photoid fileid images files "
+        "photos fichier archivo arquivo datei dateiname imagen imagem bild foto 文件名 文件 图片 url id name"
+    ),
+    "label": ranked(
+        "label labels labelname class classes classname classlabel category categoryname classification "
+        "etiquette etiqueta classe clase klasse categorie categoria 标签 类别 disease diseasename diagnosis "
+        "condition maladie enfermedad doenca krankheit 病害 orientation species speciesname scientificname "
+        "taxon commonname espece especie variety cultivar target tag tags labelid classid categoryid"
+    ),
+    "split": ranked("split splits datasplit subset partition set dataset datasets usage phase 划分"),
+    "organ": ranked("organ organs plantorgan plantpart part organe organo"),
+    "plant": ranked(
+        "plantid plant plantno plantnumber specimenid specimen individualid individual observationid "
+        "observation obsid leafid treeid groupid group plante planta pflanze 植株"
+    ),
+}
+
+
+def words(name: str) -> list[str]:
+    """Lower-case words and numbers without accents: "trainSet_2" gives train, set, 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    plain = "".join(c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c))
+    return re.findall(r"[^\W\d_]+|\d+", plain.casefold())
+
+
+def squeezed(name: str) -> str:
+    return "".join(words(name))
+
+
+@lru_cache(maxsize=4096)
+def split_in(name: str) -> tuple[Split | None, tuple[str, ...]]:
+    """The one split that a name mentions, and its other words that say something."""
+    found: set[Split] = set()
+    others = []
+    for word in words(name):
+        bare = re.sub(r"(set|data|images)$", "", word)
+        if splits := {split for split, usual in SPLITS.items() if bare in usual}:
+            found |= splits
+        elif word not in CONTAINERS and not word.isdigit():
+            others.append(word)
+    return (found.pop() if len(found) == 1 else None), tuple(others)
+
+
+def split_named(name: str) -> Split | None:
+    """For "val", "Testing" or "train_images", but not for "test weight"."""
+    split, others = split_in(name)
+    return None if others else split
+
+
+def is_container(name: str) -> bool:
+    """Whether the name says only that photos are inside."""
+    return bool(found := words(name)) and all(word in CONTAINERS or word == "my" for word in found)

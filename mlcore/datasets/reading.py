@@ -1,0 +1,179 @@
+"""Opening a dataset: every file ends as a labelled photo or as a reason why not."""
+
+import hashlib
+import os
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO
+
+from mlcore import fingerprints, photos
+from mlcore.datasets import splits
+from mlcore.datasets.labelling import cause, label_members
+from mlcore.datasets.layout import Placement
+from mlcore.datasets.members import Member, Skipped
+from mlcore.datasets.names import SPLIT_ORDER
+from mlcore.datasets.sheets import TABLE_NAME
+from mlcore.datasets.sources import list_members
+from mlcore.errors import DatasetError, PhotoError
+from mlcore.progress import SILENT, Progress
+from mlcore.samples import Sample
+
+THREADS = min(8, os.cpu_count() or 1)
+BATCH = 16 * THREADS
+
+
+class FingerprintFile(Mapping[str, bytes]):
+    """Fingerprints by digest, on disk: they would take more memory than all else about a photo."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.offsets: dict[str, int] = {}
+
+    def add(self, digest: str, fingerprint: bytes) -> None:
+        offset = self.offsets.setdefault(digest, len(self.offsets) * fingerprints.SIZE)
+        os.pwrite(self.file.fileno(), fingerprint, offset)
+
+    def __getitem__(self, digest: str) -> bytes:
+        return os.pread(self.file.fileno(), fingerprints.SIZE, self.offsets[digest])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str
+    sample: Sample
+    """With the split that the dataset gives, if any."""
+    fingerprints: Mapping[str, bytes] = field(compare=False, repr=False)
+
+    @property
+    def fingerprint(self) -> bytes:
+        return self.fingerprints[self.sample.digest]
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    photos: list[Entry]
+    skipped: list[Skipped]
+    conflicts: list[Entry]
+    """Each copy of a photo that lies under two labels. They are in `skipped` too."""
+    fingerprints: Mapping[str, bytes]
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [entry.sample for entry in self.photos]
+
+    def split_samples(self, seed: int = 0, progress: Progress = SILENT) -> list[Sample]:
+        """Ready to train on: each with a split, and without the held-out photos that leak."""
+        samples = self.samples
+        if any(sample.split == "test" for sample in samples):
+            samples = [sample if sample.split else replace(sample, split="train") for sample in samples]
+        kept = splits.assign_splits(samples, self.fingerprints, seed)
+        if leaking := len(samples) - len(kept):
+            progress.notice(
+                f"Held-out photos left out of the score as near-copies of training photos, or of the same "
+                f"plant: {leaking:,}. `leafscout inspect` lists them."
+            )
+        given = {sample.digest for sample in samples if sample.split}
+        return splits.carve_validation(kept, {}, seed, new=given)
+
+
+@contextmanager
+def open_dataset(
+    path: str | os.PathLike[str],
+    encoding: str | None = None,
+    progress: Progress = SILENT,
+    workspace: Path | None = None,
+) -> Iterator[Dataset]:
+    """Read a folder or archive. Its samples and fingerprints can be used until the block ends.
+
+    `encoding` is that of names and tables which are not Unicode. A compressed tar is unpacked into a
+    nameless file in `workspace`, by default the system's temporary folder. Raises `DatasetError`.
+    """
+    with ExitStack() as stack:
+        skipped: list[Skipped] = []
+        store = FingerprintFile(stack.enter_context(tempfile.TemporaryFile(dir=workspace)))
+        members = list_members(Path(path), encoding, stack, workspace, progress)
+        entries = check_photos(label_members(members, encoding, skipped, progress), store, skipped, progress)
+        if not entries:
+            raise nothing_usable(skipped)
+        entries, conflicts = without_copies(entries, skipped)
+        yield Dataset(entries, sorted(skipped, key=lambda file: file.path), conflicts, store)
+
+
+def check_photos(
+    labelled: list[tuple[Member, Placement]],
+    store: FingerprintFile,
+    skipped: list[Skipped],
+    progress: Progress,
+) -> list[Entry]:
+    progress.stage("Checking photos", len(labelled))
+    entries = []
+    with ThreadPoolExecutor(THREADS) as pool:
+        for start in range(0, len(labelled), BATCH):
+            batch = labelled[start : start + BATCH]
+            results = pool.map(check_photo, [member for member, _ in batch])
+            for (member, place), result in zip(batch, results, strict=True):
+                if isinstance(result, Skipped):
+                    skipped.append(result)
+                else:
+                    store.add(*result)
+                    sample = Sample(result[0], member, place.label, place.split, place.group, place.organ)
+                    entries.append(Entry(member.path, sample, store))
+                progress.advance()
+    return entries
+
+
+def check_photo(member: Member) -> tuple[str, bytes] | Skipped:
+    try:
+        photos.check_size(member.size)
+        with member() as stream:
+            image = photos.read_photo(stream, side=fingerprints.SIDE).image
+            stream.seek(0)
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    except (PhotoError, OSError) as error:
+        return Skipped(member.path, cause(error))
+    return digest, fingerprints.fingerprint(image)
+
+
+def without_copies(entries: list[Entry], skipped: list[Skipped]) -> tuple[list[Entry], list[Entry]]:
+    """One of each photo, and apart from those the copies whose labels disagree."""
+    counts = Counter(entry.sample.digest for entry in entries)
+    copies = defaultdict(list)
+    for entry in entries:
+        if counts[entry.sample.digest] > 1:
+            copies[entry.sample.digest].append(entry)
+    conflicts, kept = [], {}
+    for digest, same in copies.items():
+        same.sort(key=lambda entry: SPLIT_ORDER.index(entry.sample.split))
+        if len(labels := sorted({entry.sample.label for entry in same})) > 1:
+            conflicts += same
+            reason = f"The same photo lies under more than one label: {', '.join(labels[:5])}."
+        else:
+            kept[digest] = same.pop(0)
+            reason = f"It is a duplicate: an exact copy of {kept[digest].path}."
+        skipped += [Skipped(entry.path, reason) for entry in same]
+    return [e for e in entries if e.sample.digest not in copies or kept.get(e.sample.digest) is e], conflicts
+
+
+def nothing_usable(skipped: list[Skipped]) -> DatasetError:
+    if not skipped:
+        return DatasetError("The dataset is empty: it holds no photos.")
+    commonest = Counter(file.reason for file in skipped).most_common(1)[0][0]
+    example = next(file for file in skipped if file.reason == commonest)
+    if "no label" not in commonest:
+        return DatasetError(f"The dataset has no photos that can be used. {example.path}: {example.reason}")
+    table = next((f" {file.path}: {file.reason}" for file in skipped if TABLE_NAME.search(file.path)), "")
+    return DatasetError(
+        "The dataset has no labels. Put the photos in one folder for each label, or add a table with "
+        f"columns headed file and label.{table}"
+    )

@@ -1,0 +1,117 @@
+"""The cells of a CSV, TSV or XLSX file, as text."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from mlcore import limits
+from mlcore.datasets import names
+from mlcore.datasets.labels import tidy
+from mlcore.datasets.members import Member, decode
+from mlcore.errors import DatasetError
+
+Rows = Iterator[list[str]]
+
+DELIMITERS = ",;\t|"
+MAX_COLUMNS = 16_384
+TABLE_NAME = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm|xls|ods|numbers)$", re.IGNORECASE)
+TEXT_TABLE_WORDS = names.vocabulary("label labels classes annotations metadata").union(*names.SPLITS.values())
+
+
+def is_table(member: Member) -> bool:
+    """Excel saves tab-separated text as .txt, but so is many a licence and bounding box."""
+    stem, _, suffix = member.name.rpartition(".")
+    if suffix.lower() == "txt":
+        found = set(names.words(stem))
+        return bool(found & TEXT_TABLE_WORDS) and not any(word.isdigit() for word in found)
+    return bool(TABLE_NAME.search(member.name))
+
+
+def read_sheets(member: Member, encoding: str | None) -> Iterator[tuple[str, Rows]]:
+    """Each sheet's title and rows. Raises `DatasetError`, here or while the rows are read."""
+    check_size(member.size)
+    with member() as stream:
+        content = stream.read()
+    if content.startswith(b"PK\x03\x04"):
+        yield from workbook_sheets(content)
+    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DatasetError("It is an old or password-protected Excel file. Save it as XLSX or CSV.")
+    else:
+        yield "", text_rows(decode(content, encoding))
+
+
+def check_size(size: int) -> None:
+    if size > limits.MAX_TABLE_BYTES:
+        raise DatasetError(
+            f"It is over the size limit of {limits.MAX_TABLE_BYTES // limits.MB} MB for a table."
+        )
+
+
+def text_rows(text: str) -> Rows:
+    delimiter = max(DELIMITERS, key=lambda candidate: regularity(text[:100_000], candidate))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            # A note may run over several lines, but not over the rows that follow it.
+            if reader.line_num > line and any(swallows_rows(cell, delimiter, len(row)) for cell in row):
+                raise csv.Error
+            line = reader.line_num + 1
+            yield [tidy(cell) for cell in row]
+    except csv.Error:
+        raise DatasetError(f"Line {line} opens a quotation mark that is never closed.") from None
+
+
+def swallows_rows(cell: str, delimiter: str, columns: int) -> bool:
+    later = cell.splitlines()[1:]
+    return any(
+        line.count(delimiter) >= max(1, columns - 1) and re.search(r"\w\.\w|\d", line) for line in later
+    )
+
+
+def regularity(text: str, delimiter: str) -> tuple[bool, int]:
+    """Whether the delimiter uncovers headings, and how many rows it cuts into the same number of cells."""
+    rows = list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 200))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    headings = {heading for usual in names.HEADINGS.values() for heading in usual}
+    headed = any(sum(names.squeezed(cell) in headings for cell in row) > 1 for row in rows[:30])
+    return headed, max(widths.values(), default=0)
+
+
+def workbook_sheets(content: bytes) -> Iterator[tuple[str, Rows]]:
+    import openpyxl  # Slow to import, and most datasets have no workbook.
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as parts:
+            check_size(sum(part.file_size for part in parts.infolist()))
+        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    except DatasetError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise.
+        raise damaged_workbook() from error
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # Some programs declare the wrong extent.
+            yield sheet.title, sheet_rows(sheet.iter_rows(values_only=True))
+
+
+def sheet_rows(rows: Iterator[tuple[object, ...]]) -> Rows:
+    try:
+        for row in islice(rows, limits.MAX_DATASET_FILES):
+            yield [cell_text(value) for value in row[:MAX_COLUMNS]]
+    except Exception as error:
+        raise damaged_workbook() from error
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else tidy(str(value))
+
+
+def damaged_workbook() -> DatasetError:
+    return DatasetError("It is not a readable XLSX workbook. Save it again as XLSX or CSV.")
