@@ -1,1 +1,20 @@
-SECRET_KEY = "tests"
+"""The product's settings in a throwaway home, with a quick password hash."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["LEAFSCOUT_HOME"] = tempfile.mkdtemp(prefix="leafscout-tests-")
+os.environ["LEAFSCOUT_MAP_TILES"] = ""
+atexit.register(shutil.rmtree, os.environ["LEAFSCOUT_HOME"], ignore_errors=True)
+
+from webapp.settings import *  # noqa: F403
+from webapp.settings import DATABASES, HOME
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, as in production: the live server's threads cannot share a database in memory.
+    DATABASES["default"]["TEST"] = {"NAME": HOME / "tests.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"

@@ -1,0 +1,118 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from mlcore.errors import Refusal
+from webapp.accounts.models import Farm
+from webapp.jobs.claims import MAX_ATTEMPTS, claim_next, hand_back, recover_abandoned
+from webapp.jobs.models import Interrupted, Job
+from webapp.jobs.progress import JobProgress
+from webapp.jobs.sending import enqueue
+from worker.registry import handles, handles_batch
+
+pytestmark = pytest.mark.django_db
+
+
+@handles("test.farm")
+def make_farm(job, progress):
+    progress.stage("Making", 1)
+    if job.payload.get("cancel"):
+        job.cancel()
+    with job.finishing() as result:
+        result["farm"] = Farm.objects.create(name="Made").pk
+        if fault := job.payload.get("fault"):
+            raise {"refusal": Refusal("Add more photos."), "bug": KeyError("secret")}[fault]
+
+
+@handles_batch("test.batch", 8)
+def choke_on_poison(jobs):
+    if any(job.payload["poison"] for job in jobs):
+        raise Refusal("Poison.")
+
+
+def go_silent():
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
+
+
+def test_a_job_stores_its_result(run_jobs):
+    enqueue("test.farm", {})
+    run_jobs()
+    job = Job.objects.get()
+    assert (job.state, job.result) == ("succeeded", {"farm": Farm.objects.get().pk})
+
+
+@pytest.mark.parametrize(
+    ("payload", "state", "error"),
+    [
+        ({"fault": "refusal"}, "failed", "Add more photos."),
+        ({"fault": "bug"}, "failed", "An unexpected fault stopped the job (KeyError)"),
+        ({"cancel": True}, "cancelled", ""),
+    ],
+)
+def test_a_job_that_stops_stores_nothing(run_jobs, payload, state, error):
+    enqueue("test.farm", payload)
+    run_jobs()
+    job = Job.objects.get()
+    assert job.state == state
+    assert job.error.startswith(error)
+    assert not Farm.objects.exists()
+
+
+def test_one_bad_job_does_not_sink_its_batch(run_jobs):
+    jobs = [enqueue("test.batch", {"poison": poison}) for poison in (False, True, False)]
+    run_jobs()
+    assert [Job.objects.get(pk=job.pk).state for job in jobs] == ["succeeded", "failed", "succeeded"]
+
+
+def test_urgent_jobs_go_first_and_each_is_claimed_once():
+    bulk, urgent = enqueue("a", {}, priority=-1), enqueue("a", {})
+    assert [claim_next("general", "w", {"a": 8}) for _ in range(3)] == [[urgent], [bulk], []]
+
+
+def test_a_worker_that_lost_its_claim_can_store_nothing():
+    enqueue("a", {})
+    [first] = claim_next("general", "slow", {})
+    go_silent()
+    recover_abandoned()
+    [second] = claim_next("general", "quick", {})
+    with pytest.raises(Interrupted), first.finishing():
+        pass
+    with pytest.raises(Interrupted):
+        JobProgress(first).stage("Still going", 1)
+    assert second.held().exists()
+
+
+def test_a_job_that_kills_its_workers_fails_with_a_reason():
+    enqueue("a", {})
+    for _ in range(MAX_ATTEMPTS):
+        assert claim_next("general", "w", {})
+        recover_abandoned(restarted_worker="w")
+    job = Job.objects.get()
+    assert job.state == "failed"
+    assert "worker died" in job.error
+
+
+def test_an_orderly_stop_costs_no_attempt():
+    enqueue("a", {})
+    claim_next("general", "w", {})
+    hand_back("w")
+    assert list(Job.objects.values_list("state", "attempts")) == [("queued", 0)]
+
+
+def test_a_resumed_run_redraws_its_curve_from_the_checkpoint():
+    enqueue("a", {})
+    progress = JobProgress(*claim_next("general", "w", {}))
+    for step, loss in [(1, 0.9), (2, 0.8), (3, 0.7), (2, 0.6)]:
+        progress.record(step, loss=loss)
+    assert Job.objects.get().curves == [{"step": 1, "loss": 0.9}, {"step": 2, "loss": 0.6}]
+
+
+def test_jobs_are_followed_and_cancelled_by_their_owner_or_an_admin(api, web, admin, scout, neighbour):
+    job = enqueue("a", {}, title="Import <b>", user=scout)
+    address = f"/api/v1/jobs/{job.pk}/"
+    assert api(neighbour).get(address).status_code == 404
+    assert api(scout).get(address).json().items() >= {"state": "queued", "model": None}.items()
+    assert "Import &lt;b&gt;" in web(admin).get("/jobs/").text
+    assert api(admin).post(f"{address}cancel/").json()["state"] == "cancelled"
+    assert api(admin).post(f"{address}retry/").json()["state"] == "queued"

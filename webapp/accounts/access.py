@@ -1,0 +1,39 @@
+"""Role checks for pages. Signing in is required everywhere by middleware."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
+
+from webapp.accounts.models import User
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+class UserRequest(HttpRequest):
+    """The type of a request that has passed the middleware."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def only(allowed: Callable[[User], bool], view: View) -> View:
+    @wraps(view)
+    def checked(request: UserRequest, *args: Any, **kwargs: Any) -> Any:
+        if not allowed(request.user):
+            raise PermissionDenied
+        return view(request, *args, **kwargs)
+
+    return cast(View, checked)
+
+
+def admins_only(view: View) -> View:
+    return only(lambda user: user.is_admin, view)
+
+
+def reviewers_only(view: View) -> View:
+    """Agronomists and admins."""
+    return only(lambda user: user.can_review, view)

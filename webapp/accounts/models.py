@@ -1,0 +1,161 @@
+"""People, farms, and the secrets that stand for a person."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+def time_zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones() - {"localtime"})]
+
+
+def default_time_zone() -> str:
+    return settings.TIME_ZONE
+
+
+class Farm(models.Model):
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    time_zone = models.CharField(
+        _("time zone"),
+        max_length=64,
+        choices=time_zones,
+        default=default_time_zone,
+        help_text=_("Reports count days and weeks in this zone."),
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class Role(models.TextChoices):
+    SCOUT = "scout", _("Scout")
+    AGRONOMIST = "agronomist", _("Agronomist")
+    ADMIN = "admin", _("Admin")
+
+
+class User(AbstractUser):
+    role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.SCOUT)
+    farms = models.ManyToManyField(Farm, verbose_name=_("farms"), blank=True, related_name="members")
+    all_farms = models.BooleanField(
+        _("agronomist sees every farm"),
+        default=True,
+        help_text=_("Untick to limit an agronomist to the chosen farms. Scouts always are."),
+    )
+
+    def __str__(self) -> str:
+        return self.get_full_name() or self.username
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def can_review(self) -> bool:
+        return self.role != Role.SCOUT
+
+    @property
+    def sees_every_farm(self) -> bool:
+        return self.is_admin or (self.can_review and self.all_farms)
+
+    def visible_farms(self) -> models.QuerySet[Farm]:
+        return Farm.objects.all() if self.sees_every_farm else self.farms.all()
+
+    def farm_filter(self, path: str = "farm") -> models.Q:
+        """Selects the rows whose farm, found at `path`, this person may see."""
+        return models.Q() if self.sees_every_farm else models.Q(**{f"{path}__in": self.farms.all()})
+
+
+def hash_secret(secret: str) -> str:
+    # The secrets are 256 random bits, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class SecretQuerySet(models.QuerySet):
+    def issue(self, **fields: Any) -> str:
+        """Create a row and return its secret, which is stored only as a hash."""
+        secret = secrets.token_hex(32)
+        self.create(digest=hash_secret(secret), **fields)
+        return secret
+
+    def matching(self, secret: str) -> Self:
+        return self.filter(digest=hash_secret(secret))
+
+
+class ApiToken(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(_("name"), max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+    used_on = models.DateField(null=True)
+
+    objects = SecretQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def mark_used(self) -> None:
+        if self.used_on != (today := timezone.localdate()):
+            ApiToken.objects.filter(pk=self.pk).update(used_on=today)
+
+
+class InvitationQuerySet(SecretQuerySet):
+    def open(self) -> Self:
+        return self.filter(created_at__gt=timezone.now() - Invitation.LIFETIME)
+
+
+class Invitation(models.Model):
+    """A link that makes one account. The first admin's has no inviter."""
+
+    LIFETIME = timedelta(days=7)
+
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(_("who is it for?"), max_length=100)
+    role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.SCOUT)
+    farms = models.ManyToManyField(Farm, verbose_name=_("farms"), blank=True)
+    all_farms = models.BooleanField(default=True)
+    invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = InvitationQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @staticmethod
+    def path(secret: str) -> str:
+        return reverse("accounts:join", args=[secret])
+
+
+class AuditEntry(models.Model):
+    """Who changed a role, promoted a model, exported or deleted. Plain text, so it outlives what it names."""
+
+    at = models.DateTimeField(auto_now_add=True)
+    actor = models.CharField(max_length=150, blank=True)
+    action = models.CharField(max_length=40)
+    detail = models.TextField()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action} {self.detail}"
+
+
+def audit(actor: User | None, action: str, detail: object) -> None:
+    AuditEntry.objects.create(actor=actor.username if actor else "", action=action, detail=str(detail))

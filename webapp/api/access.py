@@ -1,0 +1,57 @@
+"""Who is calling the API, and what their role allows."""
+
+from typing import Any, cast
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.request import Request
+
+from webapp.accounts.models import ApiToken, User
+
+
+def caller(request: Request) -> User:
+    """The signed-in user; every API view requires one."""
+    return cast(User, request.user)
+
+
+class BearerAuthentication(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        token = ApiToken.objects.matching(key).filter(user__is_active=True).select_related("user").first()
+        if token is None:
+            raise AuthenticationFailed("This token is unknown or has been revoked.")
+        token.mark_used()
+        return token.user, token
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    target_class = BearerAuthentication
+    name = "token"
+    priority = 1
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class IsReviewer(BasePermission):
+    message = "Only agronomists and admins may do this."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return request.user.is_authenticated and caller(request).can_review
+
+
+class IsAdmin(BasePermission):
+    message = "Only admins may do this."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return request.user.is_authenticated and caller(request).is_admin
+
+
+class IsAdminOrReading(IsAdmin):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if request.method in SAFE_METHODS:
+            return request.user.is_authenticated
+        return super().has_permission(request, view)

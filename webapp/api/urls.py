@@ -1,0 +1,25 @@
+from csp.constants import SELF, UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from webapp.api import datasets, fields, jobs, observations, reports, reviews, subjects, training
+
+# Swagger UI styles its elements inline.
+docs = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
+    SpectacularSwaggerSplitView.as_view(url_name="api:schema")
+)
+
+app_name = "api"
+urlpatterns = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", docs, name="docs"),
+    *jobs.urlpatterns,
+    *subjects.urlpatterns,
+    *datasets.urlpatterns,
+    *training.urlpatterns,
+    *fields.urlpatterns,
+    *observations.urlpatterns,
+    *reviews.urlpatterns,
+    *reports.urlpatterns,
+]

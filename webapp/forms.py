@@ -1,0 +1,8 @@
+"""How `{{ form }}` and `{{ field.as_field_group }}` are drawn."""
+
+from django.forms.renderers import TemplatesSetting
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "parts/form.html"
+    field_template_name = "parts/field.html"

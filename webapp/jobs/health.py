@@ -1,0 +1,38 @@
+"""Whether the parts that do the work are answering."""
+
+from typing import Any
+
+from django.db import Error
+from kombu.exceptions import OperationalError
+
+from webapp.celery import app
+from webapp.jobs.models import Job, Queue, State, Worker
+
+
+def health() -> dict[str, bool]:
+    try:
+        staffed, database = set(Worker.objects.alive().values_list("queue", flat=True)), True
+    except Error:
+        staffed, database = set(), False
+    workers = {f"{queue}_worker": queue in staffed for queue in Queue.values}
+    return {"database": database, "broker": broker_answers(), **workers}
+
+
+def broker_answers() -> bool:
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except OperationalError:
+        return False
+    return True
+
+
+def queue_states() -> list[dict[str, Any]]:
+    return [
+        {
+            "name": queue,
+            "workers": Worker.objects.alive().filter(queue=queue).count(),
+            "waiting": Job.objects.filter(queue=queue, state=State.QUEUED).count(),
+        }
+        for queue in Queue.values
+    ]

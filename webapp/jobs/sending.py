@@ -1,0 +1,76 @@
+"""Putting work in a queue."""
+
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from django.db import transaction
+
+from webapp.accounts.models import User
+from webapp.celery import DRAIN, app
+from webapp.jobs.models import Job, Queue, State
+
+log = logging.getLogger(__name__)
+
+# Messages go out on a thread of their own, so a broker that is down cannot stall a request.
+sender = ThreadPoolExecutor(1, "broker")
+unsent = {queue: threading.Lock() for queue in Queue.values}
+
+
+def enqueue(
+    kind: str,
+    payload: dict[str, Any],
+    *,
+    queue: Queue = Queue.GENERAL,
+    priority: int = 0,
+    title: str = "",
+    url: str = "",
+    user: User | None = None,
+) -> Job:
+    """Create a job. Call it in the transaction that creates the work: workers hear of it on commit."""
+    job = Job.objects.create(
+        kind=kind,
+        payload=payload,
+        queue=queue,
+        priority=priority,
+        title=title[:300],
+        url=url,
+        created_by=user,
+    )
+    transaction.on_commit(lambda: wake(queue))
+    return job
+
+
+def retry(job: Job) -> None:
+    stopped = Job.objects.filter(pk=job.pk, state__in=[State.FAILED, State.CANCELLED])
+    if stopped.update(state=State.QUEUED, attempts=0, cancel_requested=False, error="", finished_at=None):
+        transaction.on_commit(lambda: wake(job.queue))
+
+
+def wait_for(job: Job, seconds: float) -> bool:
+    """Whether the job ended in time; `job` then holds its final state."""
+    deadline = time.monotonic() + seconds
+    while Job.objects.active().filter(pk=job.pk).exists():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    job.refresh_from_db()
+    return True
+
+
+def wake(queue: str) -> None:
+    """Tell a worker to look at the queue. One unsent message is enough, however many jobs wait."""
+    if unsent[queue].acquire(blocking=False):
+        sender.submit(publish, queue)
+
+
+def publish(queue: str) -> None:
+    unsent[queue].release()
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            app.send_task(DRAIN, args=[str(queue)], queue=str(queue), connection=connection)
+    except Exception as error:
+        log.warning("The broker is not answering; the scheduler will send the jobs again: %s", error)

@@ -1,0 +1,56 @@
+"""Uploaded photos, each stored once under the hash of its bytes."""
+
+from functools import partial
+from typing import Literal
+
+from django.core.files.storage import default_storage
+from django.db import models
+
+from mlcore.samples import Sample, Split
+
+Size = Literal["original", "preview", "thumbnail"]
+
+
+def file_name(digest: str, size: Size) -> str:
+    return f"{size}s/{digest[:2]}/{digest}"
+
+
+def stored_sample(
+    digest: str, label: str = "", split: Split | None = None, group: str = "", organ: str = ""
+) -> Sample:
+    """A stored photo as mlcore takes it."""
+    return Sample(
+        digest, partial(default_storage.open, file_name(digest, "original")), label, split, group, organ
+    )
+
+
+class Photo(models.Model):
+    """Holding a digest grants nothing: access hangs on the row that links to the photo.
+
+    Links use PROTECT, which is how `release_photos` knows that a photo is still in use.
+    """
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    format = models.CharField(max_length=16)
+    byte_count = models.PositiveBigIntegerField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    sharpness = models.FloatField()
+    brightness = models.FloatField()
+    fingerprint = models.BinaryField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
+class Embedding(models.Model):
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="embeddings", db_index=False)
+    key = models.CharField(max_length=100)
+    vector = models.BinaryField(help_text="Little-endian float16.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["photo", "key"], name="one_embedding_per_key")]
+
+    def __str__(self) -> str:
+        return f"{self.photo_id[:12]} {self.key}"

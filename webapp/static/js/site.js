@@ -1,0 +1,26 @@
+// Behaviour that any page can ask for with a data attribute.
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", (event) => {
+  event.target.closest("form[data-submit-on-change]")?.requestSubmit();
+});
+
+document.addEventListener("click", (event) => {
+  const field = event.target.closest("input[data-select]");
+  field?.select();
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(event.target)) menu.open = false;
+  }
+});
+
+const trouble = document.getElementById("trouble");
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful) trouble.hidden = true;
+});
+for (const fault of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(fault, () => (trouble.hidden = false));
+}

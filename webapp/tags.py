@@ -1,0 +1,49 @@
+"""Template tags and filters that every page may use."""
+
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext as _
+
+register = template.Library()
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 0) -> str:
+    """A share from 0 to 1 as a percentage. Only the whole rounds to 100%."""
+    if share is None or isinstance(share, str):
+        return "–"
+    if share < 1:
+        share = min(share, 1 - 0.01 / 10**decimals)
+    return f"{share:.{decimals}%}"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    """A rough length of time, in its most telling unit."""
+    if seconds < 90:
+        return _("%d s") % max(1, round(seconds))
+    if seconds < 90 * 60:
+        return _("%d min") % round(seconds / 60)
+    return _("%.1f h") % (seconds / 3600)
+
+
+def is_current(context: template.Context, views: str) -> bool:
+    """Whether this page is one of the space-separated view names, or in one of those namespaces."""
+    match = context["request"].resolver_match
+    return match is not None and not {match.view_name, match.namespace}.isdisjoint(views.split())
+
+
+@register.inclusion_tag("parts/section_link.html", takes_context=True)
+def section_link(context: template.Context, view: str, icon: str, text: str, covers: str) -> dict[str, Any]:
+    return {"view": view, "icon": icon, "text": text, "current": is_current(context, covers)}
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, text: str, view: str, *args: object, also: str = "") -> str:
+    """A link in `<nav class="tabs">`, marked on its own page and on the views named in `also`."""
+    current = mark_safe(' aria-current="page"') if is_current(context, f"{view} {also}") else ""
+    return format_html('<a href="{}"{}>{}</a>', reverse(view, args=args), current, text)

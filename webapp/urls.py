@@ -1,0 +1,24 @@
+from django.urls import include, path
+
+from webapp import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.healthz, name="healthz"),
+    path("api/v1/", include("webapp.api.urls")),
+    path("", include("webapp.accounts.urls")),
+    path("jobs/", include("webapp.jobs.urls")),
+    path("notices/", include("webapp.notices.urls")),
+    path("", include("webapp.subjects.urls")),
+    path("", include("webapp.datasets.urls")),
+    path("", include("webapp.training.urls")),
+    path("", include("webapp.fields.urls")),
+    path("", include("webapp.scouting.urls")),
+    path("review/", include("webapp.reviewing.urls")),
+    path("alerts/", include("webapp.alerts.urls")),
+    path("reports/", include("webapp.reports.urls")),
+]
+
+handler400 = views.bad_request
+handler403 = views.forbidden
+handler404 = views.not_found

@@ -1,0 +1,36 @@
+"""Pages that belong to no app."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from webapp.accounts.access import UserRequest
+from webapp.jobs.health import health
+from webapp.middleware import refusal
+
+
+def home(request: UserRequest) -> HttpResponse:
+    if request.user.is_admin:
+        return redirect("subjects:list")
+    return redirect("reviewing:queue" if request.user.can_review else "scouting:capture")
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    checks = health()
+    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, _("The request is malformed, too large or sent to an unknown host name."), 400)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, _("Your role does not include this page. An admin can change your role."), 403)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(
+        request, _("There is nothing here. It may have been deleted, or belong to another farm."), 404
+    )
