@@ -1,3 +1,0 @@
-from mlcore.catalogue.entry import Method
-
-METHODS: list[Method] = []

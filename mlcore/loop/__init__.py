@@ -1,0 +1,1 @@
+"""The one training loop, and the classifier that every network becomes."""

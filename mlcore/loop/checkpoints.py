@@ -1,0 +1,90 @@
+"""What a stage of training needs in order to go on after a crash. Nothing is pickled."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn, optim
+
+from mlcore.errors import TrainingError
+
+
+@dataclass
+class Standing:
+    step: int = 0
+    finished: bool = False
+    accuracy: float = -1
+    """Of the best weights so far on the validation photos, like `loss`."""
+    loss: float = math.inf
+    lowest_loss: float = math.inf
+    stale_epochs: int = 0
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        return self.accuracy, -self.loss
+
+    def judge(self, accuracy: float, loss: float) -> bool:
+        """Take in one validation, and tell whether its weights are the best so far."""
+        self.stale_epochs = 0 if loss < self.lowest_loss else self.stale_epochs + 1
+        self.lowest_loss = min(loss, self.lowest_loss)
+        if better := (accuracy, -loss) > self.merit:
+            self.accuracy, self.loss = accuracy, loss
+        return better
+
+
+def weights_of(network: nn.Module) -> dict[str, Tensor]:
+    """A copy in the plain layout that safetensors asks for."""
+    return {
+        name: tensor.to("cpu", copy=True, memory_format=torch.contiguous_format)
+        for name, tensor in network.state_dict().items()
+    }
+
+
+class Checkpoint:
+    def __init__(self, path: Path, network: nn.Module, optimizer: optim.Optimizer) -> None:
+        self.path, self.network, self.optimizer = path, network, optimizer
+        self.parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
+        self.standing = Standing()
+        self.best: dict[str, Tensor] = {}
+
+    def save(self) -> None:
+        tensors = {f"best/{name}": tensor for name, tensor in self.best.items()}
+        if not self.standing.finished:
+            tensors |= {f"now/{name}": tensor for name, tensor in weights_of(self.network).items()}
+            for number, parameter in enumerate(self.parameters):
+                state = self.optimizer.state[parameter]
+                tensors |= {f"{number}/{name}": tensor.contiguous() for name, tensor in state.items()}
+        draft = self.path.with_suffix(".part")
+        try:
+            save_file(tensors, draft, metadata={"standing": json.dumps(asdict(self.standing))})
+        except (OSError, SafetensorError) as error:
+            raise TrainingError(f"Cannot write a checkpoint; is the disk full? {error}") from error
+        draft.replace(self.path)
+
+    def resume(self) -> None:
+        """Take up the saved state, if there is one that a power cut has not spoilt."""
+        parts: dict[str, dict[str, Tensor]] = {}
+        try:
+            with safe_open(self.path, "pt") as file:
+                for key in file.keys():  # noqa: SIM118 (it is not a dict)
+                    part, _, name = key.partition("/")
+                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
+                self.standing = Standing(**json.loads(file.metadata()["standing"]))
+        except (OSError, SafetensorError):
+            return
+        self.best = parts.get("best", {})
+        if self.standing.finished:
+            return
+        self.network.load_state_dict(parts["now"])
+        saved = self.optimizer.state_dict()
+        for number, parameter in enumerate(self.parameters):
+            # Fused optimisers walk a weight and its state in step, so both must have one layout.
+            saved["state"][number] = {
+                name: torch.empty_like(parameter).copy_(tensor) if tensor.dim() else tensor
+                for name, tensor in parts.get(str(number), {}).items()
+            }
+        self.optimizer.load_state_dict(saved)

@@ -1,0 +1,132 @@
+"""The training loop."""
+
+import hashlib
+import time
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from mlcore import devices
+from mlcore.catalogue.networks.common import LoopSettings
+from mlcore.errors import TrainingError
+from mlcore.loop.checkpoints import Checkpoint, Standing, weights_of
+from mlcore.loop.initialisation import initialise
+from mlcore.loop.memory import check_memory
+from mlcore.loop.optimizers import set_rate
+from mlcore.loop.pixels import Photos
+from mlcore.loop.steps import Stage, Stepper, place
+from mlcore.methods.base import Run
+from mlcore.nets.base import Network
+
+RECORD_STEPS = 10
+CHECKPOINT_SECONDS = 120
+DIVERGED_LOSS = 1e5
+INITIALISING_PHOTOS = 64
+
+
+class Trainer:
+    """Takes networks through the stages of one run.
+
+    Every draw is seeded by the run's seed and its place in the run, so a resumed run ends as an unbroken one.
+    """
+
+    def __init__(self, run: Run, train: Photos, validation: Photos) -> None:
+        self.run, self.train, self.validation = run, train, validation
+        self.stages_done = 0
+        self.steps_done = 0
+
+    def seed(self, *place: object) -> int:
+        return int.from_bytes(
+            hashlib.sha256(repr((self.run.seed, self.stages_done, place)).encode()).digest()[:7]
+        )
+
+    def initialise(self, network: Network, settings: LoopSettings) -> None:
+        torch.manual_seed(self.seed("weights"))
+        pixels, _ = self.train.batch(torch.randperm(len(self.train))[:INITIALISING_PHOTOS])
+        resized = torch.nn.functional.interpolate(pixels.float(), network.side, mode="area")
+        initialise(place(network), settings.initialisation, resized)
+
+    def fit(self, network: Network, settings: LoopSettings, stage: Stage) -> Standing:
+        """Leave the network with the stage's best weights on the validation photos."""
+        stepper = Stepper(place(network), settings, stage)
+        checkpoint = Checkpoint(self.checkpoint_path, network, stepper.optimizer)
+        checkpoint.resume()
+        if not checkpoint.standing.finished:
+            check_memory(network, min(settings.batch_size, len(self.train) * settings.views))
+            self.learn(stepper, checkpoint)
+            checkpoint.save()
+        network.load_state_dict(checkpoint.best)
+        network.eval().zero_grad()
+        self.stages_done += 1
+        self.steps_done += checkpoint.standing.step
+        return checkpoint.standing
+
+    def learn(self, stepper: Stepper, checkpoint: Checkpoint) -> None:
+        settings, stage, standing = stepper.settings, stepper.stage, checkpoint.standing
+        rows = torch.arange(len(self.train)) if stage.rows is None else torch.tensor(stage.rows)
+        epoch_steps, steps = stage.length(len(rows), settings)
+        self.run.progress.stage(stage.name, steps)
+        self.run.progress.advance(standing.step)
+        batches: list[Tensor] = []
+        recent: list[Tensor] = []
+        saved_at = time.monotonic()
+        while not standing.finished:
+            if not batches:
+                epoch, done = divmod(standing.step, epoch_steps)
+                batches = self.shuffle(rows.repeat(settings.views), epoch, epoch_steps)[done:]
+                stepper.begin()
+            torch.manual_seed(self.seed("step", standing.step))
+            set_rate(stepper.optimizer, settings.schedule, standing.step, steps)
+            recent.append(stepper.step(*self.train.batch(batches.pop(0))))
+            standing.step += 1
+            standing.finished = standing.step == steps
+            if standing.step % RECORD_STEPS == 0 or standing.finished:
+                loss, accuracy = torch.stack(recent).mean(0).tolist()
+                self.record(standing, loss=loss, accuracy=accuracy)
+                recent.clear()
+            if not batches or standing.finished:
+                self.validate(stepper.network, checkpoint)
+                standing.finished |= 0 < settings.patience <= standing.stale_epochs
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS and not standing.finished:
+                checkpoint.save()
+                saved_at = time.monotonic()
+            self.run.progress.advance()
+
+    def shuffle(self, rows: Tensor, epoch: int, batches: int) -> list[Tensor]:
+        """Batches of like size: a last one of a photo or two would upset batch normalisation."""
+        order = torch.randperm(len(rows), generator=torch.Generator().manual_seed(self.seed("epoch", epoch)))
+        return list(rows[order].tensor_split(batches))
+
+    def validate(self, network: Network, checkpoint: Checkpoint) -> None:
+        network.eval()
+        with torch.no_grad(), devices.autocast():
+            logits = torch.cat([network(pixels) for pixels, _ in self.validation.in_order()]).cpu()
+        loss = network.loss(logits, self.validation.targets).item()
+        accuracy = (logits.argmax(1) == self.validation.targets).float().mean().item()
+        self.record(checkpoint.standing, validation_loss=loss, validation_accuracy=accuracy)
+        if checkpoint.standing.judge(accuracy, loss):
+            checkpoint.best = weights_of(network)
+
+    def record(self, standing: Standing, **values: float) -> None:
+        step = self.steps_done + standing.step
+        for value in values.values():
+            if not value < DIVERGED_LOSS:
+                raise TrainingError(
+                    f"Training diverged: the loss was {value:.3g} at step {step}. Lower learning_rate."
+                )
+        self.run.progress.record(step, **values)
+
+    @property
+    def checkpoint_path(self) -> Path:
+        return self.run.workspace / f"checkpoint-{self.identity}-{self.stages_done}.safetensors"
+
+    @cached_property
+    def identity(self) -> str:
+        """Differs between any two runs that must not take up each other's checkpoints."""
+        photos = [
+            [(sample.digest, sample.label, sample.organ) for sample in part.samples]
+            for part in (self.train, self.validation)
+        ]
+        return hashlib.sha256(repr((self.run.blueprint, self.run.seed, photos)).encode()).hexdigest()[:16]

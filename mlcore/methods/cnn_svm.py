@@ -1,0 +1,76 @@
+"""`cnn-svm`: the best of a random search over small networks, with an SVM for its last layer."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+from torch import Tensor
+
+from mlcore.catalogue.networks.settings import CnnSvmSettings
+from mlcore.loop.augmentation import Augmentation
+from mlcore.loop.method import NetworkMethod, settings_of
+from mlcore.loop.steps import Stage
+from mlcore.loop.svm import fit_svm, svm_seconds
+from mlcore.loop.trainer import Trainer
+from mlcore.methods.base import Blueprint, Classifier
+from mlcore.nets.base import Network
+from mlcore.nets.orientation import LinearNetwork, cnn
+
+SEARCHED = ("width", "kernel", "dropout", "learning_rate", "batch_size")
+SOLVER_PASSES = 100
+
+
+def trials(settings: CnnSvmSettings, seed: int) -> Iterator[CnnSvmSettings]:
+    yield settings
+    draw = random.Random(seed)
+    for _ in range(min(settings.trials, settings.epochs) - 1):
+        values = (
+            draw.choice((8, 16, 24, 32)),
+            draw.choice((3, 5)),
+            round(draw.uniform(0.1, 0.5), 2),
+            round(1e-4 * 30 ** draw.random(), 5),
+            draw.choice((16, 32, 48, 64)),
+        )
+        yield settings.model_copy(update=dict(zip(SEARCHED, values, strict=True)))
+
+
+class CnnSvm(NetworkMethod):
+    tuned = Augmentation(mirror=True, shift=(0, 0.06), zooms=(0.85, 1, 1.1), brightness=0.04, contrast=0.15)
+
+    def build(self, blueprint: Blueprint, settings: CnnSvmSettings) -> LinearNetwork:
+        return cnn(len(blueprint.labels), settings.width, settings.kernel, settings.dropout)
+
+    def teach(self, network: Network, trainer: Trainer) -> Network:
+        blueprint = trainer.run.blueprint
+        drawn = list(trials(settings_of(blueprint), trainer.run.seed))
+        tried = (self.attempt(trainer, each, f"Trial {n} of {len(drawn)}") for n, each in enumerate(drawn, 1))
+        _, settings, best = max(tried, key=lambda trial: trial[0])
+        if len(drawn) > 1:
+            chosen = ", ".join(f"{name}={getattr(settings, name)}" for name in SEARCHED)
+            trainer.run.progress.notice(f"The best of {len(drawn)} trials had {chosen}.")
+        if settings.head == "svm":
+            fit_svm(best, trainer, SOLVER_PASSES)
+        return best
+
+    def attempt(
+        self, trainer: Trainer, settings: CnnSvmSettings, name: str
+    ) -> tuple[tuple[float, float], CnnSvmSettings, LinearNetwork]:
+        network = self.build(trainer.run.blueprint, settings)
+        trainer.initialise(network, settings)
+        standing = trainer.fit(network, settings, Stage(self.augmentation(trainer.run.blueprint), name))
+        return standing.merit, settings, network
+
+    def restore(self, blueprint: Blueprint, tensors: dict[str, Tensor]) -> Classifier:
+        width, _, kernel, _ = tensors["stages.0.0.weight"].shape
+        winner = blueprint.settings.model_copy(update={"width": width, "kernel": kernel})
+        return super().restore(replace(blueprint, settings=winner), tensors)
+
+    def teaching_seconds(self, network: Network, blueprint: Blueprint, photos: int) -> float:
+        """Takes every trial to be like the first, and none to stop early."""
+        assert isinstance(network, LinearNetwork)
+        count = len(list(trials(settings_of(blueprint), 0)))
+        return count * super().teaching_seconds(network, blueprint, photos) + svm_seconds(network, photos)
+
+
+METHOD = CnnSvm()
+fit, restore, estimate = METHOD.fit, METHOD.restore, METHOD.estimate

@@ -1,0 +1,56 @@
+"""Any network in timm's registry."""
+
+from typing import Any
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from mlcore.errors import TrainingError
+from mlcore.nets.base import Maps, Network
+
+
+class RegistryNetwork(Network):
+    def __init__(self, name: str, labels: int, side: int, pretrained: bool) -> None:
+        super().__init__(side, [], nn.Identity())
+        self.body: Any = create(name, labels, side, pretrained)
+        config = self.body.pretrained_cfg
+        self.mean.copy_(255 * torch.tensor(config["mean"]).view(3, 1, 1))
+        self.deviation.copy_(255 * torch.tensor(config["std"]).view(3, 1, 1))
+        self.channels_last = getattr(self.body, "output_fmt", None) == "NHWC"
+
+    def maps(self, inputs: Tensor) -> Maps:
+        features = self.body.forward_features(inputs)
+        return {"features": features.movedim(-1, 1) if self.channels_last else features}
+
+    def decide(self, maps: Maps, pre_logits: bool = False) -> Tensor:
+        features = maps["features"].movedim(1, -1) if self.channels_last else maps["features"]
+        return self.body.forward_head(features, pre_logits=pre_logits)
+
+    def describe(self, maps: Maps) -> Tensor:
+        return self.decide(maps, pre_logits=True).flatten(1)
+
+
+def create(name: str, labels: int, side: int, pretrained: bool) -> nn.Module:
+    if not timm.is_model(name) or ("." in name and name not in timm.list_pretrained()):
+        raise TrainingError(
+            f"timm has no network {name!r}; try one such as resnet50 or convnext_tiny.fb_in22k."
+        )
+    if pretrained and not timm.is_model_pretrained(name.partition(".")[0]):
+        raise TrainingError(f"timm has no pretrained weights for {name}; set initialisation to scratch.")
+    size = {"img_size": side} if timm.get_pretrained_cfg_value(name, "fixed_input_size") else {}
+    try:
+        body = timm.create_model(name, pretrained=pretrained, num_classes=labels, **size)
+    except Exception as error:  # Downloads and a thousand constructors fail in unrelated ways.
+        source = ", whose weights come from huggingface.co" if pretrained else ""
+        raise TrainingError(f"Cannot load {name}{source}: {first_line(error)}") from error
+    try:
+        with torch.no_grad():
+            body.eval()(torch.zeros(1, 3, side, side))
+    except (RuntimeError, AssertionError, ValueError) as error:
+        raise TrainingError(f"{name} cannot take RGB photos of side {side}: {first_line(error)}") from error
+    return body
+
+
+def first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0] or type(error).__name__
