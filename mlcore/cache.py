@@ -20,3 +20,21 @@ class VectorCache:
 
 
 NO_CACHE = VectorCache()
+
+
+class MemoryCache(VectorCache):
+    """Holds vectors for as long as it lives, in front of a lasting cache."""
+
+    def __init__(self, behind: VectorCache = NO_CACHE) -> None:
+        self.behind = behind
+        self.vectors: dict[str, dict[str, np.ndarray]] = {}
+
+    def get(self, key: str, digests: Sequence[str]) -> dict[str, np.ndarray]:
+        held = self.vectors.setdefault(key, {})
+        if missing := [digest for digest in digests if digest not in held]:
+            held.update(self.behind.get(key, missing))
+        return {digest: held[digest] for digest in digests if digest in held}
+
+    def put(self, key: str, vectors: Mapping[str, np.ndarray]) -> None:
+        self.vectors.setdefault(key, {}).update(vectors)
+        self.behind.put(key, vectors)

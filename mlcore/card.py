@@ -52,6 +52,8 @@ class ModelCard(BaseModel):
     scores: Scores
     trained_at: AwareDatetime
     device: str
+    checksums: dict[str, str] = {}
+    """The SHA-256 of each of the folder's other files."""
 
     @model_validator(mode="after")
     def check_labels(self) -> Self:

@@ -1,3 +1,131 @@
+"""The commands that train and use models, with no server."""
+
+import json
+from pathlib import Path
+from typing import Any, get_args
+
 import click
 
-COMMANDS: list[click.Command] = []
+from leafscout import printing
+from leafscout.terminal import progress_bars
+from mlcore.errors import PhotoError
+from mlcore.recipe import Recipe
+from mlcore.samples import Kind
+
+PATH = click.Path(path_type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+encoding_option = click.option("--encoding", help="Of names and tables that are not Unicode, such as cp1251.")
+
+
+def parse_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if bare := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"{bare[0]!r} is not KEY=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+@click.command()
+@click.argument("dataset", type=PATH)
+@click.option("--out", type=PATH, required=True, metavar="MODEL", help="A new folder, or a model to replace.")
+@click.option("--method", default=Recipe.method, show_default=True, help="See `leafscout methods`.")
+@click.option("--kind", type=click.Choice(get_args(Kind)), default=Recipe.kind, show_default=True)
+@click.option("--preset", default=Recipe.preset, show_default=True)
+@click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=parse_settings, help="Change a setting."
+)
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=Recipe.seed, help="For splits and training."
+)
+@encoding_option
+@json_option
+def train(dataset: Path, out: Path, encoding: str | None, as_json: bool, **choices: Any) -> None:
+    """Train a model on a folder or archive of labelled photos, and score it."""
+    from mlcore.catalogue import find_method
+    from mlcore.datasets.reading import open_dataset
+    from mlcore.destination import check_destination
+    from mlcore.selection import photos_to_train
+
+    recipe = Recipe(**choices)
+    # Mistakes in the command are refused before any photo is read.
+    find_method(recipe.method).configure(recipe.preset, recipe.settings)
+    check_destination(out)
+    with progress_bars() as progress, open_dataset(dataset, encoding, progress) as opened:
+        from mlcore import training
+
+        samples = photos_to_train(opened, recipe.seed, progress)
+        evaluation = training.train(samples, out, recipe, progress=progress)
+    printing.show_scores(evaluation.scores, as_json)
+    if not as_json:
+        click.echo(f"The model is in {click.format_filename(out)}.")
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@click.argument("dataset", type=PATH)
+@encoding_option
+@json_option
+def evaluate(model: Path, dataset: Path, encoding: str | None, as_json: bool) -> None:
+    """Score a model on a dataset's test split, or on all of it where it has no splits."""
+    from mlcore import evaluation
+    from mlcore.datasets.reading import open_dataset
+    from mlcore.model import Model
+    from mlcore.selection import photos_to_score
+
+    loaded = Model.load(model)
+    with progress_bars() as progress, open_dataset(dataset, encoding, progress) as opened:
+        scores = evaluation.evaluate(loaded, photos_to_score(opened, progress), progress=progress).scores
+    printing.show_scores(scores, as_json)
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@json_option
+def predict(model: Path, paths: tuple[str, ...], as_json: bool) -> None:
+    """Diagnose photos and folders of photos, a line each."""
+    from mlcore.files import predict_files
+    from mlcore.model import Model
+
+    diagnosed, cause = 0, "There are no photos in those folders."
+    for path, answer in predict_files(Model.load(model), paths):
+        printing.show_answer(path, answer, as_json)
+        if isinstance(answer, PhotoError):
+            cause = f"No photo could be diagnosed. {click.format_filename(path)}: {answer}"
+        else:
+            diagnosed += 1
+    if not diagnosed:
+        raise PhotoError(cause)
+
+
+@click.command()
+@json_option
+def methods(as_json: bool) -> None:
+    """List the methods that can be trained, with their presets and settings."""
+    from mlcore.catalogue import METHODS
+
+    described = [method.describe() for method in METHODS.values()]
+    if as_json:
+        click.echo(json.dumps(described))
+    else:
+        printing.show_methods(described)
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@click.option(
+    "--onnx", "file", type=click.Path(dir_okay=False, path_type=Path), required=True, metavar="FILE"
+)
+def export(model: Path, file: Path) -> None:
+    """Write a model as one ONNX file, with its preprocessing and labels."""
+    from mlcore.card import MODEL_FILES
+    from mlcore.export import export_onnx
+    from mlcore.model import Model
+
+    if file.name in MODEL_FILES:
+        raise click.UsageError(
+            f"{file.name} is the name of a model's own file: choose one that ends in .onnx."
+        )
+    export_onnx(Model.load(model), file)
+    click.echo(f"Wrote {click.format_filename(file)}.")
+
+
+COMMANDS: list[click.Command] = [train, evaluate, predict, methods, export]

@@ -31,6 +31,15 @@ class Method:
     whole_network: bool = True
     """False where only a head is fitted, which takes seconds instead of hours."""
 
+    def describe(self) -> dict[str, Any]:
+        """The entry as JSON, with the JSON Schema of each setting."""
+        return {
+            "name": self.name,
+            "purpose": self.purpose,
+            "presets": {name: dict(changes) for name, changes in self.presets.items()},
+            "settings": self.settings.model_json_schema()["properties"],
+        }
+
     def configure(self, preset: str = "tuned", changes: Mapping[str, Any] | None = None) -> Settings:
         """The settings of a preset with the user's changes, which may be given as text."""
         if preset not in self.presets:

@@ -57,6 +57,9 @@ class Reading(NamedTuple):
 
 
 class Classifier(ABC):
+    embedding_key: str | None = None
+    """Names the cached vectors that it reads, if it reads any."""
+
     @abstractmethod
     def read(
         self, samples: Sequence[Sample], cache: VectorCache, progress: Progress

@@ -1,0 +1,70 @@
+"""Scores, answers and methods as the terminal shows them."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlcore.errors import PhotoError
+from mlcore.predictions import Prediction
+
+if TYPE_CHECKING:
+    from mlcore.scores import Scores
+
+SOURCES = {
+    "test": "photos that the model has not seen",
+    "validation": "validation photos, as there is no test split",
+    "cross-validation": "photos by cross-validation, as there is no test split",
+}
+DOUBTS = {"low_confidence": "low confidence", "unfamiliar": "unlike the training photos"}
+
+
+def show_scores(scores: "Scores", as_json: bool) -> None:
+    if as_json:
+        click.echo(scores.model_dump_json())
+        return
+    low, high = scores.accuracy_interval
+    click.echo(f"Scored on {scores.photos:,} {SOURCES[scores.source]}.")
+    if scores.trained_on:
+        click.echo(f"Left out because the model was trained on them: {scores.trained_on:,}.")
+    if scores.unreadable:
+        click.echo(f"Left out because they cannot be read: {scores.unreadable:,}.")
+    click.echo(
+        f"Accuracy {scores.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), macro F1 {scores.macro_f1:.1%}."
+    )
+    right = f", and right on {scores.sure_accuracy:.1%} of those" if scores.sure_share else ""
+    click.echo(f"Sure of {scores.sure_share:.1%}{right}. Calibration error {scores.calibration_error:.3f}.")
+    click.echo("\n photos  precision  recall      F1  label")
+    for label, each in scores.by_label.items():
+        click.echo(f"{each.photos:7,} {each.precision:10.1%} {each.recall:7.1%} {each.f1:7.1%}  {label}")
+
+
+def show_answer(path: str, answer: Prediction | PhotoError, as_json: bool) -> None:
+    if as_json:
+        fields = {"error": str(answer)} if isinstance(answer, PhotoError) else answer.as_json()
+        click.echo(json.dumps({"path": path} | fields))
+    else:
+        click.echo(f"{click.format_filename(path)}: {in_words(answer)}")
+
+
+def in_words(answer: Prediction | PhotoError) -> str:
+    if isinstance(answer, PhotoError):
+        return f"error: {answer}"
+    guess = f"{answer.label}, {answer.confidence:.0%}"
+    if answer.turn is not None:
+        guess += f", turn {answer.turn}° clockwise"
+    return f"not sure ({DOUBTS[answer.doubt]}); best guess {guess}" if answer.doubt else guess
+
+
+def show_methods(methods: list[dict[str, Any]]) -> None:
+    for method in methods:
+        click.echo(f"{click.style(method['name'], bold=True)}: {method['purpose']}")
+        for preset, changes in method["presets"].items():
+            if changes:
+                click.echo(
+                    f"  preset {preset}: {', '.join(f'{key}={value}' for key, value in changes.items())}"
+                )
+        for name, setting in method["settings"].items():
+            choices = f" One of {', '.join(map(str, setting['enum']))}." if "enum" in setting else ""
+            click.echo(f"  {name}={setting.get('default')}  {setting.get('description', '')}{choices}")
+        click.echo()

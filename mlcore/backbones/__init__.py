@@ -1,0 +1,62 @@
+"""The frozen networks that turn photos into vectors.
+
+They are written out here and read timm's weights, because importing timm takes longer than training a head.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import torch
+
+from mlcore import devices
+from mlcore.backbones.dinov2 import Dinov2
+from mlcore.backbones.mobilenet import MobileNet
+from mlcore.backbones.network import MEAN, STD, Network
+from mlcore.errors import ModelError
+from mlcore.weights import find_weights, read_tensors
+
+
+@dataclass(frozen=True)
+class Backbone:
+    weights: str
+    """timm's name for them."""
+    architecture: type[Network]
+    side: int
+    pooling: str
+    """Names what `architecture` makes of its layers. Stored vectors and models rely on it: never reuse one."""
+    width: int
+    summary: int
+    """How many of a vector's last values come from the final layer, which tells what the photo shows."""
+    flops: float
+    """For one photo."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.weights}/squeeze{self.side}/{self.pooling}"
+
+    @property
+    def preprocessing(self) -> dict[str, Any]:
+        return {"side": self.side, "resize": "whole photo, bicubic", "mean": MEAN, "std": STD}
+
+    def build(self) -> Network:
+        """A new float32 network on the CPU."""
+        file = find_weights(self.weights)
+        tensors = {name: tensor.float() for name, tensor in read_tensors(file).items()}
+        try:
+            return self.architecture(tensors, self.side).eval().requires_grad_(False)
+        except (KeyError, RuntimeError) as error:
+            raise ModelError(f"{file} does not hold the weights of {self.weights}.") from error
+
+
+@cache
+def loaded(backbone: Backbone) -> Network:
+    """The process's one copy of the network, in the form that runs fastest on this hardware."""
+    with torch.inference_mode(False):
+        network = backbone.build().to(devices.device())
+        network.accelerate()
+    return network
+
+
+DINOV2 = Backbone("vit_small_patch14_dinov2.lvd142m", Dinov2, 196, "4-8-12-mean-std-class", 3456, 384, 9.2e9)
+MOBILENET = Backbone("mobilenetv3_large_100.ra_in1k", MobileNet, 224, "stages-mean-std", 3872, 1920, 4.4e8)

@@ -1,0 +1,89 @@
+"""DINOv2-S (Oquab et al., 2023), a vision transformer."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from mlcore.backbones.linear import Linear, fastest
+from mlcore.backbones.network import Network, Weights
+
+WIDTH = 384
+HEADS = 6
+PATCH = 14
+DEPTH = 12
+# Middle blocks see lesions; the last sees species.
+TAPPED = (4, 8, 12)
+
+
+class Dinov2(Network):
+    positions: Tensor
+    class_token: Tensor
+
+    def __init__(self, weights: Weights, side: int) -> None:
+        super().__init__(weights, side)
+        self.grid = side // PATCH
+        self.project = Linear(weights["patch_embed.proj.weight"].flatten(1), weights["patch_embed.proj.bias"])
+        self.register_buffer("positions", resample(weights["pos_embed"][0, 1:], self.grid))
+        self.register_buffer("class_token", weights["cls_token"] + weights["pos_embed"][:, :1])
+        self.blocks = nn.ModuleList(Block(weights, f"blocks.{index}") for index in range(DEPTH))
+        self.norm = layer_norm(weights, "norm")
+
+    def taps(self, pixels: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+        squares = self.normalise(pixels).reshape(-1, 3, self.grid, PATCH, self.grid, PATCH)
+        patches = self.project(squares.permute(0, 2, 4, 1, 3, 5).flatten(3).flatten(1, 2)) + self.positions
+        tokens = torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches], 1)
+        tapped = []
+        for depth, block in enumerate(self.blocks, 1):
+            tokens = block(tokens)
+            if depth in TAPPED:
+                tapped.append(self.norm(tokens))
+        maps = [layer[:, 1:].unflatten(1, (self.grid, self.grid)) for layer in tapped]
+        return maps, [layer[:, 0] for layer in tapped]
+
+    def accelerate(self) -> None:
+        for block in self.blocks:
+            for name, layer in list(block.named_children()):
+                if isinstance(layer, Linear):
+                    setattr(block, name, fastest(layer))
+
+
+class Block(nn.Module):
+    """The running sum of tokens stays in float32, whatever the linear layers compute in."""
+
+    def __init__(self, weights: Weights, name: str) -> None:
+        super().__init__()
+        self.norm1 = layer_norm(weights, f"{name}.norm1")
+        self.qkv = linear(weights, f"{name}.attn.qkv")
+        self.merge = linear(weights, f"{name}.attn.proj", weights[f"{name}.ls1.gamma"])
+        self.norm2 = layer_norm(weights, f"{name}.norm2")
+        self.widen = linear(weights, f"{name}.mlp.fc1")
+        self.narrow = linear(weights, f"{name}.mlp.fc2", weights[f"{name}.ls2.gamma"])
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        query, key, value = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(query, key, value)
+        tokens = tokens + self.merge(attended.transpose(1, 2).flatten(2))
+        return tokens + self.narrow(functional.gelu(self.widen(self.norm2(tokens))))
+
+
+def linear(weights: Weights, name: str, gain: Tensor | None = None) -> Linear:
+    weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    return Linear(weight, bias) if gain is None else Linear(weight * gain[:, None], bias * gain)
+
+
+def layer_norm(weights: Weights, name: str) -> nn.LayerNorm:
+    norm = nn.LayerNorm(WIDTH, eps=1e-6)
+    norm.load_state_dict({"weight": weights[f"{name}.weight"], "bias": weights[f"{name}.bias"]})
+    return norm
+
+
+def resample(positions: Tensor, grid: int) -> Tensor:
+    """The position embeddings, learnt for larger photos, on a grid of this size."""
+    square = positions.T.reshape(1, WIDTH, math.isqrt(len(positions)), -1)
+    return (
+        functional.interpolate(square, (grid, grid), mode="bicubic", antialias=True)[0]
+        .flatten(1)
+        .T.contiguous()
+    )

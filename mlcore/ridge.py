@@ -1,0 +1,133 @@
+"""Ridge regression onto labels: a linear head, and its leave-one-group-out scores, in closed form."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+CHUNK = 2048
+PENALTIES = (0.03, 0.1, 0.3, 1.0)
+EMPHASES = (1.0, 4.0, 16.0)
+"""How much more the last layer's features may count. Species want more; lesions do not."""
+SEARCH_PHOTOS = 1000
+
+
+@dataclass(frozen=True)
+class Ridge:
+    weight: Tensor
+    bias: Tensor
+    held_out: Tensor
+    """Each photo's scores from the head that is fitted without its group."""
+
+
+def fit_ridge(
+    vectors: Tensor, labels: Tensor, groups: Sequence[str], classes: int, summary: int, penalty: float = 0
+) -> Ridge:
+    """Fit on float16 vectors, whose last `summary` values are the last layer's. A penalty of 0 is chosen."""
+    mean, spread = moments(vectors)
+    targets = functional.one_hot(labels, classes).float() - 1 / classes
+    chosen = torch.randperm(len(vectors), generator=torch.Generator().manual_seed(0))[:SEARCH_PHOTOS]
+    emphasis, penalty = search(
+        (vectors[chosen] - mean) / spread,
+        targets[chosen],
+        [groups[index] for index in chosen.tolist()],
+        summary,
+        (penalty,) if penalty else PENALTIES,
+    )
+    shares = torch.ones_like(mean)
+    shares[len(mean) - summary :] = emphasis
+    scale = (shares / shares.sum()).sqrt() / spread
+
+    def rows(index: slice | Tensor) -> Tensor:
+        return functional.pad((vectors[index] - mean) * scale, (0, 1), value=1)
+
+    if len(vectors) <= len(mean):
+        design = rows(slice(None))
+        duals, held_out = solve_dual(design @ design.T, targets, groups, penalty)
+        solution = design.T @ duals
+    else:
+        solution, held_out = solve_primal(rows, targets, groups, penalty)
+    weight = solution[:-1].T * scale
+    return Ridge(weight.contiguous(), solution[-1] - weight @ mean, held_out)
+
+
+def moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    mean = sum(chunk.float().sum(0) for chunk in vectors.split(CHUNK)) / torch.tensor(len(vectors))
+    variance = sum((chunk - mean).square().sum(0) for chunk in vectors.split(CHUNK)) / torch.tensor(
+        len(vectors)
+    )
+    # A feature that hardly varies here must not be magnified until rounding decides the answer.
+    return mean, (variance + 1e-3 * variance.median() + 1e-8).sqrt()
+
+
+def search(
+    standard: Tensor, targets: Tensor, groups: Sequence[str], summary: int, penalties: Sequence[float]
+) -> tuple[float, float]:
+    """The emphasis and penalty whose held-out scores are closest to the targets."""
+    early, late = standard.split([standard.shape[1] - summary, summary], 1)
+    early_kernel, late_kernel = early @ early.T, late @ late.T
+    errors = {}
+    for emphasis in EMPHASES:
+        kernel = (early_kernel + emphasis * late_kernel) / (early.shape[1] + emphasis * summary) + 1
+        for penalty in penalties:
+            errors[emphasis, penalty] = float(
+                functional.mse_loss(solve_dual(kernel, targets, groups, penalty)[1], targets)
+            )
+    return min(errors, key=errors.__getitem__)
+
+
+def solve_dual(
+    kernel: Tensor, targets: Tensor, groups: Sequence[str], penalty: float
+) -> tuple[Tensor, Tensor]:
+    inverse = torch.cholesky_inverse(factorise(kernel, penalty))
+    duals = inverse @ targets
+    residuals = torch.empty_like(targets)
+    for members in equal_groups(groups):
+        residuals[members] = torch.linalg.solve(
+            inverse[members[:, :, None], members[:, None]], duals[members]
+        )
+    return duals, targets - residuals
+
+
+def solve_primal(
+    rows: Callable[[slice | Tensor], Tensor], targets: Tensor, groups: Sequence[str], penalty: float
+) -> tuple[Tensor, Tensor]:
+    """For more photos than features: time grows in step with the photos, and memory not at all."""
+    width = rows(slice(1)).shape[1]
+    gram, moment = torch.zeros(width, width), torch.zeros(width, targets.shape[1])
+    for start in range(0, len(targets), CHUNK):
+        design = rows(slice(start, start + CHUNK))
+        gram.addmm_(design.T, design)
+        moment.addmm_(design.T, targets[start : start + CHUNK])
+    factor = factorise(gram, penalty)
+    solution = torch.cholesky_solve(moment, factor)
+    residuals = torch.empty_like(targets)
+    for members in equal_groups(groups):
+        design = rows(members.flatten())
+        whitened = torch.linalg.solve_triangular(factor.T, design, upper=True, left=False).unflatten(
+            0, members.shape
+        )
+        unexplained = torch.eye(members.shape[1]) - whitened @ whitened.mT
+        errors = targets[members] - (design @ solution).unflatten(0, members.shape)
+        residuals[members] = torch.linalg.solve(unexplained, errors)
+    return solution, targets - residuals
+
+
+def factorise(gram: Tensor, penalty: float) -> Tensor:
+    return torch.linalg.cholesky(gram + penalty * torch.eye(len(gram)))
+
+
+def equal_groups(groups: Sequence[str]) -> list[Tensor]:
+    """The photos' indices in batches of (groups, size). A group past `CHUNK` photos is held out in parts."""
+    members = defaultdict(list)
+    for index, group in enumerate(groups):
+        members[group].append(index)
+    by_size = defaultdict(list)
+    for indices in members.values():
+        for start in range(0, len(indices), CHUNK):
+            part = indices[start : start + CHUNK]
+            by_size[len(part)].append(part)
+    return [batch for size, parts in by_size.items() for batch in torch.tensor(parts).split(CHUNK // size)]

@@ -1,0 +1,189 @@
+"""One training run, the same for every method: from photos with splits to a model folder."""
+
+import importlib
+import random
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from mlcore import devices
+from mlcore.cache import NO_CACHE, MemoryCache, VectorCache
+from mlcore.calibration import calibrate
+from mlcore.card import ModelCard
+from mlcore.catalogue import find_method
+from mlcore.destination import replacing
+from mlcore.embedding import batched
+from mlcore.errors import TrainingError
+from mlcore.evaluation import Evaluation, Result, evaluate
+from mlcore.familiarity import Known
+from mlcore.methods.base import Blueprint, Classifier, Fitted, Reading, Run
+from mlcore.model import CHUNK, Model, decide, stack
+from mlcore.orientation import label_angles
+from mlcore.progress import SILENT, Progress
+from mlcore.readiness import ADVISED_PHOTOS, check_counts, list_counts
+from mlcore.recipe import Recipe
+from mlcore.samples import Sample
+
+VALIDATION_SHARE = 0.15
+FIRM_PHOTOS = 100
+"""With fewer held-out photos than this, or a label below `FIRM_LABEL_PHOTOS`, a model is provisional."""
+FIRM_LABEL_PHOTOS = 20
+
+
+def train(
+    samples: Sequence[Sample],
+    out: Path,
+    recipe: Recipe = Recipe(),  # noqa: B008
+    *,
+    cache: VectorCache = NO_CACHE,
+    progress: Progress = SILENT,
+    workspace: Path | None = None,
+) -> Evaluation:
+    """Write a model to `out`, and score it on the test split or, with none, on its held-out scores."""
+    method = find_method(recipe.method)
+    settings = method.configure(recipe.preset, recipe.settings)
+    labels, left_out = choose_labels(samples, progress)
+    angles = label_angles(labels, recipe.angles) if recipe.kind == "orientation" else {}
+    blueprint = Blueprint(method.name, settings, labels, recipe.kind, angles)
+    kept = [sample for sample in samples if sample.label not in left_out]
+    learning = [sample for sample in kept if sample.split in ("train", None)]
+    validation = [sample for sample in kept if sample.split == "validation"]
+    if method.whole_network and not (validation and {sample.label for sample in learning} == set(labels)):
+        learning, validation = set_aside([*learning, *validation], recipe.seed)
+    scratch = nullcontext(workspace) if workspace else tempfile.TemporaryDirectory(prefix="leafscout-")
+    with replacing(Path(out)) as draft, scratch as folder:
+        run = Run(blueprint, learning, validation, recipe.seed, Path(folder), MemoryCache(cache), progress)
+        fitted = importlib.import_module(method.module).fit(run)
+        model, evaluation = assemble(fitted, run, recipe, left_out)
+        test = [each for each in kept if each.split == "test" and each.digest not in model.trained_on]
+        if test:
+            evaluation = evaluate(model, test, run.cache, progress)
+        replace(model, card=model.card.model_copy(update={"scores": evaluation.scores})).save(draft)
+    return evaluation
+
+
+def estimate_seconds(recipe: Recipe, photos: int, labels: int) -> float:
+    """Roughly how long `train` takes on this hardware, given the counts of photos and of labels."""
+    method = find_method(recipe.method)
+    names = [str(number) for number in range(max(labels, 2))]
+    angles = {name: 360 * int(name) // len(names) for name in names} if recipe.kind == "orientation" else {}
+    blueprint = Blueprint(
+        method.name, method.configure(recipe.preset, recipe.settings), names, recipe.kind, angles
+    )
+    return importlib.import_module(method.module).estimate(blueprint, photos)
+
+
+def choose_labels(samples: Sequence[Sample], progress: Progress) -> tuple[list[str], dict[str, int]]:
+    """The labels to learn, and the counts of those that have too few photos."""
+    counts = dict.fromkeys((sample.label for sample in samples), 0)
+    counts |= Counter(sample.label for sample in samples if sample.split != "test")
+    labels = check_counts(counts)
+    left_out = {label: counts[label] for label in sorted(counts.keys() - set(labels))}
+    if left_out:
+        progress.notice(
+            f"Left out for too few training photos: {list_counts(left_out)}. "
+            f"A label with {ADVISED_PHOTOS} photos is included."
+        )
+    return labels, left_out
+
+
+def set_aside(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
+    """Set whole groups aside, from each label as far as its groups allow."""
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for sample in samples:
+        groups[sample.group or sample.digest][sample.label] += 1
+    totals = Counter(sample.label for sample in samples)
+    taken: Counter[str] = Counter()
+    aside = set()
+    for name in random.Random(seed).sample(sorted(groups), len(groups)):
+        if all(
+            taken[label] < VALIDATION_SHARE * totals[label] and taken[label] + count <= totals[label] / 2
+            for label, count in groups[name].items()
+        ):
+            aside.add(name)
+            taken += groups[name]
+    if not aside:
+        raise TrainingError(
+            "Each label's photos show one plant, which leaves none to validate on: add others."
+        )
+    return (
+        [sample for sample in samples if (sample.group or sample.digest) not in aside],
+        [sample for sample in samples if (sample.group or sample.digest) in aside],
+    )
+
+
+def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int]) -> tuple[Model, Evaluation]:
+    """The calibrated model, and its scores on the held-out photos."""
+    blueprint = run.blueprint
+    held_out = [sample for sample, _ in fitted.held_out]
+    logits = stack([row for _, row in fitted.held_out])
+    features = read_features(fitted.classifier, [*fitted.known, *held_out], run)
+    if not (logits.isfinite().all() and all(row.isfinite().all() for row in features.values())):
+        raise TrainingError("The run diverged: the model's scores are not numbers. Lower the learning rate.")
+    digests = [sample.digest for sample in fitted.known]
+    known = Known(digests, functional.normalize(torch.stack([features[digest] for digest in digests])))
+    distances = held_out_distances(known, fitted.known, held_out, features)
+    numbers = {label: number for number, label in enumerate(blueprint.labels)}
+    thresholds = calibrate(logits, torch.tensor([numbers[sample.label] for sample in held_out]), distances)
+    results = [
+        Result(sample, decide(row, distance, (), blueprint.labels, blueprint.angles, thresholds))
+        for sample, row, distance in zip(held_out, logits, distances.tolist(), strict=True)
+    ]
+    trained_on = frozenset(sample.digest for sample in (*run.train, *run.validation))
+    evaluation = Evaluation.of(
+        results, source="cross-validation" if held_out[0].digest in digests else "validation"
+    )
+    photos = dict.fromkeys(blueprint.labels, 0) | Counter(sample.label for sample in fitted.known)
+    card = ModelCard(
+        method=blueprint.method,
+        preset=recipe.preset,
+        settings=blueprint.settings.model_dump(),
+        kind=blueprint.kind,
+        seed=run.seed,
+        labels=blueprint.labels,
+        angles=blueprint.angles,
+        preprocessing=fitted.classifier.preprocessing,
+        embedding_key=fitted.classifier.embedding_key,
+        thresholds=thresholds,
+        provisional=len(held_out) < FIRM_PHOTOS or min(photos.values()) < FIRM_LABEL_PHOTOS,
+        photos=photos,
+        left_out=left_out,
+        scores=evaluation.scores,
+        trained_at=datetime.now(UTC),
+        device=devices.description(),
+    )
+    return Model(card, fitted.classifier, known, trained_on), evaluation
+
+
+def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -> dict[str, Tensor]:
+    unique = list({sample.digest: sample for sample in samples}.values())
+    run.progress.stage("Calibrating", len(unique))
+    features = {}
+    for chunk in batched(unique, CHUNK):
+        for sample, reading in zip(chunk, classifier.read(chunk, run.cache, run.progress), strict=True):
+            if not isinstance(reading, Reading):
+                raise TrainingError(f"A photo changed or vanished during the run. {reading}")
+            features[sample.digest] = torch.tensor(reading.features, dtype=torch.float32)
+    return features
+
+
+def held_out_distances(
+    known: Known, learnt: Sequence[Sample], held_out: Sequence[Sample], features: dict[str, Tensor]
+) -> Tensor:
+    """Each held-out photo's distance to the known photos outside its own group."""
+    numbers = {sample.group or sample.digest: number for number, sample in enumerate((*learnt, *held_out))}
+    theirs = torch.tensor([numbers[sample.group or sample.digest] for sample in learnt])
+    distances = []
+    for chunk in batched(held_out, CHUNK):
+        own = torch.tensor([numbers[sample.group or sample.digest] for sample in chunk])
+        rows = torch.stack([features[sample.digest] for sample in chunk])
+        distances.append(known.nearest(rows, own[:, None] == theirs)[0])
+    return torch.cat(distances)

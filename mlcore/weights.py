@@ -1,0 +1,40 @@
+"""Where pretrained weights come from."""
+
+import os
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+from mlcore.errors import ModelError
+
+VARIABLE = "LEAFSCOUT_WEIGHTS"
+HUB_FILE = "model.safetensors"
+
+
+def find_weights(name: str) -> Path:
+    """The file of one of timm's networks: in the user's folder, else in the hub's cache, else from the hub."""
+    if folder := os.environ.get(VARIABLE):
+        for file in (Path(folder, f"{name}.safetensors"), Path(folder, name, HUB_FILE)):
+            if file.expanduser().is_file():
+                return file.expanduser()
+    repository = f"timm/{name}"
+    if isinstance(cached := try_to_load_from_cache(repository, HUB_FILE), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(repository, HUB_FILE))
+    except Exception as error:  # Its HTTP client's errors share no base class with its own.
+        raise ModelError(
+            f"The weights of {name} are not on this machine and could not be downloaded "
+            f"({type(error).__name__}). Connect it to the internet, or fetch "
+            f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE} elsewhere and save it as "
+            f"{name}.safetensors in {folder or f'a folder that you name in {VARIABLE}'}."
+        ) from error
+
+
+def read_tensors(file: Path) -> dict[str, torch.Tensor]:
+    try:
+        return safetensors.torch.load_file(file)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise ModelError(f"{file} is damaged or cut short: {error}.") from None
