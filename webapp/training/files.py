@@ -1,0 +1,70 @@
+"""A model's files in storage, where the web process and every worker find them."""
+
+import json
+import shutil
+import uuid
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, TypedDict
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from mlcore.card import MODEL_FILES
+
+ANSWERS_FILE = "answers.json"
+ONNX_FILE = "model.onnx"
+
+
+class Answer(TypedDict):
+    """What a model said of one of the photos that it was scored on, in its own names for the labels."""
+
+    digest: str
+    truth: str
+    guess: str
+    confidence: float
+    sure: bool
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    folder: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    def name(self, file: str) -> str:
+        return f"models/{self.folder}/{file}"
+
+    def has(self, file: str) -> bool:
+        return default_storage.exists(self.name(file))
+
+    def open(self, file: str) -> File:
+        return default_storage.open(self.name(file))
+
+    def store(self, source: Path, files: Iterable[str]) -> None:
+        for file in files:
+            with (source / file).open("rb") as stream:
+                default_storage.save(self.name(file), File(stream))
+
+    def fetch(self, target: Path) -> None:
+        for file in MODEL_FILES:
+            with self.open(file) as stream, (target / file).open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+
+    def write_zip(self, target: IO[bytes], folder_name: str) -> None:
+        with zipfile.ZipFile(target, "w") as archive:
+            for file in MODEL_FILES:
+                with self.open(file) as stream, archive.open(f"{folder_name}/{file}", "w", force_zip64=True) as copy:
+                    shutil.copyfileobj(stream, copy)
+
+    def answers(self) -> list[Answer]:
+        """Empty for a model that was scored on another machine."""
+        if not self.has(ANSWERS_FILE):
+            return []
+        with self.open(ANSWERS_FILE) as stream:
+            return json.load(stream)
+
+    def delete(self) -> None:
+        for file in (*MODEL_FILES, ANSWERS_FILE, ONNX_FILE):
+            default_storage.delete(self.name(file))
+        default_storage.delete(self.name(""))

@@ -1,0 +1,141 @@
+"""Trained models, and which of them answers for a subject."""
+
+import uuid
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from mlcore.comparison import Comparison
+from mlcore.recipe import Recipe
+from webapp.datasets.models import Version
+from webapp.jobs.models import Job, JobQuerySet
+from webapp.subjects.models import Subject
+from webapp.training.files import ModelFiles
+
+
+class TrainedModel(models.Model):
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="models")
+    number = models.PositiveIntegerField()
+    card = models.JSONField(help_text="A copy of model.json.")
+    folder = models.UUIDField(default=uuid.uuid4, unique=True, help_text="Names its files in storage.")
+    version = models.ForeignKey(
+        Version, models.RESTRICT, null=True, related_name="models", help_text="Empty for an uploaded model."
+    )
+    curves = models.JSONField(default=list)
+    waiting = models.BooleanField(default=False, help_text="The promotion rule held it back for an admin.")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "number"], name="one_model_per_number")]
+
+    def __str__(self) -> str:
+        return f"#{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("training:model", args=[self.pk])
+
+    @property
+    def files(self) -> ModelFiles:
+        return ModelFiles(self.folder)
+
+    @property
+    def scores(self) -> dict[str, Any]:
+        return self.card["scores"]
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(**{key: self.card[key] for key in ("method", "preset", "settings", "seed")})
+
+    @property
+    def is_live(self) -> bool:
+        return LiveModel.objects.filter(model=self).exists()
+
+    def jobs(self, kind: str) -> JobQuerySet:
+        return Job.objects.filter(kind=kind, payload__model=self.pk).order_by("-pk")
+
+
+@receiver(post_delete, sender=TrainedModel)
+def remove_files(instance: TrainedModel, **kwargs: object) -> None:
+    """A signal, so that the files also go when the whole subject is deleted."""
+    transaction.on_commit(instance.files.delete)
+
+
+class LiveModel(models.Model):
+    subject = models.OneToOneField(Subject, models.CASCADE, primary_key=True, related_name="live")
+    model = models.ForeignKey(TrainedModel, models.RESTRICT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.model}"
+
+
+def live_model(subject: Subject) -> TrainedModel | None:
+    live = LiveModel.objects.filter(subject=subject).select_related("model").first()
+    return live.model if live else None
+
+
+class Promotion(models.Model):
+    """One change of a subject's live model. The number outlives the model."""
+
+    class Cause(models.TextChoices):
+        FIRST = "first", _("First model")
+        PASSED = "passed", _("Passed the comparison")
+        CHOSEN = "chosen", _("Made live")
+        ROLLBACK = "rollback", _("Rolled back")
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="promotions")
+    model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="promotions")
+    number = models.PositiveIntegerField()
+    replaced = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")
+    cause = models.CharField(max_length=16, choices=Cause)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"#{self.number} {self.cause}"
+
+
+class Trial(models.Model):
+    """A model's latest comparison with the model that was live then."""
+
+    candidate = models.OneToOneField(TrainedModel, models.CASCADE, primary_key=True, related_name="trial")
+    live = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")
+    live_number = models.PositiveIntegerField()
+    outcome = models.JSONField()
+    at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"{self.candidate} against #{self.live_number}"
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return Comparison.model_validate(self.outcome)
+
+
+class Finding(models.Model):
+    """What one examination of a model found."""
+
+    class Kind(models.TextChoices):
+        ORGANS = "organs", _("Accuracy by organ")
+        CURVES = "precision_recall", _("Precision-recall curves")
+        ROBUSTNESS = "robustness", _("Robustness")
+
+    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="findings")
+    kind = models.CharField(max_length=20, choices=Kind)
+    result = models.JSONField()
+    at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "kind"], name="one_finding_per_kind")]
+
+    def __str__(self) -> str:
+        return f"{self.model} {self.kind}"

@@ -1,0 +1,126 @@
+"""Adding a model to a subject, and changing which model is live."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max, ProtectedError, RestrictedError
+from django.utils.translation import gettext as _
+
+from mlcore.comparison import Comparison
+from mlcore.errors import Refusal
+from webapp.accounts.models import Role, User, audit
+from webapp.jobs.models import Job, Queue
+from webapp.jobs.sending import enqueue
+from webapp.notices.sending import notify
+from webapp.subjects.models import Subject
+from webapp.training.models import LiveModel, Promotion, TrainedModel, Trial, live_model
+
+
+def lock(subject: Subject) -> None:
+    """Keep others from changing the subject's models until this transaction ends."""
+    if not Subject.objects.select_for_update(no_key=True).filter(pk=subject.pk).first():
+        raise Refusal(_("The subject has been deleted."))
+
+
+def tell_admins(text: str, url: str) -> None:
+    notify(User.objects.filter(role=Role.ADMIN, is_active=True), text, url)
+
+
+@transaction.atomic
+def add_model(*, subject: Subject, **fields: Any) -> TrainedModel:
+    """Its files must be in storage already."""
+    lock(subject)
+    numbers: Iterable[int | None] = (
+        rows.aggregate(last=Max("number"))["last"] for rows in (subject.models, subject.promotions)
+    )
+    return subject.models.create(number=max(number or 0 for number in numbers) + 1, **fields)
+
+
+@transaction.atomic
+def record_trial(*, candidate: TrainedModel, live: TrainedModel, comparison: Comparison) -> None:
+    still_there = TrainedModel.objects.filter(pk=live.pk).first()
+    fields = {"live": still_there, "live_number": live.number, "outcome": comparison.model_dump(mode="json")}
+    Trial.objects.update_or_create(candidate=candidate, defaults=fields)
+
+
+@transaction.atomic
+def decide(*, candidate: TrainedModel, rival: TrainedModel | None, comparison: Comparison | None) -> None:
+    """Apply the promotion rule, given the candidate's comparison with the model that was live."""
+    subject = candidate.subject
+    lock(subject)
+    live = live_model(subject)
+    names = {"model": candidate, "subject": subject}
+    if live is None:
+        promote(model=candidate, user=None, cause=Promotion.Cause.FIRST)
+    elif live == candidate:
+        return
+    elif live != rival or comparison is None:
+        request_trial(model=candidate, user=None, promote=True)
+        return
+    elif comparison.reasons:
+        subject.models.filter(waiting=True, card__method=candidate.card["method"]).update(waiting=False)
+        subject.models.filter(pk=candidate.pk).update(waiting=True)
+        text = _("Model %(model)s of %(subject)s is waiting for your decision.") % names
+        tell_admins(f"{text} {comparison.reasons[0]}", candidate.get_absolute_url())
+        return
+    else:
+        promote(model=candidate, user=None, cause=Promotion.Cause.PASSED)
+    tell_admins(_("Model %(model)s of %(subject)s is live.") % names, candidate.get_absolute_url())
+
+
+@transaction.atomic
+def request_trial(*, model: TrainedModel, user: User | None, promote: bool = False) -> Job:
+    """Compare a model with whichever is live when the job runs."""
+    return model.jobs("compare").active().filter(payload__promote=promote).first() or enqueue(
+        "compare",
+        {"model": model.pk, "promote": promote},
+        queue=Queue.GENERAL,
+        title=_("Comparing model %(model)s of %(subject)s") % {"model": model, "subject": model.subject},
+        url=model.get_absolute_url(),
+        user=user,
+    )
+
+
+@transaction.atomic
+def promote(*, model: TrainedModel, user: User | None, cause: Promotion.Cause = Promotion.Cause.CHOSEN) -> None:
+    """Only a pointer changes, so a diagnosis under way ends with the model that it began with."""
+    subject = model.subject
+    lock(subject)
+    if (replaced := live_model(subject)) == model:
+        return
+    LiveModel.objects.update_or_create(subject=subject, defaults={"model": model})
+    subject.models.filter(waiting=True).update(waiting=False)
+    subject.promotions.create(model=model, number=model.number, replaced=replaced, cause=cause, user=user)
+    action = "rolled back model" if cause == Promotion.Cause.ROLLBACK else "promoted model"
+    audit(user, action, f"{subject}: {model} ({cause})")
+
+
+def predecessor(model: TrainedModel) -> TrainedModel | None:
+    """The model that this one replaced. Rollbacks do not count, so a second one goes further back."""
+    promotion = model.promotions.exclude(cause=Promotion.Cause.ROLLBACK).first()
+    return promotion.replaced if promotion else None
+
+
+@transaction.atomic
+def roll_back(*, model: TrainedModel, user: User) -> TrainedModel:
+    """Withdraw the live model. Naming it keeps a repeated request from going back two steps."""
+    lock(model.subject)
+    if not model.is_live:
+        raise Refusal(_("Model %s is not live, so there is nothing to roll back.") % model)
+    if (earlier := predecessor(model)) is None:
+        raise Refusal(_("There is no earlier model to go back to."))
+    promote(model=earlier, user=user, cause=Promotion.Cause.ROLLBACK)
+    return earlier
+
+
+@transaction.atomic
+def delete_model(*, model: TrainedModel, user: User) -> None:
+    lock(model.subject)
+    if model.is_live:
+        raise Refusal(_("Model %s is live. Make another model live first.") % model)
+    audit(user, "deleted model", f"{model.subject}: {model}")
+    try:
+        model.delete()
+    except (ProtectedError, RestrictedError):
+        raise Refusal(_("Model %s is kept, because diagnoses name it.") % model) from None

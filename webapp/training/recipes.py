@@ -1,0 +1,35 @@
+"""From a user's choices to the recipe that a run follows."""
+
+from dataclasses import replace
+from typing import cast
+
+from mlcore.catalogue import find_method
+from mlcore.recipe import Recipe
+from mlcore.samples import Kind
+from webapp.subjects.models import Subject
+from webapp.training.models import live_model
+
+MAX_SEED = 2**31 - 1
+
+
+def complete(subject: Subject, recipe: Recipe) -> Recipe:
+    """Check the recipe and spell out all that it leaves to defaults, so that equal runs compare equal."""
+    settings = find_method(recipe.method).configure(recipe.preset, recipe.settings)
+    angles = {label.name: label.angle for label in subject.labels.all() if label.angle is not None}
+    return replace(recipe, settings=settings.model_dump(), kind=cast(Kind, subject.kind), angles=angles)
+
+
+def live_recipe(subject: Subject) -> Recipe:
+    return live.recipe if (live := live_model(subject)) else Recipe()
+
+
+def quick_recipe(subject: Subject) -> Recipe:
+    """The live model's where that is a head. Hours of training never start unless someone chose them."""
+    recipe = live_recipe(subject)
+    return Recipe() if find_method(recipe.method).whole_network else recipe
+
+
+def departures(recipe: Recipe) -> dict[str, object]:
+    """The settings that differ from the preset's."""
+    usual = find_method(recipe.method).configure(recipe.preset).model_dump()
+    return {name: value for name, value in recipe.settings.items() if value != usual.get(name)}

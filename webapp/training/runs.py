@@ -1,0 +1,92 @@
+"""Starting training runs."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from mlcore.catalogue import find_method
+from mlcore.errors import TrainingError
+from mlcore.readiness import check_counts
+from mlcore.recipe import Recipe
+from webapp.accounts.models import User
+from webapp.datasets.versions import label_counts
+from webapp.jobs.models import Job, Queue, State
+from webapp.jobs.sending import enqueue
+from webapp.notices.sending import notify
+from webapp.subjects.models import Subject
+from webapp.training.models import Run, Schedule, Study
+from webapp.training.promotions import lock
+from webapp.training.recipes import complete, quick_recipe
+
+
+def shortfall(subject: Subject) -> str:
+    """What must be added before the subject can train, or nothing."""
+    try:
+        check_counts(label_counts(subject))
+    except TrainingError as error:
+        return str(error)
+    return ""
+
+
+@transaction.atomic
+def start_run(
+    *,
+    subject: Subject,
+    recipe: Recipe,
+    user: User | None,
+    cause: Run.Cause = Run.Cause.REQUEST,
+    promote: bool = True,
+    schedule: Schedule | None = None,
+    study: Study | None = None,
+) -> Run:
+    if cause == Run.Cause.REQUEST:
+        check_counts(label_counts(subject))
+    run = Run.objects.create(
+        subject=subject,
+        recipe=asdict(complete(subject, recipe)),
+        cause=cause,
+        promote=promote,
+        schedule=schedule,
+        study=study,
+        created_by=user,
+    )
+    slow = study is not None or find_method(recipe.method).whole_network
+    run.job = enqueue(
+        "train",
+        {"run": run.pk},
+        queue=Queue.TRAIN if slow else Queue.GENERAL,
+        # Behind imports, so that several of them in a row share one run; and a study behind other runs.
+        priority=-2 if study else -1,
+        title=_("Training %(method)s on %(subject)s") % {"method": recipe.method, "subject": subject},
+        url=run.get_absolute_url(),
+        user=user,
+    )
+    run.save(update_fields=["job"])
+    return run
+
+
+def is_waiting(subject: Subject, recipe: Recipe) -> bool:
+    """Whether the same run has yet to freeze the dataset, and so will see all that it holds now."""
+    waiting = subject.runs.filter(job__state=State.QUEUED, version=None, promote=True)
+    return asdict(complete(subject, recipe)) in waiting.values_list("recipe", flat=True)
+
+
+@transaction.atomic
+def after_import(subject: Subject, user: User | None) -> Job | None:
+    """Train on the new photos, or tell the user what is still missing."""
+    lock(subject)
+    if missing := shortfall(subject):
+        notify([user] if user else [], f"{subject}: {missing}", subject.get_absolute_url())
+        return None
+    if is_waiting(subject, recipe := quick_recipe(subject)):
+        return None
+    return start_run(subject=subject, recipe=recipe, user=user, cause=Run.Cause.IMPORT).job
+
+
+def repeats_earlier(run: Run) -> bool:
+    """Whether an automatic run would only make a model that was made before."""
+    if run.cause not in (Run.Cause.IMPORT, Run.Cause.SCHEDULE):
+        return False
+    earlier = run.subject.runs.filter(version=run.version, outcome=Run.Outcome.TRAINED, promote=True)
+    return run.recipe in earlier.values_list("recipe", flat=True)

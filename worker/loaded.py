@@ -1,0 +1,36 @@
+"""Stored models, ready to run."""
+
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from mlcore.errors import ModelError
+from webapp.training.files import ModelFiles
+from webapp.training.models import TrainedModel
+
+if TYPE_CHECKING:
+    from mlcore.model import Model
+
+
+def read_model(files: ModelFiles) -> "Model":
+    from mlcore.model import Model
+
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
+        try:
+            files.fetch(Path(folder))
+        except FileNotFoundError:
+            raise ModelError("The model's files are missing from storage. Train or upload it again.") from None
+        return Model.load(Path(folder))
+
+
+# Heads share their backbone and take a few megabytes; a whole network can take hundreds.
+warm_head = lru_cache(16)(read_model)
+warm_network = lru_cache(2)(read_model)
+
+
+def load_model(trained: TrainedModel) -> "Model":
+    """Kept warm: a model's files never change."""
+    return (warm_head if trained.card["embedding_key"] else warm_network)(trained.files)
