@@ -22,7 +22,9 @@ def read_model(files: ModelFiles) -> "Model":
         try:
             files.fetch(Path(folder))
         except FileNotFoundError:
-            raise ModelError("The model's files are missing from storage. Train or upload it again.") from None
+            raise ModelError(
+                "The model's files are missing from storage. Train or upload it again."
+            ) from None
         return Model.load(Path(folder))
 
 

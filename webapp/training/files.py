@@ -54,7 +54,10 @@ class ModelFiles:
     def write_zip(self, target: IO[bytes], folder_name: str) -> None:
         with zipfile.ZipFile(target, "w") as archive:
             for file in MODEL_FILES:
-                with self.open(file) as stream, archive.open(f"{folder_name}/{file}", "w", force_zip64=True) as copy:
+                with (
+                    self.open(file) as stream,
+                    archive.open(f"{folder_name}/{file}", "w", force_zip64=True) as copy,
+                ):
                     shutil.copyfileobj(stream, copy)
 
     def answers(self) -> list[Answer]:

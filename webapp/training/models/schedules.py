@@ -51,7 +51,9 @@ class Schedule(models.Model):
     paused = models.BooleanField(default=False)
 
     next_run_at = models.DateTimeField(null=True, help_text="Empty while paused, and for a count of labels.")
-    firings = models.PositiveBigIntegerField(default=0, help_text="Raising it is how a scheduler claims a run.")
+    firings = models.PositiveBigIntegerField(
+        default=0, help_text="Raising it is how a scheduler claims a run."
+    )
     counted_version = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
     counted_labels = models.PositiveIntegerField(
         default=0, help_text="New labels since `counted_version` that have already started a run."
