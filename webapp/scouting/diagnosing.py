@@ -1,0 +1,141 @@
+"""Asking the workers for diagnoses, and storing what they answer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import IntEnum
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from mlcore.datasets.labels import label_key
+from mlcore.errors import Refusal
+from mlcore.predictions import Prediction, combine
+from webapp.accounts.models import User
+from webapp.jobs.models import Job, Queue, State
+from webapp.jobs.sending import enqueue, wake
+from webapp.scouting.models import Observation, Urgency
+from webapp.subjects.models import Label, Subject
+from webapp.training.models import LiveModel, TrainedModel, live_model
+
+
+class Priority(IntEnum):
+    """Of the jobs in the diagnose queue, by how long their person can wait."""
+
+    PREDICT = 30
+    SCOUT = 20
+    HEAT_MAP = 10
+    BULK = 0
+    RESCORE = -10
+
+
+class NoLiveModel(Refusal):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(_("%s has no live model yet.") % subject)
+
+
+def ask_for_diagnosis(observation: Observation, priority: Priority) -> None:
+    """Without a live model there is no job; `diagnose_waiting` makes one when there is."""
+    if LiveModel.objects.filter(subject=observation.subject_id).exists():
+        queue_diagnoses([observation], priority)
+
+
+@transaction.atomic
+def queue_diagnoses(observations: Sequence[Observation], priority: Priority) -> None:
+    """Only an observation's latest job may store a diagnosis, so asking twice never gives two."""
+    jobs = [Job(kind="diagnose", queue=Queue.DIAGNOSE, priority=priority) for _observation in observations]
+    for observation, job in zip(observations, Job.objects.bulk_create(jobs), strict=True):
+        observation.job = job
+    Observation.objects.bulk_update(observations, ["job"])
+    transaction.on_commit(lambda: wake(Queue.DIAGNOSE))
+
+
+def queue_matching(observations: QuerySet[Observation], ids: Sequence[UUID], priority: Priority) -> None:
+    """Queue those of `ids` that are still among `observations`."""
+    with transaction.atomic():
+        rows = observations.select_for_update(of=["self"]).filter(pk__in=ids).only("pk")
+        queue_diagnoses(list(rows), priority)
+
+
+def diagnose_waiting(limit: int = 500) -> None:
+    """Queue unreviewed observations that were sent before their subject had a live model."""
+    for subject in LiveModel.objects.values_list("subject", flat=True):
+        waiting = Observation.objects.filter(subject=subject, diagnosis=None, outcome="", job=None)
+        if ids := list(waiting.values_list("pk", flat=True)[:limit]):
+            queue_matching(waiting, ids, Priority.BULK)
+
+
+def start_rescoring(*, subject: Subject, user: User) -> Job:
+    if live_model(subject) is None:
+        raise NoLiveModel(subject)
+    title = _("Queue the unreviewed observations of %s for re-scoring") % subject
+    return enqueue("rescore", {"subject": subject.pk}, title=title, url=subject.get_absolute_url(), user=user)
+
+
+def out_of_date(model: TrainedModel) -> QuerySet[Observation]:
+    """Unreviewed observations that this model has not answered and is not about to."""
+    unreviewed = Observation.objects.filter(subject=model.subject_id, outcome="")
+    return unreviewed.exclude(diagnosis__model=model).exclude(job__state=State.QUEUED)
+
+
+def labels_of(model: TrainedModel) -> dict[str, Label]:
+    """Today's label for each of the model's names."""
+    known = model.subject.labels_by_key()
+    return {
+        name: known.get(label_key(name)) or model.subject.label_named(name) for name in model.card["labels"]
+    }
+
+
+def renamed(prediction: Prediction, labels: dict[str, Label]) -> Prediction:
+    """Under today's names. Labels that have been merged since training add up."""
+    probabilities: dict[str, float] = defaultdict(float)
+    for name, probability in prediction.probabilities.items():
+        probabilities[labels[name].name] += probability
+    return replace(prediction, probabilities={name: min(1.0, p) for name, p in probabilities.items()})
+
+
+def store_diagnosis(
+    job: Job, model: TrainedModel, labels: dict[str, Label], predictions: Sequence[Prediction]
+) -> None:
+    """One answer from the predictions for an observation's photos. Call it inside `job.finishing()`."""
+    observation = Observation.objects.select_for_update().filter(job=job).first()
+    if observation is None:
+        return
+    changes: dict[str, object] = {"job": None}
+    # A review is measured against the diagnosis that the agronomist saw.
+    if not (observation.outcome and observation.diagnosis_id):
+        by_name = {label.name: label for label in labels.values()}
+        predictions = [renamed(prediction, labels) for prediction in predictions]
+        answer = combine(predictions, [name for name, label in by_name.items() if label.healthy])
+        changes["diagnosis"] = observation.diagnoses.create(
+            model=model,
+            label=by_name[answer.label],
+            confidence=answer.confidence,
+            sure=answer.sure,
+            doubt=answer.doubt or "",
+            top=answer.as_json()["top"],
+            similar=list(answer.similar),
+            turn=answer.turn,
+        )
+        suspected = any(by_name[each.label].notifiable for each in (answer, *predictions))
+        changes["urgency"] = urgency(notifiable=suspected, sure=answer.sure)
+    Observation.objects.filter(pk=observation.pk).update(**changes)
+
+
+def urgency(*, notifiable: bool, sure: bool) -> Urgency:
+    if notifiable:
+        return Urgency.NOTIFIABLE
+    return Urgency.ROUTINE if sure else Urgency.UNSURE
+
+
+def reorder_queue(instance: Label, **signal: object) -> None:
+    """Before a label is saved: waiting cases move up if it becomes notifiable, and back if it stops being."""
+    if not Label.objects.filter(pk=instance.pk).exclude(notifiable=instance.notifiable).exists():
+        return
+    waiting = Observation.objects.filter(outcome="", diagnosis__label=instance)
+    for sure in (True, False):
+        waiting.filter(diagnosis__sure=sure).update(
+            urgency=urgency(notifiable=instance.notifiable, sure=sure)
+        )

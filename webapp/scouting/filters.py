@@ -1,0 +1,72 @@
+"""One way to narrow observations, for history, the API, the review queue, exports and reports' links."""
+
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+from django_filters.rest_framework import FilterSet
+
+from webapp.accounts.models import Farm, User
+from webapp.fields.models import Field
+from webapp.scouting.models import Observation, Outcome
+from webapp.subjects.models import Label, Subject
+
+STATUSES = [("unreviewed", _("Awaiting an agronomist")), ("reviewed", _("Reviewed")), *Outcome.choices]
+DATE = forms.DateInput({"type": "date"})
+
+
+class SureWidget(forms.NullBooleanSelect):
+    def __init__(self) -> None:
+        super().__init__()
+        self.choices = [("unknown", _("Any")), ("true", _("Sure")), ("false", _("Not sure"))]
+
+
+def choice(label: Any, rows: QuerySet, **options: Any) -> filters.ModelChoiceFilter:
+    return filters.ModelChoiceFilter(label=label, queryset=rows, empty_label=_("Any"), **options)
+
+
+class ObservationFilter(FilterSet):
+    """Give it the request, so that it offers and accepts only the caller's own farms, fields and people."""
+
+    subject = choice(_("Subject"), Subject.objects.all(), to_field_name="slug")
+    farm = choice(_("Farm"), Farm.objects.all())
+    field = choice(_("Field"), Field.objects.all(), null_label=_("No field"))
+    status = filters.ChoiceFilter(
+        label=_("Status"), choices=STATUSES, empty_label=_("Any"), method="with_status"
+    )
+    label = choice(_("Confirmed as"), Label.objects.all(), method="confirmed_as")
+    diagnosed = choice(_("First answer"), Label.objects.all(), field_name="diagnosis__label")
+    sure = filters.BooleanFilter("diagnosis__sure", label=_("Certainty"), widget=SureWidget)
+    since = filters.DateFilter("day", "gte", label=_("From"), widget=DATE)
+    until = filters.DateFilter("day", "lte", label=_("To"), widget=DATE)
+    scout = choice(_("Sent by"), User.objects.order_by("username"))
+
+    class Meta:
+        model = Observation
+        fields: list[str] = []
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        user = getattr(self.request, "user", None)
+        if isinstance(user, User) and not user.sees_every_farm:
+            self.filters["farm"].queryset = user.visible_farms()
+            self.filters["field"].queryset = Field.objects.filter(user.farm_filter())
+            teammates = User.objects.filter(user.farm_filter("farms")).values("pk")
+            people = self.filters["scout"].queryset
+            self.filters["scout"].queryset = people.filter(Q(pk=user.pk) | Q(pk__in=teammates))
+
+    @property
+    def qs(self) -> QuerySet[Observation]:
+        """Nothing for a filter that cannot be understood: ignoring it would pass off other rows as its own."""
+        return self.queryset.none() if self.is_bound and not self.is_valid() else super().qs
+
+    def with_status(self, rows: QuerySet, name: str, status: str) -> QuerySet:
+        if status == "reviewed":
+            return rows.exclude(outcome="")
+        return rows.filter(outcome="" if status == "unreviewed" else status)
+
+    def confirmed_as(self, rows: QuerySet, name: str, label: Label) -> QuerySet:
+        confirmations = Observation.labels.through.objects.filter(observation=OuterRef("pk"), label=label)
+        return rows.filter(Exists(confirmations), subject=label.subject_id)

@@ -1,0 +1,67 @@
+"""A diagnosis of one photo, of which nothing is kept."""
+
+import uuid
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.errors import PhotoError, Refusal
+from mlcore.photos import identify
+from webapp.jobs.models import Job, Queue, State
+from webapp.jobs.sending import enqueue, wait_for
+from webapp.scouting.diagnosing import NoLiveModel, Priority
+from webapp.subjects.models import Subject
+from webapp.training.models import LiveModel
+
+FOLDER = "predictions"
+WAIT = timedelta(seconds=20)
+
+
+class NoAnswer(Refusal):
+    pass
+
+
+def predict(subject: Subject, file: File) -> dict[str, Any]:
+    """The worker gets the very bytes and alone decodes them, so the answer is the command line's."""
+    if not LiveModel.objects.filter(subject=subject).exists():
+        raise NoLiveModel(subject)
+    try:
+        identify(file)
+        return ask_worker(subject, file)
+    except PhotoError as error:
+        raise PhotoError(f"{file.name}: {error}") from error
+
+
+def ask_worker(subject: Subject, file: File) -> dict[str, Any]:
+    name = default_storage.save(f"{FOLDER}/{uuid.uuid4().hex}", file)
+    try:
+        payload = {"subject": subject.pk, "file": name}
+        job = enqueue("predict", payload, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
+        try:
+            wait_for(job, WAIT.total_seconds())
+        finally:
+            Job.objects.filter(pk=job.pk).delete()
+    finally:
+        default_storage.delete(name)
+    if job.state != State.SUCCEEDED:
+        raise NoAnswer(job.error or _("No worker answered in time. Try again shortly."))
+    if "error" in job.result:
+        raise PhotoError(job.result["error"])
+    return job.result
+
+
+def forget_abandoned() -> None:
+    """Remove the photos and jobs of requests whose web process died while it waited."""
+    cutoff = timezone.now() - 3 * WAIT
+    jobs = Job.objects.filter(state__in=State.values, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
+    jobs.filter(kind="predict", created_at__lt=cutoff).delete()
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(FOLDER)[1]:
+            with suppress(FileNotFoundError):
+                if default_storage.get_modified_time(f"{FOLDER}/{name}") < cutoff:
+                    default_storage.delete(f"{FOLDER}/{name}")
