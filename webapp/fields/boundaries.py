@@ -1,0 +1,73 @@
+"""Boundaries as they are stored: GeoJSON polygons in degrees of WGS 84, without altitudes."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import shapely
+from django.utils.translation import gettext as _
+from shapely.geometry import shape
+
+from mlcore.errors import Refusal
+
+MAX_CORNERS = 50_000
+METRES_PER_DEGREE = 111_195
+DECIMALS = 7  # about a centimetre
+
+Ring = list[list[float]]
+
+
+def boundary_of(geometry: Any) -> dict[str, Any] | None:
+    """The areas in any GeoJSON geometry as one boundary; None where it has only points and lines."""
+    try:
+        polygons = [[clean_ring(ring) for ring in rings] for rings in polygons_in(geometry) if rings]
+    except (TypeError, ValueError, LookupError, OverflowError, RecursionError):
+        raise Refusal(_("The boundary is not a polygon of longitude and latitude pairs.")) from None
+    if sum(len(ring) for rings in polygons for ring in rings) > MAX_CORNERS:
+        raise Refusal(_("The boundary has over %d corners. Simplify it first.") % MAX_CORNERS)
+    if len(polygons) == 1:
+        return {"type": "Polygon", "coordinates": polygons[0]}
+    return {"type": "MultiPolygon", "coordinates": polygons} if polygons else None
+
+
+def polygons_in(geometry: Any) -> Iterator[Any]:
+    match geometry["type"]:
+        case "Polygon":
+            yield geometry["coordinates"]
+        case "MultiPolygon":
+            yield from geometry["coordinates"]
+        case "GeometryCollection":
+            for part in geometry["geometries"]:
+                yield from polygons_in(part)
+
+
+def clean_ring(positions: Any) -> Ring:
+    ring = [clean_position(*position[:2]) for position in positions]
+    if shapely.convex_hull(shapely.multipoints(ring)).area == 0:
+        raise Refusal(_("A boundary needs at least three corners that are not in one line."))
+    return ring if ring[0] == ring[-1] else [*ring, ring[0]]
+
+
+def clean_position(x: Any, y: Any) -> list[float]:
+    longitude, latitude = float(x), float(y)
+    if not math.isfinite(longitude + latitude):
+        raise ValueError
+    if max(abs(longitude), abs(latitude)) > 180:
+        raise Refusal(
+            _(
+                "The coordinates (%(x).0f, %(y).0f) are projected, not degrees. "
+                "Save them in WGS 84 (EPSG:4326)."
+            )
+            % {"x": longitude, "y": latitude}
+        )
+    if abs(latitude) > 90:
+        raise Refusal(_("There is no latitude %g. Latitude and longitude may be swapped.") % latitude)
+    return [round(longitude, DECIMALS), round(latitude, DECIMALS)]
+
+
+def hectares(boundary: dict[str, Any]) -> float | None:
+    """Measured on a sphere. An outline that crosses itself has no one area."""
+    area = shape(boundary)
+    if not all(shapely.is_valid(shapely.get_parts(area))):
+        return None
+    return area.area * METRES_PER_DEGREE**2 * math.cos(math.radians(area.centroid.y)) / 10_000
