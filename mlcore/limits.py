@@ -18,6 +18,7 @@ def setting(name: str, default: int) -> int:
 
 MAX_PHOTO_BYTES = setting("PHOTO_MB", 200) * MB
 MAX_PHOTO_PIXELS = setting("PHOTO_MEGAPIXELS", 300) * 1_000_000
+MAX_PHOTO_EDGE = setting("PHOTO_EDGE", 100_000)
 MAX_DATASET_FILES = setting("DATASET_FILES", 2_000_000)
 MAX_ARCHIVE_BYTES = setting("ARCHIVE_GB", 500) * GB
 """Of an archive's files once unpacked."""

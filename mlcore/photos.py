@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import pi_heif
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from PIL.ExifTags import IFD, Base
 
 from mlcore import colours, exif, limits
@@ -35,6 +35,7 @@ NOT_A_PHOTO = "The file is not a photo in JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP
 Image.init()
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = limits.MAX_PHOTO_PIXELS
+PngImagePlugin.MAX_TEXT_CHUNK = 32 * limits.MB  # Photo editors leave megabytes of history in a file.
 # What Pillow warns of is either refused below or harmless, such as a malformed EXIF tag.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
@@ -128,6 +129,10 @@ def decode(image: Image.Image, kind: str, side: int) -> Photo:
     width, height = image.size
     if width * height > limits.MAX_PHOTO_PIXELS:
         raise too_many_pixels()
+    if max(width, height) > limits.MAX_PHOTO_EDGE:
+        raise PhotoError(
+            f"The photo is over the size limit of {limits.MAX_PHOTO_EDGE:,} pixels along an edge."
+        )
     if kind == "TIFF" and is_camera_raw(image.getexif()):
         raise PhotoError("The file is not a photo but a camera's raw data. Export it as a JPEG.")
     drafted = image.draft(None, (side, side))

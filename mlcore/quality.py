@@ -7,8 +7,9 @@ from PIL import Image, ImageFilter
 
 SIDE = 256
 """Photos are judged at this shorter edge, near the size at which a model sees them."""
-BLURRED_BELOW = 0.25
-DARK_BELOW = 0.2
+BLURRED_BELOW = 0.38
+DARK_BELOW = 0.25
+DIRECTIONS = np.array([(np.cos(a), np.sin(a)) for a in np.radians(range(0, 180, 30))], np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +17,7 @@ class Quality:
     sharpness: float
     """From 0 to 1: how much steepness the strongest edges lose to a slight blur."""
     brightness: float
-    """From 0 to 1: the level of the brightest twentieth, so that a black backdrop is not darkness."""
+    """From 0 to 1: the level of the brightest fiftieth, so that a black backdrop is not darkness."""
 
     @property
     def blurred(self) -> bool:
@@ -31,15 +32,17 @@ def measure(image: Image.Image) -> Quality:
     scale = min(1, SIDE / min(image.size), 4 * SIDE / max(image.size))
     size = (max(2, round(image.width * scale)), max(2, round(image.height * scale)))
     grey = image.convert("L").resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
-    pixels = np.asarray(grey, np.int16)
-    softened = np.asarray(grey.filter(ImageFilter.GaussianBlur(2)), np.int16)
-    # A shaken camera blurs one direction only, so the worse one counts.
-    sharpness = min(1 - steepness(softened, axis) / steepness(pixels, axis) for axis in (0, 1))
-    return Quality(max(0.0, sharpness), float(np.percentile(pixels, 95)) / 255)
+    pixels = np.asarray(grey, np.float32)
+    softened = np.asarray(grey.filter(ImageFilter.GaussianBlur(2)), np.float32)
+    # A shaken camera blurs one direction only, so the worst one counts.
+    sharpness = 1 - float((steepness(softened) / steepness(pixels)).max())
+    return Quality(max(0.0, sharpness), float(np.percentile(pixels, 98)) / 255)
 
 
-def steepness(pixels: np.ndarray, axis: int) -> float:
-    """Of the strongest edges alone: a sharp leaf before a soft background is a sharp photo."""
-    steps = np.abs(np.diff(pixels, axis=axis)).ravel()
-    count = max(1, steps.size // 200)
-    return max(1.0, float(np.partition(steps, -count)[-count:].mean()))
+def steepness(pixels: np.ndarray) -> np.ndarray:
+    """In each direction, of the strongest edges alone: a sharp leaf before a soft background is sharp."""
+    across, down = np.diff(pixels, axis=1), np.diff(pixels, axis=0)
+    slopes = np.stack([(across[1:] + across[:-1]).ravel(), (down[:, 1:] + down[:, :-1]).ravel()]) / 2
+    steps = np.abs(DIRECTIONS[:, :1] * slopes[0] + DIRECTIONS[:, 1:] * slopes[1])
+    count = max(1, steps.shape[1] // 200)
+    return np.partition(steps, -count, axis=1)[:, -count:].mean(axis=1).clip(min=1)

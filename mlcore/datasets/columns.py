@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 
 from mlcore.datasets import names
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
+from mlcore.datasets.names import heading_key, role_of
 
 TITLE_ROWS = 100
 YES = names.vocabulary("1 1.0 1,0 true yes y x")
 NO = names.vocabulary("0 0.0 0,0 false no n") | {""}
-BLANKS = names.vocabulary("na n/a #n/a nan null - – — ? #ref! #value! #name?") | {""}
+BLANKS = names.vocabulary("na n/a #n/a nan null - – — ?") | {""}
+FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0|(\.\d+)?[eE]\+\d\d)")
 NUMBER = re.compile(r"-?\d+([.,]\d+)?")
-ROLES = {heading: role for role, usual in names.HEADINGS.items() for heading in usual}
 
 
 @dataclass(slots=True)
@@ -24,28 +26,27 @@ class Columns:
     guessed: bool = False
     """No heading names the labels, so the table may be about something else, such as photographers."""
 
+    @property
+    def rival_labels(self) -> bool:
+        """Whether several columns could be the labels, such as species and disease, and none is headed so."""
+        offered = [heading_key(heading) for heading in self.headings if role_of(heading) == "label"]
+        return len(offered) > 1 and "label" not in offered
+
     def value(self, row: list[str], role: str) -> str:
         text = cell(row, self.roles[role]) if role in self.roles else ""
-        return "" if text.lower() in BLANKS else text
+        if WHOLE_NUMBER.fullmatch(text):  # As a data frame or a spreadsheet writes it: 12.0 or 1.2e+01.
+            return f"{float(text.replace(',', '.')):.15g}"
+        return "" if text.lower() in BLANKS or FORMULA_ERROR.fullmatch(text) else text
 
     def labels(self, row: list[str]) -> list[str]:
         if self.one_hot:
             marked = (self.headings[column] for column in self.one_hot if cell(row, column).lower() in YES)
             return [heading for heading in marked if names.squeezed(heading) not in names.ASIDES]
-        label = re.sub(r"^(-?\d+)\.0$", r"\1", self.value(row, "label"))
-        return [label] if label else []
+        return [label] if (label := self.value(row, "label")) else []
 
 
 def cell(row: list[str], column: int) -> str:
     return row[column] if column < len(row) else ""
-
-
-def role_of(heading: str) -> str | None:
-    return ROLES.get(heading_key(heading))
-
-
-def heading_key(heading: str) -> str:
-    return names.squeezed(re.sub(r"\(.*\)|\[.*\]", "", heading[:100]))
 
 
 def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
@@ -75,10 +76,17 @@ def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
         return None
     body = [row for row in body if finder.knows(cell(row, file))] or body
     offered["label"].sort(key=lambda column: all(NUMBER.fullmatch(cell(row, column) or "0") for row in body))
-    offered["split"] = [c for c in offered["split"] if any(names.split_named(cell(row, c)) for row in body)]
+    offered["split"] = [  # "Set" or "dataset" may as well say where a photo came from.
+        column
+        for column in offered["split"]
+        if "split" in heading_key(headings[column])
+        or any(names.split_named(cell(row, column)) for row in body)
+    ]
     roles = {role: others[0] for role in offered if (others := [c for c in offered[role] if c != file])}
     columns = Columns(headings, first_row, roles | {"file": file})
-    find_labels(columns, body)
+    find_one_hot(columns, body)
+    if not columns.one_hot and "label" not in map(role_of, headings):
+        guess_labels(columns, body)
     return columns
 
 
@@ -94,35 +102,47 @@ def heading_row(rows: list[list[str]], finder: Finder) -> int | None:
     return max(above)[1] if above else None
 
 
-def find_labels(columns: Columns, body: list[list[str]]) -> None:
-    """Without a heading for them, labels are a set of 0/1 columns, or the only column left."""
-    roles = columns.roles
-    width = max(map(len, body), default=0)
-    spare = [c for c in range(width) if c not in roles.values() and any(cell(row, c) for row in body)]
-    taken = {column for role, column in roles.items() if role != "label"}
+def find_one_hot(columns: Columns, body: list[list[str]]) -> None:
+    """One column of 0 and 1 for each label. One of those may itself be headed "disease"."""
+    named = columns.roles.get("label")
+    taken = set(columns.roles.values()) - {named}
     flags = [
         column
         for column, heading in enumerate(columns.headings)
         if heading and column not in taken and all(cell(row, column).lower() in YES | NO for row in body)
     ]
-    if "label" in roles and (
-        roles["label"] not in flags or "label" in heading_key(columns.headings[roles["label"]])
-    ):
+    if named is not None and (named not in flags or "label" in heading_key(columns.headings[named])):
         return
     marks = [sum(cell(row, column).lower() in YES for column in flags) for row in body]
     if len(flags) > 1 and 2 * marks.count(1) > len(marks):
-        roles.pop("label", None)
-        columns.one_hot, columns.guessed = flags, True
-    elif "label" not in roles:
-        if "split" not in roles and (splits := [c for c in spare if all_splits(body, c)]):
-            roles["split"] = splits[0]
-            spare.remove(splits[0])
-        repeating = [c for c in spare if len({cell(row, c) for row in body}) < len(body)] or spare
-        if len(repeating) == 1:
-            roles["label"], columns.guessed = repeating[0], True
-        elif not spare and "plant" in roles:
-            roles["label"], columns.guessed = roles["plant"], True
+        columns.roles.pop("label", None)
+        columns.one_hot = flags
 
 
-def all_splits(body: list[list[str]], column: int) -> bool:
-    return all(names.split_named(cell(row, column)) for row in body)
+def guess_labels(columns: Columns, body: list[list[str]]) -> None:
+    """Where no heading names them, labels are the only column left that could hold any."""
+    roles = columns.roles
+    values = {
+        column: {cell(row, column) for row in body} - {""}
+        for column in range(max(map(len, body), default=0))
+        if column not in roles.values()
+    }
+    for column, texts in values.items():
+        if texts and all(map(names.split_named, texts)):
+            roles.setdefault("split", column)
+    spare = [
+        column
+        for column, texts in values.items()
+        if 0 < len(texts) < max(3, len(body))
+        and column != roles.get("split")
+        and names.NOT_LABEL_WORDS.isdisjoint(names.words(cell(columns.headings, column)))
+    ]
+    if not spare and "plant" in roles and all(is_crop(cell(row, roles["plant"])) for row in body):
+        spare = [roles.pop("plant")]
+    if len(spare) == 1:
+        roles["label"], columns.guessed = spare[0], True
+
+
+def is_crop(plant: str) -> bool:
+    """A column headed "plant" may say "tomato" rather than which tomato."""
+    return len(plant) > 2 and not any(character.isdigit() for character in plant)

@@ -16,13 +16,15 @@ Item = TypeVar("Item", bound=Hashable)
 
 FREQUENCIES = 8
 COSINES = np.cos(np.pi * np.outer(np.arange(FREQUENCIES), np.arange(GRID) + 0.5) / GRID).astype(np.float32)
-OUTLINE_DISTANCE = 0.2
+OUTLINE_DISTANCE = 0.16
 NEIGHBOURS = 4
 ROWS, COLUMNS = 256, 2048
 # In levels of 255.
-NOISE = 2.5
-NOISE_PER_STEP = 0.1
-MAX_COLOUR_SHIFT = 8
+LEAST_NOISE, MOST_NOISE = 2.5, 12
+NOISE_PER_ERROR = 6
+STEP_DOUBLING_NOISE = 60
+SHIFT_DOUBLING_NOISE = 12
+COLOUR_NOISE = 8
 MAX_BRIGHTNESS_SHIFT = 50
 
 
@@ -90,24 +92,29 @@ def keep_nearest(
 
 def are_copies(first: Sequence[bytes], second: Sequence[bytes]) -> np.ndarray:
     (one, one_colour), (other, other_colour) = unpack(first), unpack(second)
+    shift = np.abs((one - other).mean(axis=(1, 2)))
+    # Brightening burns out highlights and strengthens colours, which no tone curve undoes.
+    leeway = 1 + shift / SHIFT_DOUBLING_NOISE
     return (
-        (np.minimum(mismatch(one, other), mismatch(other, one)) <= 1)
-        & (np.abs(one - other).mean(axis=(1, 2)) <= MAX_BRIGHTNESS_SHIFT)
-        & (np.abs(one_colour - other_colour).max(axis=(1, 2, 3)) <= MAX_COLOUR_SHIFT)
+        (shift <= MAX_BRIGHTNESS_SHIFT)
+        & (np.minimum(excess(one, other, leeway), excess(other, one, leeway)) <= 0)
+        & (np.abs(one_colour - other_colour).max(axis=(1, 2, 3)) <= COLOUR_NOISE * leeway)
     )
 
 
-def mismatch(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The worst cell, as a multiple of the noise expected there, once a tone curve has been fitted."""
+def excess(source: np.ndarray, target: np.ndarray, leeway: np.ndarray) -> np.ndarray:
+    """How far the worst cell is off beyond the noise expected there, once a tone curve has been fitted."""
     levels = source.reshape(len(source), -1).astype(np.float64)
     levels = (levels - levels.mean(axis=1, keepdims=True)) / 128
     powers = np.stack([np.ones_like(levels), levels, levels * levels], axis=1)
     normal = powers @ powers.transpose(0, 2, 1) + 1e-6 * np.eye(3)
     curve = np.linalg.solve(normal, powers @ target.reshape(len(target), -1, 1))
     error = np.abs((curve.transpose(0, 2, 1) @ powers).reshape(target.shape) - target)
+    # Rough copying disturbs every cell a little, where a moved object disturbs a few and no others.
+    noise = np.minimum(NOISE_PER_ERROR * error.mean(axis=(1, 2)), MOST_NOISE) * leeway
     # Resizing moves an edge by a fraction of a cell, which shows where the picture is steep.
     steps = np.hypot(*np.gradient(target, axis=(1, 2)))
-    return (error / (NOISE + NOISE_PER_STEP * steps)).max(axis=(1, 2))
+    return (error / (1 + steps / STEP_DOUBLING_NOISE)).max(axis=(1, 2)) - np.maximum(noise, LEAST_NOISE)
 
 
 def connected(links: Iterable[tuple[Item, Item]]) -> list[list[Item]]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from mlcore import photos
 from mlcore.datasets.finder import PHOTO_SUFFIX
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.layout import Placement, place_folders
+from mlcore.datasets.layout import Placement, is_batch, place_folders
 from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
 from mlcore.datasets.sheets import is_table
 from mlcore.datasets.tables import Tables
@@ -86,7 +86,7 @@ def find_placements(
         return by_folder
     progress.stage("Reading tables", 0)
     labels = {label_key(placement.label) for placement in folders.values() if placement.label}
-    listing = Tables(pictures, len(labels) > 1, progress)
+    listing = Tables(pictures, len(labels) > 1 and not all(map(is_batch, labels)), progress)
     for table in tables:
         listing.read(table, encoding)
     skipped += listing.skipped

@@ -14,6 +14,6 @@ def tidy(name: str) -> str:
 
 
 def label_key(name: str) -> str:
-    """Equal for spellings that differ in case, accent encoding, or spaces, hyphens and underscores."""
+    """Equal for spellings that differ in case, accent encoding, word separators or a closing full stop."""
     folded = unicodedata.normalize("NFKC", tidy(name)).casefold()
-    return SEPARATORS.sub(" ", folded).strip() or folded
+    return SEPARATORS.sub(" ", folded).strip().removesuffix(".") or folded

@@ -1,6 +1,6 @@
 """Labels and splits from the folders that photos lie in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -34,10 +34,11 @@ class Branch:
 def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     """From the count of photos directly in each folder."""
     splits = split_folders({name for folders in photos for name in folders})
+    asides = aside_folders(photos)
     branches = {
         folders: read_branch(folders, splits, count)
         for folders, count in photos.items()
-        if not is_aside(folders, photos)
+        if asides.isdisjoint(folders)
     }
     # Where train folders hold the dataset, a folder beside them cannot bring labels of its own.
     inside = [branch for branch in branches.values() if branch.split]
@@ -55,7 +56,16 @@ def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
             placements[folders] = place(branch, levels[0], levels[0] + end - start)
         else:
             placements[folders] = Placement(problem="It has no label: it is outside the split folders.")
-    return placements
+    return without_stand_in(placements)
+
+
+def without_stand_in(placements: dict[Folders, Placement]) -> dict[Folders, Placement]:
+    """Some tools want a label's folder even for unlabelled test photos, and get test/unknown."""
+    real = {label_key(place.label) for place in placements.values() if place.split != "test"}
+    return {
+        folders: Placement() if label_key(place.label) in names.STAND_INS - real else place
+        for folders, place in placements.items()
+    }
 
 
 def split_folders(folder_names: set[str]) -> dict[str, Split]:
@@ -73,12 +83,12 @@ def split_folders(folder_names: set[str]) -> dict[str, Split]:
     }
 
 
-def is_aside(folders: Folders, everywhere: Iterable[Folders]) -> bool:
+def aside_folders(photos: Mapping[Folders, int]) -> set[str]:
     """Masks, figures and unsorted photos. Around the whole dataset, such a folder is only a wrapper."""
-    return any(
-        names.squeezed(name) in names.ASIDES and not all(name in other for other in everywhere)
-        for name in folders
-    )
+    uses = Counter(name for folders in photos for name in set(folders))
+    return {
+        name for name, count in uses.items() if count < len(photos) and names.squeezed(name) in names.ASIDES
+    }
 
 
 def read_branch(folders: Folders, splits: Mapping[str, Split], photos: int) -> Branch:
@@ -119,7 +129,7 @@ def mentions_health(folder_names: Iterable[str]) -> bool:
 
 def place(branch: Branch, start: int, end: int) -> Placement:
     label = "/".join(branch.parts[start:end])
-    others = {part: " ".join(names.words(part)) for part in branch.parts[:start] + branch.parts[end:]}
-    plant = next((spaced for spaced in others.values() if names.PLANT.fullmatch(spaced)), "")
-    organ = next((spaced for spaced in others.values() if spaced in names.ORGANS), "")
+    others = [" ".join(names.words(part)) for part in branch.parts[:start] + branch.parts[end:]]
+    plant = next((spaced for spaced in others if names.PLANT.fullmatch(spaced)), "")
+    organ = next((spaced for spaced in others if spaced in names.ORGANS), "")
     return Placement(label, branch.split, plant and f"{label_key(label)}/{plant}", organ)

@@ -1,7 +1,5 @@
 """A file of a dataset, wherever it lies, and what every kind of source does with its name."""
 
-import codecs
-import io
 import json
 import re
 import unicodedata
@@ -17,6 +15,7 @@ LITTER = re.compile(
     r"(^|/)(__MACOSX|\.git|\.svn|@eaDir|\.DS_Store|\._[^/]*|(eh)?Thumbs\.db|desktop\.ini|~\$[^/]*)(/|$)",
     re.IGNORECASE,
 )
+ABSOLUTE = re.compile(r"([A-Za-z]:)?[/\\]")
 HIDDEN = re.compile(r"(^|/)(\.|\$RECYCLE\.BIN/)")
 LINK = "Links to folders, or to files outside the dataset, are not followed."
 NOT_A_FILE = "This is not an ordinary file."
@@ -54,7 +53,6 @@ class Member:
 
 def check_encoding(encoding: str) -> None:
     try:
-        io.TextIOWrapper(io.BytesIO(), codecs.lookup(encoding).name)
         b"\xff".decode(encoding, "replace")
     except (LookupError, ValueError):
         raise DatasetError(f"{encoding!r} is not an encoding; try gbk, shift_jis or cp1252.") from None
@@ -77,14 +75,17 @@ def settle_names(members: list[Member], encoding: str | None) -> None:
     """Make each path relative, composed and separated by slashes. Sources give them as escaped UTF-8."""
     # Decided for all at once, because a short name in another encoding can be valid UTF-8 by chance.
     legacy = any(NOT_UTF8.search(member.path) for member in members)
+    # Some tools start every path at the root. Among relative paths, one that does is aimed elsewhere.
+    all_absolute = all(ABSOLUTE.match(member.path) for member in members)
     for member in members:
         path = member.path
         if legacy and not member.declares_unicode():
             path = path.encode("utf-8", "surrogateescape").decode(encoding or "utf-8", "replace")
         path = unicodedata.normalize("NFC", path).replace("\\", "/").replace("\0", "")
         parts = [part for part in path.split("/") if part not in ("", ".")]
-        member.path = "/".join(parts)
-        if ".." in parts:
+        astray = ".." in parts or (ABSOLUTE.match(path) and not all_absolute)
+        member.path = path if astray else "/".join(parts)
+        if astray:
             member.problem = "Its path leads outside the dataset."
         elif len(parts) > limits.MAX_FOLDER_DEPTH + 1:
             member.problem = f"It lies more than {limits.MAX_FOLDER_DEPTH} folders deep."

@@ -32,10 +32,15 @@ ASIDES = vocabulary(
     "unlabeled unlabelled nolabel unsorted pred predict prediction predictions segpred "
     "docs assets figures masks annotations thumbnails thumbs"
 )
+STAND_INS = vocabulary("unknown all none dummy") | {"all classes"}
 ORGANS = vocabulary(
     "leaf leaves flower flowers fruit fruits bark stem stems root roots seed seeds branch habit entire"
 )
 HEALTHY = vocabulary("healthy sain saine sano sana saudavel gesund 健康")
+NOT_LABEL_WORDS = vocabulary(
+    "note notes comment comments remarks description date time year photographer author credit user licence "
+    "license source url location site farm field camera width height size score fold id index number unnamed"
+)
 BATCH = re.compile(r"(19|20)\d\d( \d\d? \d\d?| \d\d?|\d{4})?|(batch|part|day|week|session|fold|visit) \d+")
 PLANT = re.compile(r"(plant|tree|vine|specimen|individual) \d+")
 
@@ -59,6 +64,7 @@ HEADINGS = {
         "observation obsid leafid treeid groupid group plante planta pflanze 植株"
     ),
 }
+ROLES = {heading: role for role, usual in HEADINGS.items() for heading in usual}
 
 
 def words(name: str) -> list[str]:
@@ -94,4 +100,13 @@ def split_named(name: str) -> Split | None:
 
 def is_container(name: str) -> bool:
     """Whether the name says only that photos are inside."""
-    return bool(found := words(name)) and all(word in CONTAINERS or word == "my" for word in found)
+    found = {word for word in words(name) if not word.isdigit()} - {"my"}
+    return bool(found) and found <= CONTAINERS
+
+
+def role_of(heading: str) -> str | None:
+    return ROLES.get(heading_key(heading))
+
+
+def heading_key(heading: str) -> str:
+    return squeezed(re.sub(r"\(.*\)|\[.*\]", "", heading[:100]))

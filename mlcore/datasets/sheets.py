@@ -10,6 +10,7 @@ from itertools import islice
 
 from mlcore import limits
 from mlcore.datasets import names
+from mlcore.datasets.finder import PHOTO_SUFFIX
 from mlcore.datasets.labels import tidy
 from mlcore.datasets.members import Member, decode
 from mlcore.errors import DatasetError
@@ -58,7 +59,7 @@ def text_rows(text: str) -> Rows:
     try:
         for row in reader:
             # A note may run over several lines, but not over the rows that follow it.
-            if reader.line_num > line and any(swallows_rows(cell, delimiter, len(row)) for cell in row):
+            if reader.line_num > line and any(swallows_rows(cell, delimiter, text) for cell in row):
                 raise csv.Error
             line = reader.line_num + 1
             yield [tidy(cell) for cell in row]
@@ -66,19 +67,17 @@ def text_rows(text: str) -> Rows:
         raise DatasetError(f"Line {line} opens a quotation mark that is never closed.") from None
 
 
-def swallows_rows(cell: str, delimiter: str, columns: int) -> bool:
+def swallows_rows(cell: str, delimiter: str, text: str) -> bool:
     later = cell.splitlines()[1:]
-    return any(
-        line.count(delimiter) >= max(1, columns - 1) and re.search(r"\w\.\w|\d", line) for line in later
-    )
+    parts = (part.strip('" ') for line in later if delimiter in line for part in line.split(delimiter))
+    return bool(later) and (text.endswith(cell) or any(map(PHOTO_SUFFIX.search, parts)))
 
 
 def regularity(text: str, delimiter: str) -> tuple[bool, int]:
     """Whether the delimiter uncovers headings, and how many rows it cuts into the same number of cells."""
     rows = list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 200))
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    headings = {heading for usual in names.HEADINGS.values() for heading in usual}
-    headed = any(sum(names.squeezed(cell) in headings for cell in row) > 1 for row in rows[:30])
+    headed = any(sum(names.role_of(cell) is not None for cell in row) > 1 for row in rows[:30])
     return headed, max(widths.values(), default=0)
 
 

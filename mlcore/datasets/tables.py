@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from mlcore.datasets import names
-from mlcore.datasets.columns import Columns, cell, read_columns
+from mlcore.datasets.columns import Columns, cell, is_crop, read_columns
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
 from mlcore.datasets.labels import label_key
 from mlcore.datasets.layout import Placement
@@ -55,13 +55,17 @@ class Tables:
         if not (columns := read_columns(sample, self.finder)):
             return False
         if columns.guessed and self.folders_have_labels:
-            columns.one_hot = []
-            columns.roles.pop("label", None)
-        elif columns.guessed and columns.roles.get("label") == columns.roles.get("plant"):
-            columns.roles.pop("plant", None)
+            del columns.roles["label"]
+        elif "label" in columns.roles and (columns.guessed or columns.rival_labels):
+            column = columns.roles["label"]
+            name = cell(columns.headings, column) or column + 1
+            self.progress.notice(
+                f"Labels are from column {name!r} of {table.path}. To use another, head it label."
+            )
         split = names.split_named(title) or names.split_in(table.name.rpartition(".")[0])[0]
         if len(columns.roles) == 1 and not columns.one_hot and not split:
             return False
+        self.garbled |= UNREADABLE in "".join(columns.headings)
         for number, row in islice(enumerate(chain(sample, rows), 1), columns.first_row, None):
             if row != columns.headings and cell(row, columns.roles["file"]):
                 self.add_row(table, number, cell(row, columns.roles["file"]), read_row(row, columns, split))
@@ -70,6 +74,7 @@ class Tables:
 
     def add_row(self, table: Member, number: int, written: str, row: Placement) -> None:
         found = self.finder.find(written, table, row.label, row.split)
+        self.garbled |= UNREADABLE in row.problem + row.group
         where = f"Row {number} of {table.path}"
         if len(found) == 1:
             self.rows[found[0]] = combine(self.rows[found[0]], row) if found[0] in self.rows else row
@@ -83,13 +88,11 @@ class Tables:
 
     def place(self, by_folder: Callable[[Member], Placement]) -> Callable[[Member], Placement]:
         if self.garbled:
-            raise needs_encoding("File names in the table")
+            raise needs_encoding("Names in the table")
         labels = {label_key(label) for label in {row.label for row in self.rows.values()} if label}
         plants = {row.group for row in self.rows.values() if row.group}
-        # "Plant" also heads a column of crops, and a whole crop cannot be kept to one split.
-        crops = len(plants) <= len(labels) and all(
-            len(plant) > 2 and not has_digit(plant) for plant in plants
-        )
+        # A whole crop cannot be kept to one split.
+        crops = len(plants) <= len(labels) and all(map(is_crop, plants))
 
         def placed(photo: Member) -> Placement:
             folder = by_folder(photo)
@@ -113,10 +116,6 @@ def names_labels(table: Member) -> bool:
     )
 
 
-def has_digit(text: str) -> bool:
-    return any(character.isdigit() for character in text)
-
-
 def read_row(row: list[str], columns: Columns, split: Split | None) -> Placement:
     labels = columns.labels(row)
     if len(labels) > 1:
@@ -124,7 +123,7 @@ def read_row(row: list[str], columns: Columns, split: Split | None) -> Placement
     if (written := columns.value(row, "split")) and not (split := names.split_named(written)):
         return Placement(problem=f"Its split in the table, {written!r}, is not train, validation or test.")
     label, plant, organ = "".join(labels), columns.value(row, "plant"), columns.value(row, "organ")
-    return Placement(sys.intern(label), split, plant.casefold(), sys.intern(organ.lower()), NO_LABEL)
+    return Placement(sys.intern(label), split, label_key(plant), sys.intern(label_key(organ)), NO_LABEL)
 
 
 def several_labels(labels: list[str]) -> Placement:

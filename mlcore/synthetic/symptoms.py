@@ -10,28 +10,26 @@ Ring = tuple[Colour, float, float, float]
 
 PUSTULE: tuple[Ring, ...] = (
     ((205, 190, 60), 1, 0.4, 0.7),
-    ((232, 128, 28), 0.62, 0.46, 1),
-    ((158, 66, 18), 0.36, 0.12, 0.9),
+    ((214, 120, 32), 0.62, 0.46, 1),
+    ((132, 58, 22), 0.36, 0.12, 0.9),
 )
 LESION: tuple[Ring, ...] = (
     ((178, 176, 62), 1, 0.6, 0.65),
     ((46, 28, 24), 0.68, 0.6, 1),
     ((98, 68, 44), 0.52, 0.42, 1),
-    ((62, 40, 30), 0.38, 0.33, 0.7),
-    ((160, 140, 110), 0.28, 0.16, 0.9),
+    ((62, 40, 30), 0.38, 0.33, 0.45),
+    ((140, 116, 86), 0.3, 0.1, 0.8),
 )
 
 
 def rust(canvas: Canvas, blade: Blade) -> None:
-    roughness = 1 + 0.2 * canvas.noise(90)
-    for site in blade.sites[: canvas.random.integers(70, 130)]:
-        spot(canvas, blade, site, canvas.between(0.026, 0.058), PUSTULE, roughness)
+    distance = spots(canvas, blade, (90, 160), (0.02, 0.058))
+    paint_rings(blade, distance * (1 + 0.25 * canvas.noise(90)), PUSTULE)
 
 
 def leaf_spot(canvas: Canvas, blade: Blade) -> None:
-    roughness = 1.15 + 0.18 * canvas.noise(24) + 0.07 * canvas.noise(80)
-    for site in blade.sites[: canvas.random.integers(9, 17)]:
-        spot(canvas, blade, site, canvas.between(0.1, 0.21), LESION, roughness)
+    distance = spots(canvas, blade, (10, 18), (0.08, 0.22))
+    paint_rings(blade, distance * (1.15 + 0.25 * canvas.noise(22) + 0.12 * canvas.noise(80)), LESION)
 
 
 def powdery_mildew(canvas: Canvas, blade: Blade) -> None:
@@ -43,13 +41,18 @@ def powdery_mildew(canvas: Canvas, blade: Blade) -> None:
     blend(blade.colours, paint((222, 227, 218)), (0.06 + powder * (1 - 0.5 * blade.veins)).clip(0, 0.92))
 
 
-def spot(
-    canvas: Canvas, blade: Blade, site: complex, radius: float, rings: tuple[Ring, ...], roughness: np.ndarray
-) -> None:
-    window, distance = canvas.window(site.real, site.imag, radius)
-    distance *= roughness[window]
+def spots(canvas: Canvas, blade: Blade, count: tuple[int, int], radius: tuple[float, float]) -> np.ndarray:
+    """Each pixel's distance from its nearest spot, in that spot's radii, so that neighbours run together."""
+    nearest = np.full_like(blade.cover, 2)
+    for site in blade.sites[: canvas.random.integers(*count)]:
+        window, distance = canvas.window(site.real, site.imag, canvas.between(*radius))
+        nearest[window] = np.minimum(nearest[window], distance)
+    return nearest
+
+
+def paint_rings(blade: Blade, distance: np.ndarray, rings: tuple[Ring, ...]) -> None:
     for colour, outer, inner, strength in rings:
-        blend(blade.colours[:, *window], paint(colour), strength * ramp(distance, outer, inner))
+        blend(blade.colours, paint(colour), strength * ramp(distance, outer, inner))
 
 
 SYMPTOMS = {"rust": rust, "leaf_spot": leaf_spot, "powdery_mildew": powdery_mildew}
