@@ -1,4 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from webapp.datasets.views import photos
 
 app_name = "datasets"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("items/<int:pk>/<str:size>/", photos.item_photo, name="item_photo"),
+]

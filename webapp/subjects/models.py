@@ -1,10 +1,16 @@
 """The questions asked of photos, and their answers."""
 
-from django.db import models
+from itertools import count
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models, transaction
 from django.urls import reverse
+from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.datasets.labels import label_key
+from mlcore.datasets.labels import label_key, tidy
+from webapp.subjects.guesses import angle_named, sounds_healthy
 
 
 class Subject(models.Model):
@@ -24,8 +30,20 @@ class Subject(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """The slug is made once, so that a new name breaks no address or script."""
+        if not self.slug:
+            stem = slugify(self.name)[:90].strip("-") or "subject"
+            slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+            self.slug = next(slug for slug in slugs if not Subject.objects.filter(slug=slug).exists())
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("subjects:detail", args=[self.slug])
+
+    def lock(self) -> None:
+        """Until the transaction ends, others who change this subject's labels or dataset wait."""
+        Subject.objects.filter(pk=self.pk).update(kind=models.F("kind"))
 
     def labels_by_key(self) -> dict[str, "Label"]:
         """Finds today's label from `label_key` of any name it has had, such as an old model's."""
@@ -35,21 +53,55 @@ class Subject(models.Model):
 
     def label_named(self, name: str) -> "Label":
         """The label with that name or alias, made if there is none."""
-        return self.labels_by_key().get(label_key(name)) or self.labels.create(name=name.strip())
+        if label := self.labels_by_key().get(label_key(name)):
+            return label
+        with transaction.atomic():
+            self.lock()
+            return self.labels_by_key().get(label_key(name)) or self.labels.create(
+                name=tidy(name),
+                healthy=self.kind == self.Kind.DISEASE and sounds_healthy(name),
+                angle=angle_named(name) if self.kind == self.Kind.ORIENTATION else None,
+            )
 
 
 class Label(models.Model):
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="labels")
-    name = models.CharField(_("name"), max_length=200)
+    name = models.CharField(
+        _("name"), max_length=200, help_text=_("As in the dataset's folders, the API and exports.")
+    )
     aliases = models.JSONField(default=list, help_text="Former names, and those of labels merged into it.")
-    display_name = models.CharField(_("display name"), max_length=200, blank=True)
+    display_name = models.CharField(
+        _("display name"), max_length=200, blank=True, help_text=_("What scouts see, if not the name.")
+    )
     scientific_name = models.CharField(_("scientific name"), max_length=200, blank=True)
-    eppo_code = models.CharField(_("EPPO code"), max_length=6, blank=True)
-    advice = models.TextField(_("advice"), blank=True)
-    healthy = models.BooleanField(_("healthy"), default=False)
-    notifiable = models.BooleanField(_("notifiable"), default=False)
-    incidence_threshold = models.FloatField(_("alert above this incidence (%)"), null=True, blank=True)
-    angle = models.PositiveSmallIntegerField(_("degrees clockwise from upright"), null=True, blank=True)
+    eppo_code = models.CharField(
+        _("EPPO code"),
+        max_length=6,
+        blank=True,
+        validators=[
+            RegexValidator(
+                r"^[0-9A-Za-z]{5,6}\Z", _("A code has five or six letters and digits, as in UROMAP.")
+            )
+        ],
+    )
+    advice = models.TextField(
+        _("advice"), blank=True, max_length=10_000, help_text=_("Scouts see it with the diagnosis.")
+    )
+    healthy = models.BooleanField(
+        _("healthy"), default=False, help_text=_("Reports do not count it as a disease.")
+    )
+    notifiable = models.BooleanField(
+        _("notifiable"), default=False, help_text=_("Its cases are reviewed first, and raise an alert.")
+    )
+    incidence_threshold = models.FloatField(
+        _("alert above this incidence (%)"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(100)],
+    )
+    angle = models.PositiveSmallIntegerField(
+        _("degrees clockwise from upright"), null=True, blank=True, validators=[MaxValueValidator(359)]
+    )
 
     class Meta:
         ordering = ["name"]

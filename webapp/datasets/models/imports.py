@@ -1,0 +1,95 @@
+"""A dataset on its way in, and the report of what became of it."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from webapp.jobs.models import Job, State
+from webapp.subjects.models import Label, Subject
+
+
+class Import(models.Model):
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="imports")
+    name = models.CharField(max_length=255)
+    label = models.ForeignKey(
+        Label,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="For loose photos: the label of them all.",
+    )
+    encoding = models.CharField(_("encoding"), max_length=40, blank=True)
+    size = models.PositiveBigIntegerField(default=0, help_text="Bytes to upload.")
+    received = models.PositiveBigIntegerField(default=0)
+    signature = models.CharField(max_length=100, blank=True, help_text="Finds an upload again to resume it.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    new_labels = models.ManyToManyField(Label, related_name="+")
+    counts = models.JSONField(default=list, help_text="For each label, the photos added to each split.")
+    known = models.PositiveIntegerField(default=0, help_text="Photos that the dataset had already.")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:import", args=[self.subject.slug, self.pk])
+
+    @property
+    def state(self) -> str:
+        """`uploading`, or one of a job's states. The `import` command needs no job."""
+        if self.finished_at:
+            return State.SUCCEEDED
+        if self.received < self.size:
+            return "uploading"
+        if self.job:
+            return self.job.state
+        return State.FAILED if self.size else State.RUNNING
+
+    @property
+    def added(self) -> int:
+        return sum(row["total"] for row in self.counts)
+
+    @property
+    def needs_encoding(self) -> bool:
+        return self.job is not None and "encoding" in self.job.error
+
+
+class Piece(models.Model):
+    """Part of an upload. The row is made once its file is whole."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="pieces")
+    offset = models.PositiveBigIntegerField()
+    file_name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["offset"]
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+class Remark(models.Model):
+    """A line of an import's report, about one file."""
+
+    class Kind(models.TextChoices):
+        SKIPPED = "skipped", _("Left out")
+        LEAK = "leak", _("Kept out of the score")
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="remarks")
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.SKIPPED)
+    path = models.TextField()
+    reason = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"

@@ -1,0 +1,132 @@
+"""The labelled photos, their splits, and the edits that can be undone."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from webapp.accounts.models import Farm, User
+from webapp.datasets.models.imports import Import
+from webapp.photos.models import Photo
+from webapp.subjects.models import Label, Subject
+
+MAX_ORGAN_LENGTH = 40
+
+
+class SplitName(models.TextChoices):
+    TRAIN = "train", _("Train")
+    VALIDATION = "validation", _("Validation")
+    TEST = "test", _("Test")
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def visible_to(self, user: User) -> Self:
+        return self if user.sees_every_farm else self.filter(models.Q(farm=None) | user.farm_filter())
+
+    def kept(self) -> Self:
+        return self.filter(state=Item.State.KEPT)
+
+    def arrived(self) -> Self:
+        return self.exclude(state=Item.State.ARRIVING)
+
+    def disputed(self, subject: Subject) -> Self:
+        """Copies of one photo under several labels, which wait for an admin's decision."""
+        return self.kept().filter(subject=subject, photo__in=disputed_photos(subject))
+
+    def usable(self, subject: Subject) -> Self:
+        """What the subject's next version is made from."""
+        return self.kept().filter(subject=subject).exclude(photo__in=disputed_photos(subject))
+
+    def with_split(self) -> Self:
+        """Adds `split`, which is empty for a photo that has none yet."""
+        own = Assignment.objects.filter(subject=models.OuterRef("subject"), digest=models.OuterRef("photo"))
+        return self.annotate(split=Coalesce(models.Subquery(own.values("split")), models.Value("")))
+
+
+class Item(models.Model):
+    class State(models.TextChoices):
+        ARRIVING = "arriving", "Stored by an import that has not finished"
+        KEPT = "kept"
+        REMOVED = "removed"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="items", db_index=False)
+    photo = models.ForeignKey(Photo, models.PROTECT, related_name="items")
+    label = models.ForeignKey(Label, models.RESTRICT, related_name="items")
+    state = models.CharField(max_length=8, choices=State, default=State.KEPT)
+    organ = models.CharField(max_length=MAX_ORGAN_LENGTH, blank=True)
+    group = models.CharField(max_length=40, blank=True, help_text="Shared by the photos of one plant.")
+    farm = models.ForeignKey(Farm, models.CASCADE, null=True, help_text="Empty for an imported photo.")
+    observation_id = models.UUIDField(null=True, db_index=True)
+    source = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="items")
+    path = models.TextField(blank=True, help_text="Within its import.")
+    given_label = models.ForeignKey(
+        Label, models.SET_NULL, null=True, related_name="+", help_text="The one that it arrived with."
+    )
+    given_split = models.CharField(max_length=10, choices=SplitName, blank=True)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["subject", "photo", "state", "label"])]
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.photo_id[:12]}"
+
+    def url(self, size: str) -> str:
+        return reverse("datasets:item_photo", args=[self.pk, size])
+
+    @property
+    def preview_url(self) -> str:
+        return self.url("preview")
+
+    @property
+    def thumbnail_url(self) -> str:
+        return self.url("thumbnail")
+
+
+def disputed_photos(subject: Subject) -> models.QuerySet:
+    photos = Item.objects.kept().filter(subject=subject).values("photo")
+    return photos.alias(labels=models.Count("label", distinct=True)).filter(labels__gt=1)
+
+
+class Assignment(models.Model):
+    """A photo's split. It outlives the photo, so one that is deleted and comes back cannot change sides."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    split = models.CharField(max_length=10, choices=SplitName)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "digest"], name="one_split_per_photo")]
+
+    def __str__(self) -> str:
+        return f"{self.digest[:12]} {self.split}"
+
+
+class Edit(models.Model):
+    """One change to many items, until it is undone."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="edits")
+    summary = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+class EditedItem(models.Model):
+    """An item as it was before an edit."""
+
+    edit = models.ForeignKey(Edit, models.CASCADE, related_name="before")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    label = models.ForeignKey(Label, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=8, choices=Item.State)
+    organ = models.CharField(max_length=MAX_ORGAN_LENGTH, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.item)

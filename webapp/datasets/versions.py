@@ -1,0 +1,79 @@
+"""Freezing a dataset for a training run."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef
+
+from webapp.batches import batched
+from webapp.datasets.models import Item, Member, Version
+from webapp.datasets.splitting import Splitting, settle_splits
+from webapp.subjects.models import Subject
+
+
+class Standing(NamedTuple):
+    """The fields of a Member that say how its photo stands."""
+
+    label_name: str
+    label_pk: int
+    split: str
+    group: str
+    organ: str
+    from_field: bool
+    leak: bool
+
+
+def freeze(subject: Subject) -> Version:
+    """The dataset as it is now: a new version, or the latest if nothing has changed."""
+    splitting = settle_splits(subject)
+    with transaction.atomic():
+        subject.lock()
+        added = standings(subject, splitting)
+        leaks = sum(standing.leak for standing in added.values())
+        photos = len(added) - leaks
+        ended = []
+        current = Member.objects.filter(subject=subject, until=None)
+        for pk, digest, *standing in current.values_list("pk", "photo", *Standing._fields).iterator():
+            if added.get(digest) == tuple(standing):
+                del added[digest]
+            else:
+                ended.append(pk)
+        latest = subject.versions.first()
+        if latest and not added and not ended:
+            return latest
+        number = latest.number + 1 if latest else 1
+        for pks in batched(ended):
+            Member.objects.filter(pk__in=pks).update(until=number)
+        for batch in batched(added.items()):
+            Member.objects.bulk_create(
+                Member(subject=subject, since=number, photo_id=digest, **standing._asdict())
+                for digest, standing in batch
+            )
+        return subject.versions.create(number=number, photos=photos, leaks=leaks)
+
+
+def standings(subject: Subject, splitting: Splitting) -> dict[str, Standing]:
+    """By digest. Of a photo's items, an imported one speaks for it."""
+    names = dict(subject.labels.values_list("pk", "name"))
+    items = Item.objects.usable(subject).order_by(F("farm").asc(nulls_first=True), "pk")
+    found: dict[str, Standing] = {}
+    for digest, label, organ, farm in items.values_list("photo", "label", "organ", "farm").iterator():
+        leak = splitting.leaks.get(digest)
+        # A photo reviewed since the splits were settled joins the next version.
+        if digest not in found and (sample := leak.sample if leak else splitting.kept.get(digest)):
+            found[digest] = Standing(
+                names[label], label, sample.split or "", sample.group, organ, farm is not None, bool(leak)
+            )
+    return found
+
+
+def new_labels_since(version: Version) -> int:
+    """How many photos have joined the dataset, or been relabelled, since the version was frozen."""
+    frozen = version.members().filter(photo=OuterRef("photo"), label_pk=OuterRef("label"))
+    return Item.objects.usable(version.subject).exclude(Exists(frozen)).values("photo").distinct().count()
+
+
+def label_counts(subject: Subject) -> dict[str, int]:
+    """Usable photos, in all splits, by the name of each label that has any."""
+    by_label = Item.objects.usable(subject).values_list("label__name")
+    return dict(by_label.annotate(photos=Count("photo", distinct=True)))
