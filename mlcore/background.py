@@ -2,34 +2,50 @@
 
 import cv2
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
+SOURCE_SIDE = 256
 MASK_SIDE = 80
 CACHE_KEY = f"grabcut-{MASK_SIDE}-v1"
 SMALLEST_SHARE = 0.02
+GREEN_MARGIN = 8
+MOST_LOST_FOLIAGE = 0.05
 
 
-def leaf_mask(image: Image.Image) -> np.ndarray:
+def leaf_mask(photo: np.ndarray) -> np.ndarray:
     """True on the leaf, as a MASK_SIDE square over the whole photo; true throughout where none stands out."""
-    pixels = np.array(image.resize((MASK_SIDE, MASK_SIDE), Image.Resampling.BILINEAR))
-    guess = np.full((MASK_SIDE, MASK_SIDE), cv2.GC_PR_BGD, np.uint8)
-    # A leaf may touch the frame, so only the corners are certain to be background.
-    guess[2:-2, 2:-2] = cv2.GC_PR_FGD
-    guess[np.ix_([0, 1, -2, -1], [0, 1, -2, -1])] = cv2.GC_BGD
+    pixels = cv2.resize(photo, (MASK_SIDE, MASK_SIDE), interpolation=cv2.INTER_AREA)
+    guess = first_guess(pixels)
     cv2.setRNGSeed(0)
     cv2.grabCut(pixels, guess, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 2, cv2.GC_INIT_WITH_MASK)
     leaf = guess == cv2.GC_PR_FGD
-    if leaf.mean() < SMALLEST_SHARE:
-        return np.ones_like(leaf)
-    # Closing first turns a lesion on the leaf's edge into a hole.
+    # Closing turns a lesion on the leaf's edge into a hole; the margin covers the mask's coarseness.
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-    return ndimage.binary_fill_holes(cv2.morphologyEx(leaf.view(np.uint8), cv2.MORPH_CLOSE, disc))
+    closed = cv2.morphologyEx(leaf.view(np.uint8), cv2.MORPH_CLOSE, disc)
+    kept = ndimage.binary_dilation(ndimage.binary_fill_holes(closed))
+    red, green, blue = pixels.astype(int).transpose(2, 0, 1)
+    foliage = green > np.maximum(red, blue) + GREEN_MARGIN
+    # Among other leaves GrabCut picks a patch at random, and the lesion would go with the rest.
+    if leaf.mean() < SMALLEST_SHARE or (foliage & ~kept).sum() > MOST_LOST_FOLIAGE * kept.sum():
+        return np.ones_like(leaf)
+    return kept
 
 
-def apply_mask(image: Image.Image, mask: np.ndarray) -> Image.Image:
-    cover = Image.fromarray(mask.astype(np.uint8) * 255).resize(image.size, Image.Resampling.BILINEAR)
-    return Image.composite(image, Image.new("RGB", image.size), cover)
+def first_guess(pixels: np.ndarray) -> np.ndarray:
+    """The centre and whatever is unlike the border are probably leaf; the rest of the border is not."""
+    border = np.pad(np.zeros((MASK_SIDE - 2, MASK_SIDE - 2), bool), 1, constant_values=True)
+    distance = np.abs(pixels - np.median(pixels[border], axis=0)).max(axis=2).astype(np.uint8)
+    unlike = distance > cv2.threshold(distance, 0, 1, cv2.THRESH_OTSU)[0]
+    guess = np.where(unlike & ~border, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
+    guess[border & ~unlike] = cv2.GC_BGD
+    centre = slice(3 * MASK_SIDE // 8, 5 * MASK_SIDE // 8)
+    guess[centre, centre] = cv2.GC_PR_FGD
+    return guess
+
+
+def apply_mask(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    cover = cv2.resize(mask.astype(np.float32), pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    return (pixels * cover[..., None]).round().astype(np.uint8)
 
 
 def pack(mask: np.ndarray) -> np.ndarray:

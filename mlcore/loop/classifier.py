@@ -9,8 +9,9 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from mlcore import background, devices
+from mlcore import background
 from mlcore.cache import VectorCache
+from mlcore.embedding import as_batch
 from mlcore.errors import ModelError, PhotoError
 from mlcore.loop.attention import attend
 from mlcore.loop.checkpoints import weights_of
@@ -52,11 +53,11 @@ class NetworkClassifier(Classifier):
     def read_squares(self, squares: Sequence[Square]) -> list[Reading]:
         if not squares:
             return []
-        logits, features = Reader(self.network)(as_batch(squares))
+        logits, features = Reader(self.network)(as_batch([square.pixels for square in squares]))
         return list(map(Reading, logits.cpu().numpy(), features.cpu().numpy()))
 
     def attend(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
-        return attend(self.network, as_batch([self.preparation.square(image)]), label)
+        return attend(self.network, as_batch([self.preparation.square(image).pixels]), label)
 
     def tensors(self) -> dict[str, Tensor]:
         return weights_of(self.network)
@@ -65,8 +66,8 @@ class NetworkClassifier(Classifier):
     def preprocessing(self) -> dict[str, Any]:
         return {
             "side": self.network.side,
-            "resize": "stretch",
-            "interpolation": "bilinear",
+            "resize": "squeeze",
+            "interpolation": "bicubic",
             "background": background.CACHE_KEY if self.preparation.remove_background else None,
             "mean": (self.network.mean.flatten() / 255).tolist(),
             "std": (self.network.deviation.flatten() / 255).tolist(),
@@ -80,8 +81,3 @@ class NetworkClassifier(Classifier):
             )
         network = copy.deepcopy(self.network).to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
         return Reader(network).eval(), network.side
-
-
-def as_batch(squares: Sequence[Square]) -> Tensor:
-    pixels = torch.from_numpy(np.stack([square.pixels for square in squares]))
-    return pixels.to(devices.device()).permute(0, 3, 1, 2)

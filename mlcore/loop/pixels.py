@@ -14,9 +14,9 @@ from torch import Tensor
 
 from mlcore import background, devices
 from mlcore.cache import VectorCache
+from mlcore.embedding import batched, read_pixels, squeeze
 from mlcore.errors import PhotoError, TrainingError
 from mlcore.methods.base import Run
-from mlcore.photos import read_photo
 from mlcore.samples import Sample
 
 CHUNK = 32
@@ -29,36 +29,38 @@ class Square(NamedTuple):
     mask: np.ndarray | None
 
 
+def masked(pixels: np.ndarray, mask: np.ndarray) -> Square:
+    return Square(background.apply_mask(pixels, mask), mask)
+
+
 @dataclass(frozen=True)
 class Preparation:
-    """How a photo becomes a network's input: stretched whole to a square, perhaps without its background."""
+    """How a photo becomes a network's input: squeezed whole to a square, perhaps without its background."""
 
     side: int
     remove_background: bool = False
 
-    def square(self, image: Image.Image, mask: np.ndarray | None = None) -> Square:
-        resized = image.resize((self.side, self.side), Image.Resampling.BILINEAR)
-        if self.remove_background:
-            mask = background.leaf_mask(image) if mask is None else mask
-            resized = background.apply_mask(resized, mask)
-        return Square(np.array(resized), mask)
+    def square(self, image: Image.Image) -> Square:
+        if not self.remove_background:
+            return Square(squeeze(image, self.side), None)
+        return masked(squeeze(image, self.side), background.leaf_mask(squeeze(image, background.SOURCE_SIDE)))
 
     def decode(self, sample: Sample, mask: np.ndarray | None) -> Square | PhotoError:
-        # Every method shares the cached masks, so they are all found at one size.
-        side = 512 if self.remove_background else self.side
-        try:
-            with sample.open() as stream:
-                return self.square(read_photo(stream, side=side).image, mask)
-        except PhotoError as error:
-            return error
-        except OSError as error:
-            return PhotoError(f"The file cannot be read: {error.strerror or error}.")
+        if isinstance(pixels := read_pixels(sample, self.side), PhotoError):
+            return pixels
+        if not self.remove_background:
+            return Square(pixels, None)
+        if mask is None:
+            # Every method shares the cached masks, so they are all found at one size.
+            if isinstance(source := read_pixels(sample, background.SOURCE_SIDE), PhotoError):
+                return source
+            mask = background.leaf_mask(source)
+        return masked(pixels, mask)
 
     def chunks(self, samples: Sequence[Sample], cache: VectorCache) -> Iterator[list[Square | PhotoError]]:
         """The samples in order, a few at a time, decoded on all cores."""
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            for start in range(0, len(samples), CHUNK):
-                chunk = samples[start : start + CHUNK]
+            for chunk in batched(samples, CHUNK):
                 digests = [sample.digest for sample in chunk]
                 kept = cache.get(background.CACHE_KEY, digests) if self.remove_background else {}
                 masks = [background.unpack(kept[digest]) if digest in kept else None for digest in digests]

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -51,7 +51,7 @@ class Trainer:
     def fit(self, network: Network, settings: LoopSettings, stage: Stage) -> Standing:
         """Leave the network with the stage's best weights on the validation photos."""
         stepper = Stepper(place(network), settings, stage)
-        checkpoint = Checkpoint(self.checkpoint_path, network, stepper.optimizer)
+        checkpoint = Checkpoint(self.checkpoint_path(settings), network, stepper.optimizer)
         checkpoint.resume()
         if not checkpoint.standing.finished:
             check_memory(network, min(settings.batch_size, len(self.train) * settings.views))
@@ -118,15 +118,13 @@ class Trainer:
                 )
         self.run.progress.record(step, **values)
 
-    @property
-    def checkpoint_path(self) -> Path:
-        return self.run.workspace / f"checkpoint-{self.identity}-{self.stages_done}.safetensors"
-
-    @cached_property
-    def identity(self) -> str:
-        """Differs between any two runs that must not take up each other's checkpoints."""
+    def checkpoint_path(self, settings: LoopSettings) -> Path:
+        """Differs between any two stages that must not take up each other's checkpoints."""
         photos = [
             [(sample.digest, sample.label, sample.organ) for sample in part.samples]
             for part in (self.train, self.validation)
         ]
-        return hashlib.sha256(repr((self.run.blueprint, self.run.seed, photos)).encode()).hexdigest()[:16]
+        return (
+            self.run.workspace
+            / f"{self.seed(replace(self.run.blueprint, settings=settings), photos):x}.safetensors"
+        )

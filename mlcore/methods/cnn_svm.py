@@ -21,6 +21,8 @@ SOLVER_PASSES = 100
 
 
 def trials(settings: CnnSvmSettings, seed: int) -> Iterator[CnnSvmSettings]:
+    """Every trial trains the dense layer, so runs that differ only in their head share checkpoints."""
+    settings = settings.model_copy(update={"head": "dense"})
     yield settings
     draw = random.Random(seed)
     for _ in range(min(settings.trials, settings.epochs) - 1):
@@ -48,7 +50,7 @@ class CnnSvm(NetworkMethod):
         if len(drawn) > 1:
             chosen = ", ".join(f"{name}={getattr(settings, name)}" for name in SEARCHED)
             trainer.run.progress.notice(f"The best of {len(drawn)} trials had {chosen}.")
-        if settings.head == "svm":
+        if settings_of(blueprint).head == "svm":
             fit_svm(best, trainer, SOLVER_PASSES)
         return best
 

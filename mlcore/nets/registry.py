@@ -1,5 +1,6 @@
 """Any network in timm's registry."""
 
+from pathlib import Path
 from typing import Any
 
 import timm
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from mlcore.errors import TrainingError
 from mlcore.nets.base import Maps, Network
+from mlcore.weights import find_weights
 
 
 class RegistryNetwork(Network):
@@ -32,24 +34,31 @@ class RegistryNetwork(Network):
 
 
 def create(name: str, labels: int, side: int, pretrained: bool) -> nn.Module:
-    if not timm.is_model(name) or ("." in name and name not in timm.list_pretrained()):
+    if not timm.is_model(name) or ("." in name and name not in timm.list_models(include_tags=True)):
         raise TrainingError(
             f"timm has no network {name!r}; try one such as resnet50 or convnext_tiny.fb_in22k."
         )
-    if pretrained and not timm.is_model_pretrained(name.partition(".")[0]):
-        raise TrainingError(f"timm has no pretrained weights for {name}; set initialisation to scratch.")
-    size = {"img_size": side} if timm.get_pretrained_cfg_value(name, "fixed_input_size") else {}
+    options = {"img_size": side} if timm.get_pretrained_cfg_value(name, "fixed_input_size") else {}
+    source = {"file": str(weights_file(name)), "custom_load": False} if pretrained else None
     try:
-        body = timm.create_model(name, pretrained=pretrained, num_classes=labels, **size)
-    except Exception as error:  # Downloads and a thousand constructors fail in unrelated ways.
-        source = ", whose weights come from huggingface.co" if pretrained else ""
-        raise TrainingError(f"Cannot load {name}{source}: {first_line(error)}") from error
+        body = timm.create_model(
+            name, pretrained, pretrained_cfg_overlay=source, num_classes=labels, **options
+        )
+    except Exception as error:  # A thousand constructors fail in unrelated ways.
+        raise TrainingError(f"Cannot build {name} for side {side}: {first_line(error)}") from error
     try:
         with torch.no_grad():
             body.eval()(torch.zeros(1, 3, side, side))
     except (RuntimeError, AssertionError, ValueError) as error:
         raise TrainingError(f"{name} cannot take RGB photos of side {side}: {first_line(error)}") from error
     return body
+
+
+def weights_file(name: str) -> Path:
+    config = timm.get_pretrained_cfg(name)
+    if not (config and config.has_weights):
+        raise TrainingError(f"timm has no pretrained weights for {name}; set initialisation to scratch.")
+    return find_weights(name if "." in name else f"{name}.{config.tag}")
 
 
 def first_line(error: Exception) -> str:

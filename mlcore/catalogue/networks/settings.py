@@ -66,7 +66,7 @@ class CnnSvmSettings(LoopSettings):
 class SilhouetteSettings(Settings):
     epochs: Epochs = 100
     threshold: float = Field(
-        0.15, gt=0, lt=1, description="How far from the border's colour a pixel of the object is."
+        0.15, ge=0.01, le=0.9, description="How far from the border's colour a pixel of the object is."
     )
     remove_background: RemoveBackground = False
 

@@ -1,0 +1,1 @@
+"""One command for each published method, which reruns its paper's comparisons."""
