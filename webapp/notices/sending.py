@@ -1,0 +1,52 @@
+"""Telling people things, in the app and by mail."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from webapp.accounts.models import User
+from webapp.jobs.sending import enqueue
+from webapp.notices.models import Notice
+
+SUBJECT_LENGTH = 100
+
+
+@transaction.atomic
+def notify(users: Iterable[User], text: str, url: str = "", *, mail: bool = True) -> None:
+    """Leave each person a notice, and mail it to those who take mail. `url` is a path on this server."""
+    ids = {user.pk for user in users if user.is_active}
+    Notice.objects.bulk_create(Notice(user_id=pk, text=text, url=url) for pk in ids)
+    if mail and settings.MAIL_IS_SET_UP:
+        readers = mail_readers("notices").filter(pk__in=ids)
+        body = f"{text}\n\n{settings.SITE_URL}{url}\n\n{mail_footer()}"
+        send_mail_later(list(readers.values_list("email", flat=True)), text, body)
+
+
+def mail_readers(kind: str) -> QuerySet[User]:
+    """Those who have an address and have not turned off that field of MailPreferences."""
+    reachable = User.objects.filter(is_active=True).exclude(email="")
+    return reachable.exclude(**{f"mail_preferences__{kind}": False})
+
+
+def mail_footer() -> str:
+    return "-- \n" + _("Choose what Leafscout mails you: %s") % (
+        settings.SITE_URL + reverse("notices:preferences")
+    )
+
+
+def send_mail_later(to: list[str], subject: str, body: str) -> None:
+    """One job and one message for each address, so a bad one stops no other and none is disclosed."""
+    if settings.MAIL_IS_SET_UP:
+        for address in dict.fromkeys(filter(None, to)):
+            enqueue("mail", {"to": address, "subject": header_text(subject), "body": body})
+
+
+def header_text(text: str) -> str:
+    """One short line, in which nothing reads as a control code or an RFC 2047 encoded word."""
+    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return Truncator(line.replace("=?", "= ?")).chars(SUBJECT_LENGTH)
