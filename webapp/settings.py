@@ -7,12 +7,11 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
-from webapp.home import home_folder, secret_key
+from webapp.home import make_home, private_broker, secret_key
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
-HOME = home_folder()
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+HOME = make_home()
 SCRATCH = HOME / "scratch"
 SCRATCH.mkdir(exist_ok=True)
 
@@ -178,7 +177,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.str("REDIS_URL", "") or private_broker(HOME)
 
 MAIL_IS_SET_UP = "EMAIL_URL" in env
 vars().update(env.email("EMAIL_URL", "dummymail://"))

@@ -1,3 +1,72 @@
+"""Commands that run the server or its parts."""
+
+import os
+import socket
+
 import click
 
-COMMANDS: list[click.Command] = []
+from leafscout.installation import open_installation, start_django
+from mlcore.errors import Refusal
+
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in.")
+@port_option
+def serve(host: str, port: int) -> None:
+    """Run the web app with its broker, workers and scheduler."""
+    from leafscout import serving
+
+    def prepare() -> None:
+        from leafscout.schema import migrate
+
+        migrate()
+
+    serving.serve(host, port, prepare)
+
+
+@click.command()
+@click.option("--queue", type=click.Choice(["diagnose", "general", "train"]), required=True)
+@click.option("--name", help="Unique among the workers. By default, from the host and process.")
+def worker(queue: str, name: str | None) -> None:
+    """Run one worker, for a server on this or another machine."""
+    open_installation()
+    from worker.process import work
+
+    work(queue, name or f"{queue}@{socket.gethostname()}-{os.getpid()}")
+
+
+@click.command()
+def scheduler() -> None:
+    """Run the scheduler alone."""
+    open_installation()
+    from worker.scheduler import schedule
+
+    schedule()
+
+
+@click.command()
+@click.argument("user")
+def token(user: str) -> None:
+    """Print a new API token for USER."""
+    open_installation()
+    from webapp.accounts.models import ApiToken, User
+
+    owner = User.objects.filter(username=user, is_active=True).first()
+    if owner is None:
+        raise Refusal(f"There is no active user named {user!r}.")
+    click.echo(ApiToken.objects.issue(user=owner, name="Command line"))
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": []})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def manage(arguments: tuple[str, ...]) -> None:
+    """Run a Django management command."""
+    start_django()
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["leafscout manage", *arguments])
+
+
+COMMANDS = [serve, worker, scheduler, token, manage]

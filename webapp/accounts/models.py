@@ -9,9 +9,11 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+ALL_FARMS = _("as an agronomist, sees every farm")
+ALL_FARMS_HELP = _("Untick to limit an agronomist to the chosen farms, as scouts always are.")
 
 
 def time_zones() -> list[tuple[str, str]]:
@@ -52,14 +54,14 @@ class Role(models.TextChoices):
 class User(AbstractUser):
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.SCOUT)
     farms = models.ManyToManyField(Farm, verbose_name=_("farms"), blank=True, related_name="members")
-    all_farms = models.BooleanField(
-        _("agronomist sees every farm"),
-        default=True,
-        help_text=_("Untick to limit an agronomist to the chosen farms. Scouts always are."),
-    )
+    all_farms = models.BooleanField(ALL_FARMS, default=True, help_text=ALL_FARMS_HELP)
+    sign_outs = models.PositiveIntegerField(default=0, help_text="Raising it ends every sign-in for good.")
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.sign_outs}"
 
     @property
     def is_admin(self) -> bool:
@@ -128,7 +130,7 @@ class Invitation(models.Model):
     name = models.CharField(_("who is it for?"), max_length=100)
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.SCOUT)
     farms = models.ManyToManyField(Farm, verbose_name=_("farms"), blank=True)
-    all_farms = models.BooleanField(default=True)
+    all_farms = models.BooleanField(ALL_FARMS, default=True, help_text=ALL_FARMS_HELP)
     invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -136,10 +138,6 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @staticmethod
-    def path(secret: str) -> str:
-        return reverse("accounts:join", args=[secret])
 
 
 class AuditEntry(models.Model):

@@ -1,12 +1,25 @@
-from django.contrib.auth import views as auth
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from webapp.views import home
+from webapp.accounts.views import entry, people, profile
 
 app_name = "accounts"
 urlpatterns = [
-    path("sign-in/", auth.LoginView.as_view(template_name="form_page.html"), name="sign_in"),
-    path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
-    path("account/", home, name="profile"),
-    path("people/", home, name="people"),
+    path("sign-in/", entry.sign_in, name="sign_in"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("join/<slug:secret>/", entry.join, name="join"),
+    path("password/forgot/", entry.forgot, name="forgot"),
+    path("password/reset/<uidb64>/<token>/", entry.reset, name="reset"),
+    path("account/", profile.profile, name="profile"),
+    path("account/password/", profile.change_password, name="change_password"),
+    path("account/tokens/new/", profile.new_token, name="new_token"),
+    path("account/tokens/<int:pk>/revoke/", profile.revoke_token, name="revoke_token"),
+    path("people/", people.overview, name="people"),
+    path("people/invite/", people.invite, name="invite"),
+    path("people/invitations/<int:pk>/withdraw/", people.withdraw, name="withdraw"),
+    path("people/<int:pk>/", people.person, name="person"),
+    path("people/<int:pk>/reset-link/", people.reset_link, name="reset_link"),
+    path("farms/new/", people.farm, name="new_farm"),
+    path("farms/<int:pk>/", people.farm, name="farm"),
+    path("audit/", people.audit_log, name="audit"),
 ]

@@ -1,0 +1,93 @@
+"""Everything that one machine runs: broker, web server, workers and scheduler."""
+
+import os
+import shutil
+import socket
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from leafscout.installation import exclusive_home, start_django
+from leafscout.network import host_names, listen
+from leafscout.supervisor import Child, supervise
+from webapp.home import BROKER_NOTE, home_folder
+
+# -P keeps the current folder, which may hold a `worker.py` of the user's, off the import path.
+PYTHON = [sys.executable, "-P", "-m"]
+
+
+def serve(host: str, port: int, prepare: Callable[[], None]) -> None:
+    """`prepare` runs once Django is set up, and must leave the database migrated."""
+    with exclusive_home(), listen(host, port) as listener, broker() as brokers:
+        names = host_names(host, listener)
+        os.environ.setdefault("LEAFSCOUT_URL", f"http://{names[0]}:{listener.getsockname()[1]}")
+        os.environ["LEAFSCOUT_HOSTS"] = ",".join(filter(None, [*names, os.environ.get("LEAFSCOUT_HOSTS")]))
+        start_django()
+        prepare()
+        announce()
+        supervise([*brokers, web_server(listener), *workers()])
+
+
+def announce() -> None:
+    from django.conf import settings
+    from django.db import connection
+
+    from webapp.accounts.people import first_admin_link
+
+    click.echo(f"Data: {settings.HOME}")
+    click.echo(f"Leafscout is at {settings.SITE_URL}/ (Ctrl-C stops it)")
+    if link := first_admin_link():
+        click.echo(f"Make the first admin with this one-time link:\n\n    {link}\n")
+    connection.close()
+
+
+@contextmanager
+def broker() -> Iterator[list[Child]]:
+    note = home_folder() / BROKER_NOTE
+    note.unlink(missing_ok=True)
+    if os.environ.get("REDIS_URL"):
+        click.echo("Broker: Redis at REDIS_URL")
+        yield []
+    elif redis := shutil.which("redis-server"):
+        click.echo("Broker: a private Redis")
+        # A socket's path is limited to 107 bytes, which a home or TMPDIR may exceed.
+        with tempfile.TemporaryDirectory(prefix="leafscout-", dir="/tmp") as folder:
+            options = {"port": "0", "unixsocket": f"{folder}/redis", "dir": folder, "save": "", "logfile": "log"}
+            note.write_text(f"redis+socket://{folder}/redis")
+            try:
+                yield [Child("broker", [redis, *(part for k, v in options.items() for part in (f"--{k}", v))])]
+            finally:
+                note.unlink(missing_ok=True)
+    else:
+        click.echo("Broker: files, as there is no redis-server on PATH and no REDIS_URL")
+        yield []
+
+
+def web_server(listener: socket.socket) -> Child:
+    options = [
+        f"--bind=fd://{listener.fileno()}",
+        "--worker-class=gthread",
+        f"--workers={os.environ.get('LEAFSCOUT_WEB_PROCESSES', 2)}",
+        "--threads=8",
+        "--timeout=120",
+        "--graceful-timeout=3",
+        "--log-level=warning",
+        "--no-control-socket",
+        "--config=/dev/null",
+        f"--chdir={home_folder()}",
+    ]
+    return Child("web server", [*PYTHON, "gunicorn", *options, "webapp.wsgi"], (listener.fileno(),))
+
+
+def workers() -> Iterator[Child]:
+    from webapp.jobs.models import Queue
+
+    # A name that outlives the process lets a restarted worker take up its own jobs at once.
+    place = f"{socket.gethostname()}-{zlib.crc32(bytes(home_folder())):x}"
+    for queue in Queue.values:
+        yield Child(f"{queue} worker", [*PYTHON, "leafscout", "worker", "--queue", queue, "--name", f"{queue}@{place}"])
+    yield Child("scheduler", [*PYTHON, "leafscout", "scheduler"])

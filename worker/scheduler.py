@@ -1,0 +1,25 @@
+"""The process that runs the periodic chores. It takes no jobs, so none can hold it up."""
+
+import logging
+import time
+
+from django.db import close_old_connections
+
+from worker.registry import CHORES, load_tasks
+
+log = logging.getLogger(__name__)
+
+
+def schedule() -> None:
+    load_tasks()
+    due = dict.fromkeys(CHORES, 0.0)
+    while True:
+        for chore, period in CHORES.items():
+            if time.monotonic() >= due[chore]:
+                due[chore] = time.monotonic() + period.total_seconds()
+                try:
+                    close_old_connections()
+                    chore()
+                except Exception:
+                    log.exception("The chore %s failed; it runs again at its next turn", chore.__name__)
+        time.sleep(max(0, min(due.values()) - time.monotonic()))

@@ -1,0 +1,29 @@
+"""Keeping the queues moving and the tables short."""
+
+from datetime import timedelta
+
+from django.core.management import call_command
+from django.utils import timezone
+
+from webapp.jobs.claims import recover_abandoned
+from webapp.jobs.models import Job, State, Worker
+from webapp.jobs.sending import wake
+from worker.registry import every
+
+
+@every(seconds=3)
+def tick() -> None:
+    """Makes up for any message that the broker lost and any worker that died."""
+    recover_abandoned()
+    busy = Job.objects.filter(state=State.RUNNING).values("worker")
+    for worker in Worker.objects.alive().exclude(name__in=busy):
+        if Job.objects.filter(queue=worker.queue, state=State.QUEUED).exists():
+            wake(worker.queue)
+
+
+@every(hours=1)
+def forget_the_routine() -> None:
+    yesterday = timezone.now() - timedelta(days=1)
+    Job.objects.filter(title="", state=State.SUCCEEDED, finished_at__lt=yesterday).delete()
+    Worker.objects.filter(seen_at__lt=yesterday).delete()
+    call_command("clearsessions")
