@@ -85,5 +85,5 @@ def beat(queue: str, name: str, stopping: threading.Event) -> None:
 
 def device() -> dict[str, str]:
     """Known once a job has imported torch; an idle worker does not pay for it."""
-    describe = getattr(sys.modules.get("mlcore.devices"), "describe", None)
+    describe = getattr(sys.modules.get("mlcore.devices"), "description", None)
     return {"device": describe()} if describe else {}
