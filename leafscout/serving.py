@@ -23,6 +23,7 @@ PYTHON = [sys.executable, "-P", "-m"]
 def serve(host: str, port: int, prepare: Callable[[], None]) -> None:
     """`prepare` runs once Django is set up, and must leave the database migrated."""
     with exclusive_home(), listen(host, port) as listener, broker() as brokers:
+        os.environ["LEAFSCOUT_HOME"] = str(home_folder())
         names = host_names(host, listener)
         os.environ.setdefault("LEAFSCOUT_URL", f"http://{names[0]}:{listener.getsockname()[1]}")
         os.environ["LEAFSCOUT_HOSTS"] = ",".join(filter(None, [*names, os.environ.get("LEAFSCOUT_HOSTS")]))
@@ -68,19 +69,9 @@ def broker() -> Iterator[list[Child]]:
 
 
 def web_server(listener: socket.socket) -> Child:
-    options = [
-        f"--bind=fd://{listener.fileno()}",
-        "--worker-class=gthread",
-        f"--workers={os.environ.get('LEAFSCOUT_WEB_PROCESSES', 2)}",
-        "--threads=8",
-        "--timeout=120",
-        "--graceful-timeout=3",
-        "--log-level=warning",
-        "--no-control-socket",
-        "--config=/dev/null",
-        f"--chdir={home_folder()}",
-    ]
-    return Child("web server", [*PYTHON, "gunicorn", *options, "webapp.wsgi"], (listener.fileno(),))
+    # gunicorn imports from the folder that it starts in.
+    options = ["--config=python:webapp.gunicorn", "--chdir=/", f"--bind=fd://{listener.fileno()}"]
+    return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),))
 
 
 def workers() -> Iterator[Child]:

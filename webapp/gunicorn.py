@@ -1,0 +1,13 @@
+"""gunicorn's settings: `gunicorn --config python:webapp.gunicorn`."""
+
+import os
+
+wsgi_app = "webapp.wsgi"
+preload_app = True
+worker_class = "gthread"
+workers = int(os.environ.get("LEAFSCOUT_WEB_PROCESSES", "2"))
+threads = 8
+timeout = 120
+graceful_timeout = 3
+loglevel = "warning"
+control_socket_disable = True
