@@ -15,7 +15,9 @@ def pending_migrations() -> bool:
     loader = executor.loader
     unknown = [key for key in loader.applied_migrations if key not in loader.disk_migrations]
     if unknown:
-        raise Refusal(f"The database comes from a newer Leafscout (it has {'.'.join(unknown[0])}). Upgrade first.")
+        raise Refusal(
+            f"The database comes from a newer Leafscout (it has {'.'.join(unknown[0])}). Upgrade first."
+        )
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
 
 

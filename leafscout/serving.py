@@ -57,10 +57,18 @@ def broker() -> Iterator[list[Child]]:
         click.echo("Broker: a private Redis")
         # A socket's path is limited to 107 bytes, which a home or TMPDIR may exceed.
         with tempfile.TemporaryDirectory(prefix="leafscout-", dir="/tmp") as folder:
-            options = {"port": "0", "unixsocket": f"{folder}/redis", "dir": folder, "save": "", "logfile": "log"}
+            options = {
+                "port": "0",
+                "unixsocket": f"{folder}/redis",
+                "dir": folder,
+                "save": "",
+                "logfile": "log",
+            }
             note.write_text(f"redis+socket://{folder}/redis")
             try:
-                yield [Child("broker", [redis, *(part for k, v in options.items() for part in (f"--{k}", v))])]
+                yield [
+                    Child("broker", [redis, *(part for k, v in options.items() for part in (f"--{k}", v))])
+                ]
             finally:
                 note.unlink(missing_ok=True)
     else:
@@ -80,5 +88,8 @@ def workers() -> Iterator[Child]:
     # A name that outlives the process lets a restarted worker take up its own jobs at once.
     place = f"{socket.gethostname()}-{zlib.crc32(bytes(home_folder())):x}"
     for queue in Queue.values:
-        yield Child(f"{queue} worker", [*PYTHON, "leafscout", "worker", "--queue", queue, "--name", f"{queue}@{place}"])
+        yield Child(
+            f"{queue} worker",
+            [*PYTHON, "leafscout", "worker", "--queue", queue, "--name", f"{queue}@{place}"],
+        )
     yield Child("scheduler", [*PYTHON, "leafscout", "scheduler"])

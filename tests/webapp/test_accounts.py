@@ -90,7 +90,10 @@ def test_deactivating_ends_sign_ins_and_tokens_for_good(web, api, admin, scout, 
         web(admin).post(f"/people/{scout.pk}/", {"role": "scout", "farms": [farm.pk], **active})
     assert browser.get("/account/").status_code == 302
     assert script.get("/api/v1/jobs/").status_code == 401
-    assert [entry.detail for entry in AuditEntry.objects.all()] == ["scout: scout of Hillside", "scout: deactivated"]
+    assert [entry.detail for entry in AuditEntry.objects.all()] == [
+        "scout: scout of Hillside",
+        "scout: deactivated",
+    ]
 
 
 def test_the_last_admin_stays_one(web, admin):
@@ -107,7 +110,9 @@ def test_a_token_is_stored_hashed_and_revoked_by_its_owner_alone(client, web, sc
     assert secret not in str(vars(token))
     for person, status in [(neighbour, 200), (scout, 401)]:
         web(person).post(f"/account/tokens/{token.pk}/revoke/")
-        assert client.get("/api/v1/jobs/", headers={"Authorization": f"Bearer {secret}"}).status_code == status
+        assert (
+            client.get("/api/v1/jobs/", headers={"Authorization": f"Bearer {secret}"}).status_code == status
+        )
 
 
 def test_guessing_a_password_locks_that_name_out(scout, neighbour):
@@ -118,5 +123,7 @@ def test_guessing_a_password_locks_that_name_out(scout, neighbour):
 
 
 def test_an_expired_sign_in_moves_the_page_and_not_a_fragment(client):
-    response = client.get("/jobs/1/", headers={"HX-Request": "true", "HX-Current-URL": "http://testserver/jobs/"})
+    response = client.get(
+        "/jobs/1/", headers={"HX-Request": "true", "HX-Current-URL": "http://testserver/jobs/"}
+    )
     assert response["HX-Redirect"] == "/sign-in/?next=%2Fjobs%2F"

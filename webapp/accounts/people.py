@@ -19,7 +19,9 @@ def active_admins() -> list[User]:
 
 
 @transaction.atomic
-def invite(*, by: User | None, name: str, role: str, farms: Iterable[Farm] = (), all_farms: bool = True) -> str:
+def invite(
+    *, by: User | None, name: str, role: str, farms: Iterable[Farm] = (), all_farms: bool = True
+) -> str:
     """The path of a link that makes one account."""
     secret = Invitation.objects.issue(invited_by=by, name=name, role=role, all_farms=all_farms)
     Invitation.objects.matching(secret).get().farms.set(farms)

@@ -4,25 +4,32 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0001_initial'),
+        ("accounts", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='user',
-            name='sign_outs',
-            field=models.PositiveIntegerField(default=0, help_text='Raising it ends every sign-in for good.'),
+            model_name="user",
+            name="sign_outs",
+            field=models.PositiveIntegerField(default=0, help_text="Raising it ends every sign-in for good."),
         ),
         migrations.AlterField(
-            model_name='invitation',
-            name='all_farms',
-            field=models.BooleanField(default=True, help_text='Untick to limit an agronomist to the chosen farms, as scouts always are.', verbose_name='as an agronomist, sees every farm'),
+            model_name="invitation",
+            name="all_farms",
+            field=models.BooleanField(
+                default=True,
+                help_text="Untick to limit an agronomist to the chosen farms, as scouts always are.",
+                verbose_name="as an agronomist, sees every farm",
+            ),
         ),
         migrations.AlterField(
-            model_name='user',
-            name='all_farms',
-            field=models.BooleanField(default=True, help_text='Untick to limit an agronomist to the chosen farms, as scouts always are.', verbose_name='as an agronomist, sees every farm'),
+            model_name="user",
+            name="all_farms",
+            field=models.BooleanField(
+                default=True,
+                help_text="Untick to limit an agronomist to the chosen farms, as scouts always are.",
+                verbose_name="as an agronomist, sees every farm",
+            ),
         ),
     ]

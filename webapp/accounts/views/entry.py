@@ -59,7 +59,9 @@ def forgot(request: HttpRequest) -> HttpResponse:
         for person in User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True):
             if cache.add(f"reset-mail-{person.pk}", True, SECONDS_BETWEEN_MAILS):
                 mail_reset_link(person)
-    return render(request, "accounts/forgot.html", {"form": form, "sent": sent, "mail": settings.MAIL_IS_SET_UP})
+    return render(
+        request, "accounts/forgot.html", {"form": form, "sent": sent, "mail": settings.MAIL_IS_SET_UP}
+    )
 
 
 def mail_reset_link(person: User) -> None:

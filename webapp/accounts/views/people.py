@@ -24,7 +24,9 @@ BACK = reverse_lazy("accounts:people")
 @admins_only
 def overview(request: UserRequest) -> HttpResponse:
     context = {
-        "page": page_of(request, User.objects.order_by("-is_active", "username").prefetch_related("farms"), 100),
+        "page": page_of(
+            request, User.objects.order_by("-is_active", "username").prefetch_related("farms"), 100
+        ),
         "farms": Farm.objects.annotate(people=Count("members")).order_by("name"),
         "invitations": Invitation.objects.open().exclude(invited_by=None),
     }

@@ -26,7 +26,9 @@ def profile(request: UserRequest) -> HttpResponse:
         form.save(commit=False).save(update_fields=form.fields)
         messages.success(request, _("Saved."))
         return redirect("accounts:profile")
-    return render(request, "accounts/profile.html", {"form": form, "token_form": TokenForm(auto_id="token_%s")})
+    return render(
+        request, "accounts/profile.html", {"form": form, "token_form": TokenForm(auto_id="token_%s")}
+    )
 
 
 def new_token(request: UserRequest) -> HttpResponse:
