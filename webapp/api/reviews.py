@@ -1,3 +1,167 @@
-from django.urls import URLPattern
+"""Deciding cases, one or many at a time, and taking decisions back."""
 
-urlpatterns: list[URLPattern] = []
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.decorators import api_view, permission_classes
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.api.access import IsReviewer, caller
+from webapp.reviewing import decisions
+from webapp.reviewing.conversation import MAX_COMMENT_LENGTH
+from webapp.reviewing.models import Review
+from webapp.reviewing.outcomes import find_labels
+from webapp.scouting.models import Observation, Outcome
+from webapp.scouting.severity import class_choices
+
+MAX_LABELS = 20
+MAX_CASES = 200
+MAX_ID = 2**63 - 1
+CONFLICT = inline_serializer("ReviewConflict", {"detail": serializers.CharField()})
+
+
+def visible_case(request: Request, pk: UUID) -> Observation:
+    return get_object_or_404(Observation.objects.visible_to(caller(request)), pk=pk)
+
+
+def valid(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
+
+
+def label_names(**options: Any) -> serializers.ListField:
+    name = serializers.CharField(max_length=200)
+    return serializers.ListField(child=name, max_length=MAX_LABELS, default=list, **options)
+
+
+def id_list(**options: Any) -> serializers.ListField:
+    child = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    return serializers.ListField(child=child, max_length=MAX_CASES, **options)
+
+
+class ReviewSerializer(serializers.ModelSerializer):
+    labels: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
+    label = serializers.CharField(source="label.name", read_only=True, allow_null=True)  # type: ignore[assignment]
+    reviewer = serializers.CharField(source="reviewer.username", read_only=True)
+    summary = serializers.CharField(source="__str__", read_only=True)
+    left_out = id_list(read_only=True)
+
+    class Meta:
+        model = Review
+        fields = [
+            *("id", "observation", "outcome", "labels", "label", "summary", "severity", "severity_class"),
+            *("left_out", "reviewer", "replaces", "created_at", "undone_at"),
+        ]
+
+
+class DecisionSerializer(serializers.Serializer):
+    label = serializers.CharField(max_length=200, required=False, allow_null=True)  # type: ignore[assignment]
+    labels = label_names()
+    new_labels = label_names(help_text="Those of the names that may be added to the subject.")
+    outcome = serializers.ChoiceField(Outcome.choices, required=False)
+    comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, required=False)
+    severity = serializers.FloatField(required=False, allow_null=True, help_text="In percent.")
+    severity_class = serializers.ChoiceField(
+        class_choices(),
+        required=False,
+        allow_null=True,
+        help_text="Horsfall-Barratt, in place of a percentage.",
+    )
+    left_out = id_list(required=False, help_text="Ids of photos that should not train.")
+    seen = serializers.CharField(required=False, help_text="The case's `state`; 409 if it has changed.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if name := attrs.pop("label", None):
+            if attrs["labels"] not in ([], [name]):
+                raise serializers.ValidationError("Give label or labels, not both.")
+            attrs["labels"] = [name]
+        if attrs.get("severity") is not None and attrs.get("severity_class"):
+            raise serializers.ValidationError("Give severity or severity_class, not both.")
+        return attrs
+
+
+@extend_schema(request=DecisionSerializer, responses={201: ReviewSerializer, 409: CONFLICT})
+@api_view(["POST"])
+@permission_classes([IsReviewer])
+def review(request: Request, pk: UUID) -> Response:
+    """Decide a case. Confirmed, corrected and several follow from the labels; other outcomes take none."""
+    case = visible_case(request, pk)
+    given = valid(DecisionSerializer, request)
+    try:
+        with transaction.atomic():
+            given["labels"] = find_labels(case.subject, given["labels"], given.pop("new_labels"))
+            made = decisions.review(observation=case, reviewer=caller(request), **given)
+    except decisions.Conflict as conflict:
+        return Response({"detail": str(conflict)}, 409)
+    return Response(ReviewSerializer(made).data, 201)
+
+
+@extend_schema(responses=ReviewSerializer(many=True))
+@api_view(["GET"])
+def reviews(request: Request, pk: UUID) -> Response:
+    """Every review of the case, oldest first, with those that were replaced or undone."""
+    made = visible_case(request, pk).reviews.select_related("reviewer").prefetch_related("labels")
+    return Response(ReviewSerializer(made, many=True).data)
+
+
+class SeenCaseSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    seen = serializers.CharField(help_text="The case's `state`, as the queue gave it.")
+
+
+class ConfirmManySerializer(serializers.Serializer):
+    cases = serializers.ListField(child=SeenCaseSerializer(), min_length=1, max_length=MAX_CASES)
+
+
+class BatchResultSerializer(serializers.Serializer):
+    reviews = ReviewSerializer(many=True)
+    skipped = serializers.DictField(child=serializers.CharField(), help_text="Why, by observation id.")
+
+
+@extend_schema(request=ConfirmManySerializer, responses=BatchResultSerializer)
+@api_view(["POST"])
+@permission_classes([IsReviewer])
+def confirm(request: Request) -> Response:
+    """Agree with the model on many cases. One that has changed is skipped."""
+    seen = {case["id"]: case["seen"] for case in valid(ConfirmManySerializer, request)["cases"]}
+    made, skipped = decisions.confirm_many(reviewer=caller(request), seen=seen)
+    return Response(BatchResultSerializer({"reviews": made, "skipped": skipped}).data)
+
+
+class UndoSerializer(serializers.Serializer):
+    reviews = id_list(min_length=1)
+
+
+@extend_schema(request=UndoSerializer, responses=BatchResultSerializer)
+@api_view(["POST"])
+@permission_classes([IsReviewer])
+def undo(request: Request) -> Response:
+    """Take back reviews. One that no longer stands is skipped."""
+    user, ids = caller(request), valid(UndoSerializer, request)["reviews"]
+    found = Review.objects.filter(user.farm_filter("observation__farm"), pk__in=ids).order_by("-pk")
+    if not found:
+        raise NotFound("There is no such review. Its observation may have been deleted.")
+    undone, skipped = [], {}
+    for decision in found:
+        try:
+            decisions.undo(decision=decision, actor=user)
+            undone.append(decision)
+        except decisions.Conflict as conflict:
+            skipped[decision.observation_id] = str(conflict)
+    return Response(BatchResultSerializer({"reviews": undone, "skipped": skipped}).data)
+
+
+urlpatterns = [
+    path("observations/<uuid:pk>/review/", review, name="review"),
+    path("observations/<uuid:pk>/reviews/", reviews, name="reviews"),
+    path("reviews/confirm/", confirm, name="reviews-confirm"),
+    path("reviews/undo/", undo, name="reviews-undo"),
+]

@@ -1,4 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from webapp.reviewing.views import comments
 
 app_name = "reviewing"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("<uuid:pk>/comments/", comments.post_comment, name="comment"),
+]

@@ -1,0 +1,162 @@
+"""Making and undoing reviews.
+
+The standing review is mirrored on the observation and in the dataset; `apply` alone writes that mirror.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.errors import Refusal
+from webapp.accounts.models import User
+from webapp.datasets.reviewed import drop_observation, set_reviewed
+from webapp.reviewing.conversation import add_comment, announce
+from webapp.reviewing.models import Review
+from webapp.reviewing.outcomes import outcome_for
+from webapp.scouting.models import Event, Observation
+from webapp.scouting.severity import midpoint
+from webapp.subjects.models import Label
+
+
+class Conflict(Refusal):
+    """The case is no longer what the reviewer saw."""
+
+
+def state_of(observation: Observation) -> str:
+    """Changes with whatever a decision rests on: the standing review, the model's answer, the photos."""
+    standing, diagnosis = observation.review, observation.diagnosis
+    parts = [observation.subject_id, standing.pk if standing else 0, diagnosis.label_id if diagnosis else 0]
+    return ".".join(map(str, [*parts, *(link.pk for link in observation.photos.all())]))
+
+
+def lock(pk: UUID) -> Observation:
+    rows = Observation.objects.select_for_update().filter(pk=pk).prefetch_related("reviews", "photos")
+    if (observation := rows.first()) is None:
+        raise Conflict(_("This observation has been deleted."))
+    return observation
+
+
+def check_unchanged(observation: Observation, seen: str) -> None:
+    if seen == state_of(observation):
+        return
+    if standing := observation.review:
+        names = {"reviewer": standing.reviewer, "decision": standing}
+        raise Conflict(_("%(reviewer)s decided this case meanwhile (%(decision)s).") % names)
+    raise Conflict(_("The diagnosis, the photos or the decision changed while you were looking."))
+
+
+@transaction.atomic
+def review(
+    *,
+    observation: Observation,
+    reviewer: User,
+    labels: Sequence[Label] = (),
+    outcome: str = "",
+    comment: str = "",
+    severity: float | None = None,
+    severity_class: int | None = None,
+    left_out: Collection[int] = (),
+    seen: str | None = None,
+) -> Review:
+    """Decide a case. `seen` is `state_of` the case as the reviewer had it; if that has changed, Conflict."""
+    case = lock(observation.pk)
+    if seen is not None:
+        check_unchanged(case, seen)
+    labels = list(dict.fromkeys(labels))
+    if severity_class is not None:
+        severity = midpoint(severity_class)
+    if severity is not None and not 0 <= severity <= 100:
+        raise Refusal(_("Severity is a percentage from 0 to 100."))
+    if not set(left_out) <= {link.pk for link in case.photos.all()}:
+        raise Refusal(_("A photo to leave out is not one of this observation's."))
+    made = Review.objects.create(
+        observation=case,
+        reviewer=reviewer,
+        diagnosis=case.diagnosis,
+        outcome=outcome_for(case, labels, outcome),
+        left_out=sorted(set(left_out)),
+        severity=severity,
+        severity_class=severity_class,
+        former_severity=case.severity,
+        former_severity_class=case.severity_class,
+        replaces=case.review,
+    )
+    made.labels.set(labels)
+    if severity is not None:
+        case.severity, case.severity_class = severity, severity_class
+    apply(case, made)
+    Event.objects.create(observation=case, actor=reviewer, action="reviewed", text=particulars(made))
+    if comment:
+        add_comment(case, reviewer, comment)
+    announce(made, reviewer, comment)
+    return made
+
+
+@transaction.atomic
+def confirm_many(*, reviewer: User, seen: Mapping[UUID, str]) -> tuple[list[Review], dict[UUID, str]]:
+    """Agree with the model on each case. Returns the reviews, and why any case was passed over."""
+    made, skipped = [], dict.fromkeys(seen, _("This observation was not found."))
+    cases = Observation.objects.visible_to(reviewer).filter(pk__in=seen).select_related("diagnosis__label")
+    # In key order, so that two overlapping batches cannot deadlock.
+    for case in cases.order_by("pk"):
+        try:
+            if case.diagnosis is None:
+                raise Refusal(_("There is no diagnosis to agree with."))
+            labels = [case.diagnosis.label]
+            check_unchanged(case, seen[case.pk])
+            made.append(review(observation=case, reviewer=reviewer, labels=labels, seen=seen[case.pk]))
+            del skipped[case.pk]
+        except Refusal as refusal:
+            skipped[case.pk] = str(refusal)
+    return made, skipped
+
+
+@transaction.atomic
+def undo(*, decision: Review, actor: User) -> None:
+    """Take back the standing review. The one it replaced stands again, or the case returns to the queue."""
+    case = lock(decision.observation_id)
+    if case.review != decision:
+        raise Conflict(_("That decision no longer stands, so it cannot be undone."))
+    decision.observation, decision.undone_at = case, timezone.now()
+    decision.save(update_fields=["undone_at"])
+    if decision.severity is not None and case.severity == decision.severity:
+        case.severity, case.severity_class = decision.former_severity, decision.former_severity_class
+    apply(case, decision.replaces)
+    Event.objects.create(observation=case, actor=actor, action="undone", text=str(decision))
+    announce(decision, actor)
+
+
+def apply(case: Observation, standing: Review | None) -> None:
+    Observation.objects.filter(pk=case.pk).update(
+        outcome=standing.outcome if standing else "",
+        reviewed_at=standing.created_at if standing else None,
+        severity=case.severity,
+        severity_class=case.severity_class,
+    )
+    labels = list(standing.labels.all()) if standing else []
+    case.labels.set(labels)
+    if standing and len(labels) == 1:
+        set_reviewed(
+            observation_id=case.pk,
+            subject=case.subject,
+            farm=case.farm,
+            label=labels[0],
+            digests=[link.photo_id for link in case.photos.all() if link.pk not in standing.left_out],
+            organ=case.organ,
+        )
+    else:
+        drop_observation(case.pk)
+
+
+def particulars(made: Review) -> str:
+    parts = [str(made)]
+    if made.severity is not None:
+        parts.append(_("severity %g%%") % made.severity)
+        if made.former_severity not in (None, made.severity):
+            parts[-1] += " " + _("(was %g%%)") % made.former_severity
+    if made.left_out:
+        parts.append(_("photos left out of training: %d") % len(made.left_out))
+    return "; ".join(parts)

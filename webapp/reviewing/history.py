@@ -1,0 +1,51 @@
+"""Everything that has happened to a case, in order."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from webapp.scouting.models import Diagnosis, Observation
+from webapp.tags import percent
+
+VERBS = {
+    "sent": gettext_lazy("sent it"),
+    "diagnosed": gettext_lazy("answered"),
+    "comment": gettext_lazy("commented"),
+    "reviewed": gettext_lazy("decided"),
+    "undone": gettext_lazy("took back a decision"),
+    "edited": gettext_lazy("edited it"),
+    "photo_added": gettext_lazy("added a photo"),
+    "photo_removed": gettext_lazy("removed a photo"),
+    "reopened": gettext_lazy("returned it for review"),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    at: datetime
+    actor: str
+    action: str
+    text: str = ""
+
+    @property
+    def verb(self) -> str:
+        return str(VERBS.get(self.action, self.action))
+
+
+def history(case: Observation) -> list[Entry]:
+    entries = [
+        *map(diagnosis_entry, case.diagnoses.select_related("label", "model").defer("model__card")),
+        *(
+            Entry(event.at, str(event.actor or "Leafscout"), event.action, event.text)
+            for event in case.events.select_related("actor")
+        ),
+    ]
+    return [Entry(case.created_at, str(case.scout), "sent"), *sorted(entries, key=lambda entry: entry.at)]
+
+
+def diagnosis_entry(diagnosis: Diagnosis) -> Entry:
+    guess = f"{diagnosis.label}, {percent(diagnosis.confidence)}"
+    text = guess if diagnosis.sure else _("Not sure (best guess: %s)") % guess
+    return Entry(diagnosis.created_at, _("Model %s") % diagnosis.model, "diagnosed", text)

@@ -1,0 +1,77 @@
+"""What agronomists decided. A review is only ever added or marked undone."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from webapp.scouting.models import Diagnosis, Observation, Outcome
+from webapp.subjects.models import Label, Subject
+
+VERDICTS = (Outcome.CONFIRMED, Outcome.CORRECTED, Outcome.SEVERAL)
+"""The outcomes that name labels."""
+
+
+class Review(models.Model):
+    observation = models.ForeignKey(Observation, models.CASCADE, related_name="reviews")
+    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="reviews")
+    diagnosis = models.ForeignKey(
+        Diagnosis, models.SET_NULL, null=True, related_name="+", help_text="What the model said at the time."
+    )
+    outcome = models.CharField(max_length=16, choices=Outcome)
+    labels = models.ManyToManyField(Label, related_name="reviews")
+    left_out = models.JSONField(default=list, help_text="Ids of the observation's photos that do not train.")
+    severity = models.FloatField(null=True, help_text="The reviewer's rating, in percent.")
+    severity_class = models.PositiveSmallIntegerField(null=True, help_text="If rated by Horsfall-Barratt.")
+    # The observation's rating until then, which an undo puts back.
+    former_severity = models.FloatField(null=True)
+    former_severity_class = models.PositiveSmallIntegerField(null=True)
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        names = ", ".join(map(str, self.labels.all()))
+        return f"{self.get_outcome_display()}: {names}" if names else self.get_outcome_display()
+
+    @property
+    def label(self) -> Label | None:
+        """The label, where there is exactly one."""
+        labels = list(self.labels.all())
+        return labels[0] if len(labels) == 1 else None
+
+
+class Viewing(models.Model):
+    """The case that a reviewer has open and the one loaded behind it, which colleagues pass over."""
+
+    LASTS = timedelta(minutes=2)
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    case = models.UUIDField()
+    next_case = models.UUIDField(null=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class Shortfall(models.Model):
+    """Admins have been told that agreement is below this yardstick. The row goes when it recovers."""
+
+    class Yardstick(models.TextChoices):
+        EARLIER = "earlier"
+        TEST = "test"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="+")
+    yardstick = models.CharField(max_length=16, choices=Yardstick)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "yardstick"], name="one_shortfall_each")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.yardstick}"
