@@ -3,7 +3,7 @@
 import secrets
 import uuid
 from collections import Counter
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -21,6 +21,9 @@ from webapp.photos.models import Photo
 from webapp.scouting import severity as scales
 from webapp.subjects.models import Label, Subject
 from webapp.training.models import TrainedModel
+
+if TYPE_CHECKING:
+    from webapp.reviewing.models import Review
 
 AUDIT_SHARE = 0.1
 MAX_PHOTOS = 5
@@ -113,6 +116,16 @@ class Observation(models.Model):
         default=drawn_for_audit, help_text="In the random sample that measures agreement with the model."
     )
 
+    queue_rank = models.GeneratedField(
+        expression=models.Case(
+            models.When(urgency=Urgency.NOTIFIABLE.value, then=0),
+            models.When(models.Q(urgency=Urgency.UNSURE.value) | models.Q(audited=True), then=1),
+            default=2,
+        ),
+        output_field=models.PositiveSmallIntegerField(),
+        db_persist=True,
+    )
+
     objects = ObservationQuerySet.as_manager()
 
     class Meta:
@@ -122,7 +135,10 @@ class Observation(models.Model):
                 models.Index(fields=[column, "created_at", "id"], name=f"observation_by_{column}")
                 for column in ("farm", "field", "scout", "subject", "outcome")
             ),
+            models.Index(fields=["outcome", "queue_rank", "created_at", "id"], name="observation_queue"),
             models.Index(fields=["day"], name="observation_by_day"),
+            models.Index(fields=["field", "-day"], name="observation_field_days"),
+            models.Index(fields=["subject", "audited", "day"], name="observation_audit"),
             models.Index(
                 fields=["subject", "outcome", "job"],
                 condition=models.Q(diagnosis=None),
@@ -143,6 +159,12 @@ class Observation(models.Model):
         return reverse("scouting:observation", args=[self.pk])
 
     @property
+    def review(self) -> "Review | None":
+        """The agronomist's standing decision."""
+        standing = [review for review in self.reviews.all() if not review.undone_at] if self.outcome else []
+        return max(standing, key=lambda review: review.pk, default=None)
+
+    @property
     def diagnosis_state(self) -> str:
         """One of done, waiting, failed and no_model."""
         if self.job and self.job.is_active:
@@ -161,6 +183,12 @@ class Observation(models.Model):
 
     def may_be_deleted_by(self, user: User) -> bool:
         return user.pk == self.scout_id or user.is_admin
+
+    def advised_labels(self) -> list[Label]:
+        """Those whose advice applies: the agronomist's, or until then the model's if it is sure."""
+        if self.outcome:
+            return list(self.labels.all())
+        return [self.diagnosis.label] if self.diagnosis and self.diagnosis.sure else []
 
     def likeliest(self) -> list[tuple[Label, float]]:
         """The diagnosis's best guesses under today's labels, which may have been merged since."""
@@ -226,9 +254,18 @@ class Diagnosis(models.Model):
 class Event(models.Model):
     """One line of an observation's history. The text is a comment or the particulars of a change."""
 
+    class Action(models.TextChoices):
+        COMMENT = "comment", _("Commented")
+        REVIEWED = "reviewed", _("Reviewed")
+        UNDONE = "undone", _("Undid the review")
+        EDITED = "edited", _("Edited")
+        PHOTO_ADDED = "photo_added", _("Added a photo")
+        PHOTO_REMOVED = "photo_removed", _("Removed a photo")
+        REOPENED = "reopened", _("Sent back for review")
+
     observation = models.ForeignKey(Observation, models.CASCADE, related_name="events")
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    action = models.CharField(max_length=20)
+    action = models.CharField(max_length=20, choices=Action)
     text = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)
 

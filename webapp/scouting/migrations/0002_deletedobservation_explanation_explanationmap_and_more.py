@@ -8,155 +8,249 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0001_initial'),
-        ('fields', '0001_initial'),
-        ('jobs', '0001_initial'),
-        ('scouting', '0001_initial'),
-        ('subjects', '0001_initial'),
+        ("accounts", "0001_initial"),
+        ("fields", "0001_initial"),
+        ("jobs", "0001_initial"),
+        ("scouting", "0001_initial"),
+        ("subjects", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='DeletedObservation',
+            name="DeletedObservation",
             fields=[
-                ('id', models.UUIDField(primary_key=True, serialize=False)),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
             ],
         ),
         migrations.CreateModel(
-            name='Explanation',
+            name="Explanation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
-            name='ExplanationMap',
+            name="ExplanationMap",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('jpeg', models.BinaryField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("jpeg", models.BinaryField()),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.AddField(
-            model_name='observation',
-            name='job',
-            field=models.ForeignKey(help_text='The diagnosis that is asked for or failed.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='jobs.job'),
+            model_name="observation",
+            name="job",
+            field=models.ForeignKey(
+                help_text="The diagnosis that is asked for or failed.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="jobs.job",
+            ),
         ),
         migrations.AddField(
-            model_name='observation',
-            name='position_source',
-            field=models.CharField(blank=True, choices=[('photo', 'from the photo'), ('phone', 'from the phone'), ('entered', 'as entered'), ('sent', 'when it was sent')], max_length=8),
+            model_name="observation",
+            name="position_source",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("photo", "from the photo"),
+                    ("phone", "from the phone"),
+                    ("entered", "as entered"),
+                    ("sent", "when it was sent"),
+                ],
+                max_length=8,
+            ),
         ),
         migrations.AddField(
-            model_name='observation',
-            name='severity_class',
-            field=models.PositiveSmallIntegerField(blank=True, choices=webapp.scouting.severity.class_choices, null=True, verbose_name='Horsfall-Barratt class'),
+            model_name="observation",
+            name="severity_class",
+            field=models.PositiveSmallIntegerField(
+                blank=True,
+                choices=webapp.scouting.severity.class_choices,
+                null=True,
+                verbose_name="Horsfall-Barratt class",
+            ),
         ),
         migrations.AddField(
-            model_name='observation',
-            name='time_source',
-            field=models.CharField(choices=[('photo', 'from the photo'), ('phone', 'from the phone'), ('entered', 'as entered'), ('sent', 'when it was sent')], default='sent', max_length=8),
+            model_name="observation",
+            name="time_source",
+            field=models.CharField(
+                choices=[
+                    ("photo", "from the photo"),
+                    ("phone", "from the phone"),
+                    ("entered", "as entered"),
+                    ("sent", "when it was sent"),
+                ],
+                default="sent",
+                max_length=8,
+            ),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='farm',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='observations', to='accounts.farm'),
+            model_name="observation",
+            name="farm",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="observations",
+                to="accounts.farm",
+            ),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='field',
-            field=models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='observations', to='fields.field'),
+            model_name="observation",
+            name="field",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="observations",
+                to="fields.field",
+            ),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='growth_stage',
-            field=models.PositiveSmallIntegerField(blank=True, null=True, validators=[django.core.validators.MaxValueValidator(999)], verbose_name='growth stage (BBCH)'),
+            model_name="observation",
+            name="growth_stage",
+            field=models.PositiveSmallIntegerField(
+                blank=True,
+                null=True,
+                validators=[django.core.validators.MaxValueValidator(999)],
+                verbose_name="growth stage (BBCH)",
+            ),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='note',
-            field=models.TextField(blank=True, max_length=20000, verbose_name='note'),
+            model_name="observation",
+            name="note",
+            field=models.TextField(blank=True, max_length=20000, verbose_name="note"),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='scout',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='observations', to=settings.AUTH_USER_MODEL),
+            model_name="observation",
+            name="scout",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="observations",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='severity',
-            field=models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)], verbose_name='severity (%)'),
+            model_name="observation",
+            name="severity",
+            field=models.FloatField(
+                blank=True,
+                null=True,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(100),
+                ],
+                verbose_name="severity (%)",
+            ),
         ),
         migrations.AlterField(
-            model_name='observation',
-            name='subject',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='observations', to='subjects.subject'),
+            model_name="observation",
+            name="subject",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="observations",
+                to="subjects.subject",
+            ),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['created_at', 'id'], name='observation_history'),
+            model_name="observation",
+            index=models.Index(fields=["created_at", "id"], name="observation_history"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['farm', 'created_at', 'id'], name='observation_by_farm'),
+            model_name="observation",
+            index=models.Index(fields=["farm", "created_at", "id"], name="observation_by_farm"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['field', 'created_at', 'id'], name='observation_by_field'),
+            model_name="observation",
+            index=models.Index(fields=["field", "created_at", "id"], name="observation_by_field"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['scout', 'created_at', 'id'], name='observation_by_scout'),
+            model_name="observation",
+            index=models.Index(fields=["scout", "created_at", "id"], name="observation_by_scout"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['subject', 'created_at', 'id'], name='observation_by_subject'),
+            model_name="observation",
+            index=models.Index(fields=["subject", "created_at", "id"], name="observation_by_subject"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['outcome', 'created_at', 'id'], name='observation_by_outcome'),
+            model_name="observation",
+            index=models.Index(fields=["outcome", "created_at", "id"], name="observation_by_outcome"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['day'], name='observation_by_day'),
+            model_name="observation",
+            index=models.Index(fields=["day"], name="observation_by_day"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(condition=models.Q(('diagnosis', None)), fields=['subject', 'outcome', 'job'], name='observation_undiagnosed'),
+            model_name="observation",
+            index=models.Index(
+                condition=models.Q(("diagnosis", None)),
+                fields=["subject", "outcome", "job"],
+                name="observation_undiagnosed",
+            ),
         ),
         migrations.AddField(
-            model_name='deletedobservation',
-            name='scout',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="deletedobservation",
+            name="scout",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
         ),
         migrations.AddField(
-            model_name='explanation',
-            name='diagnosis',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scouting.diagnosis'),
+            model_name="explanation",
+            name="diagnosis",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="scouting.diagnosis"
+            ),
         ),
         migrations.AddField(
-            model_name='explanation',
-            name='job',
-            field=models.ForeignKey(help_text='Empty once drawn.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='jobs.job'),
+            model_name="explanation",
+            name="job",
+            field=models.ForeignKey(
+                help_text="Empty once drawn.",
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="jobs.job",
+            ),
         ),
         migrations.AddField(
-            model_name='explanation',
-            name='link',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scouting.observationphoto'),
+            model_name="explanation",
+            name="link",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="scouting.observationphoto",
+            ),
         ),
         migrations.AddField(
-            model_name='explanationmap',
-            name='explanation',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='maps', to='scouting.explanation'),
+            model_name="explanationmap",
+            name="explanation",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="maps", to="scouting.explanation"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='explanation',
-            constraint=models.UniqueConstraint(fields=('link', 'diagnosis'), name='one_explanation'),
+            model_name="explanation",
+            constraint=models.UniqueConstraint(fields=("link", "diagnosis"), name="one_explanation"),
         ),
     ]
