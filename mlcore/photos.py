@@ -19,7 +19,7 @@ from mlcore.errors import PhotoError
 
 # Pillow reads dozens more, some by running other programs. AVIF goes first since HEIF claims its files too.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-SIGNATURE_BYTES = 16
+HEADER_BYTES = 256
 VERY_LARGE_PIXELS = 30_000_000
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -74,8 +74,6 @@ def read_photo(source: str | os.PathLike[str] | IO[bytes], *, side: int = 1024) 
         except MemoryError:
             raise PhotoError("The photo is too large for this machine's memory.") from None
         except Exception as error:  # The decoders raise a dozen unrelated types on damaged input.
-            if kind == "BMP" and isinstance(error, Image.UnidentifiedImageError):
-                raise PhotoError(NOT_A_PHOTO) from error
             raise PhotoError("The photo is cut short or damaged. Copy or send it again.") from error
 
 
@@ -108,21 +106,21 @@ def identify(stream: IO[bytes]) -> str:
     stream.seek(0, os.SEEK_END)
     check_size(stream.tell())
     stream.seek(0)
-    signature = stream.read(SIGNATURE_BYTES)
+    header = stream.read(HEADER_BYTES)
     stream.seek(0)
     for kind in FORMATS:
         accepts = Image.OPEN[kind][1]
-        if accepts and accepts(signature) is True and (kind != "AVIF" or has_avif_brand(stream)):
+        if accepts and accepts(header) is True and confirms(kind, header):
             return kind
     raise PhotoError(NOT_A_PHOTO)
 
 
-def has_avif_brand(stream: IO[bytes]) -> bool:
-    """HEIC and AVIF share a container, and either may open with its generic brand."""
-    header = stream.read(256)
-    stream.seek(0)
-    brands = header[8 : int.from_bytes(header[:4])]
-    return b"avif" in brands or b"avis" in brands
+def confirms(kind: str, header: bytes) -> bool:
+    """Two signatures are too weak alone: AVIF's may be a HEIC's, and BMP's is just the letters BM."""
+    if kind == "AVIF":
+        brands = header[8 : int.from_bytes(header[:4])]
+        return b"avif" in brands or b"avis" in brands
+    return kind != "BMP" or header[15:18] == bytes(3)
 
 
 def decode(image: Image.Image, kind: str, side: int) -> Photo:

@@ -7,7 +7,7 @@ from PIL import Image, ImageFilter
 
 SIDE = 256
 """Photos are judged at this shorter edge, near the size at which a model sees them."""
-BLURRED_BELOW = 0.38
+BLURRED_BELOW = 0.4
 DARK_BELOW = 0.25
 DIRECTIONS = np.array([(np.cos(a), np.sin(a)) for a in np.radians(range(0, 180, 30))], np.float32)
 

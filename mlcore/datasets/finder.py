@@ -40,8 +40,9 @@ class Finder:
         key, wanted = name_key(name), [label_key(folder) for folder in folders]
         candidates = self.by_name.get(key, [])
         if len(candidates) > 1:
-            parent = wanted[-1] if wanted else label_key(label)
-            candidates = self.by_folder_and_name.get(f"{parent}/{key}", candidates)
+            parents = wanted[-1:] or map(label_key, (label, *table.folders[-1:]))
+            narrowed = (self.by_folder_and_name.get(f"{parent}/{key}") for parent in parents)
+            candidates = next(filter(None, narrowed), candidates)
         candidates = [photo for photo in candidates if self.fits(photo, wanted, name, table)]
         if len(candidates) < 2:
             return candidates

@@ -19,6 +19,7 @@ from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.names import SPLIT_ORDER
 from mlcore.datasets.sheets import TABLE_NAME
 from mlcore.datasets.sources import list_members
+from mlcore.datasets.tables import NO_SUCH_PHOTO
 from mlcore.errors import DatasetError, PhotoError
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
@@ -168,9 +169,9 @@ def without_copies(entries: list[Entry], skipped: list[Skipped]) -> tuple[list[E
 def nothing_usable(skipped: list[Skipped]) -> DatasetError:
     if not skipped:
         return DatasetError("The dataset is empty: it holds no photos.")
-    commonest = Counter(file.reason for file in skipped).most_common(1)[0][0]
-    example = next(file for file in skipped if file.reason == commonest)
-    if "no label" not in commonest:
+    reasons = Counter(file.reason for file in skipped)
+    example = max(skipped, key=lambda file: (NO_SUCH_PHOTO in file.reason, reasons[file.reason]))
+    if "no label" not in example.reason:
         return DatasetError(f"The dataset has no photos that can be used. {example.path}: {example.reason}")
     table = next((f" {file.path}: {file.reason}" for file in skipped if TABLE_NAME.search(file.path)), "")
     return DatasetError(

@@ -10,13 +10,15 @@ from mlcore.datasets.columns import Columns, cell, is_crop, read_columns
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
 from mlcore.datasets.labels import label_key
 from mlcore.datasets.layout import Placement
-from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
+from mlcore.datasets.members import UNREADABLE, Member, Skipped, check_count, needs_encoding
 from mlcore.datasets.sheets import Rows, read_sheets
 from mlcore.errors import DatasetError, Refusal
 from mlcore.progress import Progress
 from mlcore.samples import Split
 
 SAMPLE_ROWS = 1000
+NO_SUCH_PHOTO = "names it, but the dataset has no such photo."
+SEVERAL_LABELS = "The table gives it more than one label:"
 NO_LABEL = "It has no label in the table."
 
 
@@ -84,7 +86,8 @@ class Tables:
                 self.rows.setdefault(photo, Placement(problem=problem))
         elif row.label or PHOTO_SUFFIX.search(written):
             self.garbled |= UNREADABLE in written
-            self.skipped.append(Skipped(written, f"{where} names it, but the dataset has no such photo."))
+            check_count(len(self.skipped))
+            self.skipped.append(Skipped(written, f"{where} {NO_SUCH_PHOTO}"))
 
     def place(self, by_folder: Callable[[Member], Placement]) -> Callable[[Member], Placement]:
         if self.garbled:
@@ -127,13 +130,13 @@ def read_row(row: list[str], columns: Columns, split: Split | None) -> Placement
 
 
 def several_labels(labels: list[str]) -> Placement:
-    return Placement(problem=f"The table gives it more than one label: {', '.join(labels)}.")
+    return Placement(problem=f"{SEVERAL_LABELS} {', '.join(labels)}.")
 
 
 def combine(first: Placement, second: Placement) -> Placement:
     """Two rows about one photo, from one table or from two."""
     for row in (first, second):
-        if row.problem.startswith("The table gives"):
+        if row.problem.startswith(SEVERAL_LABELS):
             return row
     if first.label and second.label and label_key(first.label) != label_key(second.label):
         return several_labels([first.label, second.label])

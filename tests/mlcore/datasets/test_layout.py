@@ -1,0 +1,66 @@
+from collections import Counter
+
+import pytest
+
+from mlcore.datasets.labels import label_key
+from mlcore.datasets.layout import place_folders
+
+# Each folder, then the label and split of its photos.
+LAYOUTS = {
+    "wrapped": "Beans/v2/rust=rust, Beans/v2/healthy=healthy, Beans=",
+    "one label": "Beans/rust=rust",
+    "no labels": "images=, My Photos=, =",
+    "splits": "Training/rust=rust:train, Training/ok=ok:train, val/ok=ok:validation, Testing/rust=rust:test",
+    "label first": "x/rust/train=rust:train, x/rust/test=rust:test, x/ok/train=ok:train, x/ok/valid=ok:validation",
+    "doubled": "seg_train/seg_train/a=a:train, seg_train/seg_train/b=b:train, seg_test/seg_test/a=a:test",
+    "containers": "train_set/images/a=a:train, train_set/images/b=b:train, TestData/a=a:test",
+    "wrapper called test": "test/train/a=a:train, test/train/b=b:train, test/val/a=a:validation",
+    "subfolders": "rust=rust, rust/north=rust, ok/north=ok, ok/south/late=ok",
+    "unlabelled test": "x/train/a=a:train, x/train/b=b:train, x/test=:test",
+    "test beside labels": "a=a, b=b, test=:test",
+    "stand-in label": "train/a=a:train, train/b=b:train, test/unknown=",
+    "real unknown": "train/a=a:train, train/unknown=unknown:train, test/unknown=unknown:test",
+    "repository": "r/data/train/a=a:train, r/data/train/b=b:train, r/data/test/a=a:test, r/plots=, r/more/b=b",
+    "asides": "x/a=a, x/b=b, docs=, x/unlabeled=, x/masks/a=",
+    "wrapper called docs": "docs/a=a, docs/b=b",
+    "batches": "2024/rust=rust, 2024/ok=ok, 2025-06/rust=rust, batch_3/ok=ok",
+    "crops": "Bean/healthy=Bean/healthy, Bean/rust=Bean/rust, Pea/rust=Pea/rust",
+    "angles": "0=0, 90=90, -90=-90",
+    "split word in a label": "test weight low=test weight low, normal=normal",
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_layouts(name):
+    expected = dict(case.split("=") for case in LAYOUTS[name].split(", "))
+    placements = place_folders(Counter(tuple(filter(None, folder.split("/"))) for folder in expected))
+    found = {"/".join(path): f"{p.label}:{p.split}".removesuffix(":None") for path, p in placements.items()}
+    assert found == expected
+
+
+def test_a_large_unlabelled_test_folder_does_not_make_the_wrapper_a_label():
+    placements = place_folders({("x", "train", "a"): 5, ("x", "train", "b"): 5, ("x", "test"): 500})
+    assert [placement.label for placement in placements.values()] == ["a", "b", ""]
+
+
+def test_plants_and_organs_come_from_subfolders():
+    placements = place_folders({("oak", "Tree_1", "Bark"): 3, ("ash", "Tree_1", "leaf"): 3})
+    assert [(p.group, p.organ) for p in placements.values()] == [
+        ("oak/tree 1", "bark"),
+        ("ash/tree 1", "leaf"),
+    ]
+
+
+def test_spellings_of_one_label_share_a_key_and_signs_do_not():
+    assert (
+        len(
+            {
+                label_key(n)
+                for n in ["Leaf rust", "leaf_rust ", "LEAF-RUST", "leaf\u00a0 rust.", "leaf___rust"]
+            }
+        )
+        == 1
+    )
+    assert label_key("oi\u0308dium") == label_key("Oïdium")
+    different = ["90", "-90", "+90", "B", "B-", "B+", "1.5", "15", "_", "-"]
+    assert len(set(map(label_key, different))) == len(different)

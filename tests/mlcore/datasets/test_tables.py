@@ -1,0 +1,154 @@
+import io
+
+import openpyxl
+import pytest
+
+from mlcore import limits
+from mlcore.errors import DatasetError
+from mlcore.progress import Progress
+from tests.fixtures.datasets import labels, photos_at, read, write_folder
+
+PHOTOS = photos_at("images/001.jpg", "images/002.jpg", "images/003.jpg")
+LABELS = {"images/001.jpg": "oïdium", "images/002.jpg": "sain", "images/003.jpg": "sain"}
+PLAIN = "file,label\n001.jpg,oïdium\n002.jpg,sain\n003.jpg,sain\n"
+TABLES = {
+    "plain": PLAIN,
+    "excel": "\ufeffsep=;\r\nSurvey, June;\r\n;\r\n File Name ; Class \r\n001.jpg;oïdium\r\n\r\n002.jpg;sain\r\n003.jpg; sain ",
+    "tabs": PLAIN.replace(",", "\t").replace("\n", "\r"),
+    "no headings": PLAIN.partition("\n")[2],
+    "unusual headings": PLAIN.replace("file,label", "Aufnahme,Befund"),
+    "no extensions or zeros": "label,image_id\noïdium,1\nsain,2.0\nsain,003\n",
+    "row numbers": ",id,filename,label\n1,3,001.jpg,oïdium\n2,2,002.jpg,sain\n3,1,003.jpg,sain\n",
+    "other machines": "path,label\nC:\\x\\001.JPG,oïdium\n./images/002.jpg,sain\nhttps://example.org/003.jpeg?a=1,sain\n",
+    "one-hot": "filename, oïdium, sain, Unlabeled\n001.jpg, 1, 0, 0\n002.jpg, 0, 1, 0\n003.jpg, 0, 1, 0\n",
+    "names beside numbers": "file,label,class_name\n001.jpg,0,oïdium\n002.jpg,1,sain\n003.jpg,1,sain\n",
+    "a row for each box": PLAIN + "file,label\n001.jpg,Oïdium\n",
+    "long note": 'file,label,note\n001.jpg,oïdium,"spots\non leaf 3, 4, 5"\n002.jpg,sain\n003.jpg,sain\n',
+    "plants as labels": PLAIN.replace("label", "plant"),
+}
+
+
+def dataset(folder, table, photos=PHOTOS, name="labels.csv"):
+    return write_folder(folder, photos | {name: table.encode() if isinstance(table, str) else table})
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_tables_as_people_save_them(tmp_path, name):
+    assert labels(dataset(tmp_path, TABLES[name])) == LABELS
+    assert read(tmp_path)[1] == {}
+
+
+def test_encodings(tmp_path):
+    assert labels(dataset(tmp_path / "a", TABLES["tabs"].encode("utf-16"), name="labels.txt")) == LABELS
+    assert labels(dataset(tmp_path / "b", PLAIN), encoding="gbk") == LABELS
+    assert labels(dataset(tmp_path / "c", PLAIN.encode("cp1252")), encoding="cp1252") == LABELS
+    with pytest.raises(DatasetError, match="Choose the encoding"):
+        read(tmp_path / "c")
+
+
+def test_a_workbook_with_a_sheet_for_each_split(tmp_path):
+    table = workbook(
+        Notes=[["Taken in June"]],
+        Train=[["Survey"], [], [None, "Photo", "Disease"], [None, 1, "oïdium"], [None, 2.0, "sain"]],
+        Test=[["photo", "disease"], ["003.jpg", "sain"]],
+    )
+    assert labels(dataset(tmp_path, table, name="survey.xlsx")) == LABELS
+    assert [sample.split for sample in read(tmp_path)[0].values()] == ["train", "train", "test"]
+
+
+def test_split_organ_and_plant_columns(tmp_path):
+    rows = ["001.jpg,a,Training,Leaf,7", "002.jpg,b,val,leaf.,7.0", "003.jpg,b,,,#REF!"]
+    samples = read(dataset(tmp_path, "\n".join(["image,class,set,organ,Plant ID", *rows])))[0].values()
+    assert [(s.split, s.organ, s.group) for s in samples] == [
+        ("train", "leaf", "7"),
+        ("validation", "leaf", "7"),
+        (None, "", ""),
+    ]
+
+
+def test_a_column_of_crops_is_no_grouping(tmp_path):
+    table = "file,plant,disease\n001.jpg,Bean,rust\n002.jpg,Bean,mildew\n003.jpg,Pea,rust\n"
+    assert {sample.group for sample in read(dataset(tmp_path, table))[0].values()} == {""}
+
+
+def test_the_choice_between_two_label_columns_is_told(tmp_path):
+    progress, notices = Progress(), []
+    progress.notice = notices.append
+    assert labels(dataset(tmp_path, "file,species,disease\n001.jpg,bean,rust\n"), progress=progress) == {
+        "images/001.jpg": "rust"
+    }
+    assert "'disease'" in notices[0]
+
+
+@pytest.mark.parametrize("names", [("train.csv", "test.csv"), ("train/_classes.csv", "test/_classes.csv")])
+def test_a_table_for_each_split_keeps_namesakes_apart(tmp_path, names):
+    tables = {names[0]: b"file,label\n1.jpg,a\n2.jpg,b\n", names[1]: b"file,label\n1.jpg,b\n"}
+    answer = {"sample_submission.csv": b"file,label\n1.jpg,z\n"}
+    kept, _ = read(
+        write_folder(tmp_path, photos_at("train/1.jpg", "train/2.jpg", "test/1.jpg") | tables | answer)
+    )
+    assert [(s.label, s.split) for s in kept.values()] == [("b", "test"), ("a", "train"), ("b", "train")]
+
+
+def test_every_row_and_photo_left_out_has_its_reason(tmp_path):
+    photos = photos_at(*(f"a/{number}.jpg" for number in range(1, 8)), "b/6.jpg")
+    rows = "1.jpg,x 2.jpg, 3.jpg,x 3.jpg,y 4.jpg,x,tset 6.jpg,x b/7.jpg,x 9.jpg,x".replace(" ", "\n")
+    kept, skipped = read(dataset(tmp_path, f"file,label,split\n{rows}", photos))
+    causes = {
+        "a/2.jpg": "no label in the table",
+        "a/3.jpg": "more than one label",
+        "a/4.jpg": "'tset'",
+        "a/5.jpg": "no row",
+        "a/6.jpg": "fits 2 photos",
+        "b/6.jpg": "fits 2 photos",
+        "a/7.jpg": "no row",
+        "b/7.jpg": "Row 8 of labels.csv",
+        "9.jpg": "no such photo",
+    }
+    assert list(kept) == ["a/1.jpg"] and skipped.keys() == causes.keys()
+    assert all(cause in skipped[path] for path, cause in causes.items())
+
+
+def test_other_tables_leave_label_folders_alone(tmp_path):
+    tables = {
+        "credits.csv": b"file,by\nrust/1.jpg,Jos\xe9\nok/1.jpg,Jos\xe9\n",
+        "broken.xlsx": b"PK\3\4",
+        "plants.csv": b"file,plant\nrust/1.jpg,P1\n",
+    }
+    kept, skipped = read(write_folder(tmp_path, photos_at("rust/1.jpg", "ok/1.jpg") | tables))
+    assert [(sample.label, sample.group) for sample in kept.values()] == [("ok", ""), ("rust", "p1")]
+    assert set(skipped) == {"credits.csv", "broken.xlsx"}
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("file,plant\n001.jpg,1\n002.jpg,1\n003.jpg,2\n", "no labels"),
+        ("file,label,kind\n001.jpg,,a\n002.jpg,,a\n003.jpg,,b\n", "no labels"),
+        ("file,photographer\n001.jpg,a\n002.jpg,a\n003.jpg,b\n", "no labels"),
+        ("file,label,split\n001.jpg,a,0\n002.jpg,a,0\n003.jpg,b,0\n", "is not train, validation or test"),
+        ("file,label\nx.jpg,a\n", "x.jpg"),
+        (PLAIN.replace("oïdium", '"oïdium'), "Line 2 opens a quotation mark"),
+        (b"\xd0\xcf\x11\xe0", "Save it as XLSX or CSV"),
+    ],
+)
+def test_a_table_that_gives_no_labels_is_refused(tmp_path, table, cause):
+    with pytest.raises(DatasetError, match=cause):
+        read(dataset(tmp_path, table))
+
+
+def test_a_workbook_is_measured_unpacked(tmp_path, monkeypatch):
+    table = workbook(labels=[["file", "label"], ["001.jpg", "a"]])
+    monkeypatch.setattr(limits, "MAX_TABLE_BYTES", len(table) + 1)
+    with pytest.raises(DatasetError, match="over the size limit"):
+        read(dataset(tmp_path, table, name="labels.xlsx"))
