@@ -22,12 +22,12 @@ AUGMENTED = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,}\.")
 
 
 def label_members(
-    members: list[Member], encoding: str | None, skipped: list[Skipped], progress: Progress
+    members: list[Member], encoding: str | None, label: str, skipped: list[Skipped], progress: Progress
 ) -> list[tuple[Member, Placement]]:
     """The labelled files that look like photos, not yet decoded. The rest are added to `skipped`."""
     pictures, tables = [], []
     for member in members:
-        if not member.problem and is_table(member):
+        if not label and not member.problem and is_table(member):
             tables.append(member)
         elif problem := member.problem or not_a_photo(member):
             skipped.append(Skipped(member.path, problem))
@@ -37,7 +37,7 @@ def label_members(
     place = find_placements(pictures, tables, encoding, skipped, progress)
     labelled = []
     for member in pictures:
-        placement = place(member)
+        placement = Placement(label) if label else place(member)
         if UNREADABLE in (placement.label + placement.organ):
             raise needs_encoding("The names of the labels")
         if not placement.label:

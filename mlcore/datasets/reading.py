@@ -94,17 +94,21 @@ def open_dataset(
     encoding: str | None = None,
     progress: Progress = SILENT,
     workspace: Path | None = None,
+    label: str = "",
 ) -> Iterator[Dataset]:
     """Read a folder or archive. Its samples and fingerprints can be used until the block ends.
 
     `encoding` is that of names and tables which are not Unicode. A compressed tar is unpacked into a
-    nameless file in `workspace`, by default the system's temporary folder. Raises `DatasetError`.
+    nameless file in `workspace`, by default the system's temporary folder. A `label` is given to every
+    photo, whatever folders and tables say. Raises `DatasetError`.
     """
     with ExitStack() as stack:
         skipped: list[Skipped] = []
         store = FingerprintFile(stack.enter_context(tempfile.TemporaryFile(dir=workspace)))
         members = list_members(Path(path), encoding, stack, workspace, progress)
-        entries = check_photos(label_members(members, encoding, skipped, progress), store, skipped, progress)
+        entries = check_photos(
+            label_members(members, encoding, label, skipped, progress), store, skipped, progress
+        )
         if not entries:
             raise nothing_usable(skipped)
         entries, conflicts = without_copies(entries, skipped)
@@ -140,7 +144,7 @@ def check_photo(member: Member) -> tuple[str, bytes] | Skipped:
         with member() as stream:
             image = photos.read_photo(stream, side=fingerprints.SIDE).image
             stream.seek(0)
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except (PhotoError, OSError) as error:
         return Skipped(member.path, cause(error))
     return digest, fingerprints.fingerprint(image)

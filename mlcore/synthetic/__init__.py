@@ -24,7 +24,7 @@ def draw_leaf(label: str, seed: int, side: int = 384) -> Image.Image:
     if label in SYMPTOMS:
         SYMPTOMS[label](canvas, blade)
     cover = Image.fromarray((blade.cover * 255).astype(np.uint8))
-    shadow = cover.rotate(0, translate=(0.025 * side, 0.035 * side)).filter(ImageFilter.BoxBlur(0.025 * side))
+    shadow = cover.rotate(0, translate=(side // 40, side // 28)).filter(ImageFilter.BoxBlur(0.025 * side))
     scene *= 1 - np.asarray(shadow, np.float32) * (0.55 / 255)
     blend(scene, blade.colours * blade.light, blade.cover)
     daylight = canvas.random.uniform(0.9, 1.12) * canvas.random.uniform(0.96, 1.04, (3, 1, 1))

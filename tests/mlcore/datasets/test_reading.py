@@ -55,6 +55,13 @@ def test_a_label_takes_its_commonest_spelling(tmp_path):
     assert Counter(labels(write_zip(tmp_path / "upload", files)).values()) == {"leaf_rust": 3, "ok": 1}
 
 
+def test_loose_photos_take_a_given_label(tmp_path):
+    files = photos_at("1.jpg", "test/other/2.jpg") | {"labels.csv": b"file,label\n1.jpg,other\n"}
+    kept, skipped = read(write_folder(tmp_path, files), label="rust")
+    assert [(sample.label, sample.split) for sample in kept.values()] == [("rust", None)] * 2
+    assert list(skipped) == ["labels.csv"]
+
+
 def test_copies(tmp_path):
     files = numbered("train/a", "train/b", count=2)
     files |= {"test/a/copy.jpg": files["train/a/0.jpg"], "train/b/copy.jpg": files["train/a/1.jpg"]}

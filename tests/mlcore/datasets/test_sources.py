@@ -1,5 +1,6 @@
 import gzip
 import os
+import random
 import struct
 import tarfile
 import zipfile
@@ -9,6 +10,7 @@ import pytest
 
 from mlcore import limits
 from mlcore.datasets.tars import zstd
+from mlcore.datasets.zips import DEFLATE64, UNPACKERS
 from mlcore.errors import DatasetError
 from tests.fixtures.datasets import blotches, labels, photos_at, read, write_folder, write_tar, write_zip
 
@@ -79,6 +81,15 @@ def test_an_archive_cut_short_is_refused(tmp_path, kind):
 def test_other_files_are_refused(tmp_path, content, cause):
     with pytest.raises(DatasetError, match=cause):
         read(write_folder(tmp_path, {"upload": content}) / "upload")
+
+
+def test_deflate64_with_a_stored_block_between_compressed_ones():
+    # Photos barely compress, so their streams are such a mixture.
+    parts = [b"leaf" * 100, random.Random(0).randbytes(400), b"rust" * 100]
+    packer = zlib.compressobj(wbits=-15, strategy=zlib.Z_HUFFMAN_ONLY)
+    packed = b"".join(packer.compress(part) + packer.flush(zlib.Z_BLOCK) for part in parts) + packer.flush()
+    assert parts[1] in packed
+    assert UNPACKERS[DEFLATE64](packed, 2000) == b"".join(parts)
 
 
 def test_a_missing_path_is_refused(tmp_path):

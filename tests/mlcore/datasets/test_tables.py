@@ -13,7 +13,8 @@ LABELS = {"images/001.jpg": "oïdium", "images/002.jpg": "sain", "images/003.jpg
 PLAIN = "file,label\n001.jpg,oïdium\n002.jpg,sain\n003.jpg,sain\n"
 TABLES = {
     "plain": PLAIN,
-    "excel": "\ufeffsep=;\r\nSurvey, June;\r\n;\r\n File Name ; Class \r\n001.jpg;oïdium\r\n\r\n002.jpg;sain\r\n003.jpg; sain ",
+    "excel": "\ufeffsep=;\r\nSurvey, June;\r\n;\r\n File Name ; Class \r\n"
+    "001.jpg;oïdium\r\n\r\n002.jpg;sain\r\n003.jpg; sain ",
     "tabs": PLAIN.replace(",", "\t").replace("\n", "\r"),
     "no headings": PLAIN.partition("\n")[2],
     "unusual headings": PLAIN.replace("file,label", "Aufnahme,Befund"),
