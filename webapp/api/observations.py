@@ -1,3 +1,160 @@
-from django.urls import URLPattern
+"""Sending, listing, changing and deleting observations."""
 
-urlpatterns: list[URLPattern] = []
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.pagination import CursorPagination
+from rest_framework.parsers import JSONParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+from rest_framework.serializers import Serializer
+from rest_framework.utils.urls import replace_query_param
+
+from webapp.accounts.models import User
+from webapp.api import observation_photos, predictions
+from webapp.api import observation_serializers as shapes
+from webapp.api.access import caller
+from webapp.api.uploads import WholeMultipartParser
+from webapp.scouting import editing
+from webapp.scouting.explaining import similar_photos
+from webapp.scouting.filters import ObservationFilter
+from webapp.scouting.models import Observation
+from webapp.scouting.observations import Deleted, IdTaken, create_observation, sender_key, sent_before
+from webapp.scouting.paging import page_before
+from webapp.scouting.whereabouts import Phone
+
+
+class UUIDsFilter(django_filters.BaseInFilter, django_filters.UUIDFilter):
+    pass
+
+
+class ListFilter(ObservationFilter):
+    ids = UUIDsFilter("id")
+
+
+class NewestFirst(CursorPagination):
+    """`next` leads on; there is no count."""
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        self.address = request.build_absolute_uri()
+        self.found = page_before(queryset, request.query_params.get("cursor", ""), self.page_size or 0)
+        return self.found.rows
+
+    def get_next_link(self) -> str | None:
+        return self.found.older and replace_query_param(self.address, "cursor", self.found.older)
+
+    def get_previous_link(self) -> None:
+        return None
+
+
+class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
+    """The observations of the caller's farms, the last sent first."""
+
+    queryset = Observation.objects.all()
+    serializer_class = shapes.ObservationSerializer
+    filterset_class = ListFilter
+    pagination_class = NewestFirst
+    parser_classes = [JSONParser, WholeMultipartParser]
+    lookup_value_regex = "[0-9a-fA-F-]{32,36}"
+
+    def get_queryset(self) -> QuerySet[Observation]:
+        return Observation.objects.visible_to(caller(self.request)).for_display()
+
+    def editable(self) -> Observation:
+        observation = self.get_object()
+        if not observation.may_be_edited_by(caller(self.request)):
+            raise PermissionDenied("Only its sender, an agronomist or an admin may change an observation.")
+        return observation
+
+    def valid(self, shape: type[Serializer], **options: Any) -> dict[str, Any]:
+        serializer = shape(data=self.request.data, context=self.get_serializer_context(), **options)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    @extend_schema(
+        request={"multipart/form-data": shapes.NewObservationSerializer},
+        responses={
+            201: shapes.ObservationSerializer,
+            200: OpenApiResponse(shapes.ObservationSerializer, "It arrived earlier; nothing has changed."),
+            400: OpenApiResponse(description="Nothing was stored; the answer names the cause."),
+            409: OpenApiResponse(description="The id cannot be used."),
+            410: OpenApiResponse(description="It arrived earlier and has since been deleted."),
+        },
+    )
+    def create(self, request: Request) -> Response:
+        """Send one to five photos of a plant. Fetch the observation until its diagnosis is there."""
+        try:
+            observation, created = self.receive(caller(request))
+        except (IdTaken, Deleted) as refusal:
+            return Response({"detail": str(refusal)}, 410 if isinstance(refusal, Deleted) else 409)
+        return Response(self.get_serializer(observation).data, 201 if created else 200)
+
+    def receive(self, user: User) -> tuple[Observation, bool]:
+        known = self.valid(shapes.ObservationIdSerializer)
+        if known.get("sender", sender_key(user)) != sender_key(user):
+            raise PermissionDenied("Someone else made this observation. It is sent when they sign in.")
+        # Before the rest is judged: a repeat is acknowledged even if its field has gone since.
+        if earlier := sent_before(known["id"], user):
+            return earlier, False
+        values = self.valid(shapes.NewObservationSerializer)
+        values.pop("sender", None)
+        phone = Phone(*(values.pop(f"phone_{name}", None) for name in ("time", "latitude", "longitude")))
+        return create_observation(scout=user, files=values.pop("photos"), phone=phone, **values)
+
+    @extend_schema(request=shapes.ObservationDetailsSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change its details. A new subject is diagnosed anew, and is refused once it has been reviewed."""
+        observation = self.editable()
+        values = self.valid(shapes.ObservationDetailsSerializer, partial=True)
+        editing.edit_observation(observation=observation, editor=caller(request), **values)
+        return self.retrieve(request)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete it with its photos, which also leave the dataset."""
+        observation = self.get_object()
+        if not observation.may_be_deleted_by(caller(request)):
+            raise PermissionDenied("Only its sender or an admin may delete an observation.")
+        editing.delete_observation(observation=observation, editor=caller(request))
+        return Response(status=204)
+
+    @extend_schema(request={"multipart/form-data": shapes.MorePhotosSerializer})
+    @action(["post"], detail=True)
+    def photos(self, request: Request, pk: str) -> Response:
+        """Add photos. It is diagnosed anew and, if another photo was asked for, reviewed anew."""
+        observation = self.editable()
+        files = self.valid(shapes.MorePhotosSerializer)["photos"]
+        editing.add_photos(observation=observation, editor=caller(request), files=files)
+        return self.retrieve(request)
+
+    @extend_schema(parameters=[OpenApiParameter("photo", int, "path")])
+    @action(["delete"], detail=True, url_path=r"photos/(?P<photo>[0-9]{1,18})")
+    def remove_photo(self, request: Request, pk: str, photo: str) -> Response:
+        """Delete one photo of several."""
+        editing.remove_photo(observation=self.editable(), editor=caller(request), link_id=int(photo))
+        return Response(status=204)
+
+    @extend_schema(responses=shapes.SimilarPhotoSerializer(many=True))
+    @action(detail=True, pagination_class=None, filter_backends=[])
+    def similar(self, request: Request, pk: str) -> Response:
+        """The most similar known photos that the caller may see, nearest first."""
+        items = similar_photos(self.get_object(), caller(request))
+        return Response(shapes.SimilarPhotoSerializer(items, many=True, context={"request": request}).data)
+
+
+router = SimpleRouter()
+router.register("observations", ObservationViewSet)
+urlpatterns = [
+    *router.urls,
+    path("observation-photos/<int:pk>/maps/", observation_photos.maps, name="observation-maps"),
+    path("observation-photos/<int:pk>/<slug:size>/", observation_photos.photo, name="observation-photo"),
+    path("observation-maps/<int:pk>/", observation_photos.map_picture, name="observation-map"),
+    path("subjects/<slug:slug>/predict/", predictions.predict, name="predict"),
+    path("subjects/<slug:slug>/rescore/", predictions.rescore, name="rescore"),
+]

@@ -17,10 +17,10 @@ STATUSES = [("unreviewed", _("Awaiting an agronomist")), ("reviewed", _("Reviewe
 DATE = forms.DateInput({"type": "date"})
 
 
-class SureWidget(forms.NullBooleanSelect):
-    def __init__(self) -> None:
-        super().__init__()
-        self.choices = [("unknown", _("Any")), ("true", _("Sure")), ("false", _("Not sure"))]
+def either(true: Any, false: Any) -> forms.NullBooleanSelect:
+    widget = forms.NullBooleanSelect()
+    widget.choices = [("unknown", _("Any")), ("true", true), ("false", false)]
+    return widget
 
 
 def choice(label: Any, rows: QuerySet, **options: Any) -> filters.ModelChoiceFilter:
@@ -36,9 +36,14 @@ class ObservationFilter(FilterSet):
     status = filters.ChoiceFilter(
         label=_("Status"), choices=STATUSES, empty_label=_("Any"), method="with_status"
     )
-    label = choice(_("Confirmed as"), Label.objects.all(), method="confirmed_as")
+    label = choice(_("Confirmed as"), Label.objects.all(), field_name="labels", method="confirmed_as")
     diagnosed = choice(_("First answer"), Label.objects.all(), field_name="diagnosis__label")
-    sure = filters.BooleanFilter("diagnosis__sure", label=_("Certainty"), widget=SureWidget)
+    sure = filters.BooleanFilter(
+        "diagnosis__sure", label=_("Certainty"), widget=either(_("Sure"), _("Not sure"))
+    )
+    rated = filters.BooleanFilter(
+        "severity", "isnull", exclude=True, label=_("Severity"), widget=either(_("Rated"), _("Not rated"))
+    )
     since = filters.DateFilter("day", "gte", label=_("From"), widget=DATE)
     until = filters.DateFilter("day", "lte", label=_("To"), widget=DATE)
     scout = choice(_("Sent by"), User.objects.order_by("username"))
@@ -59,7 +64,7 @@ class ObservationFilter(FilterSet):
 
     @property
     def qs(self) -> QuerySet[Observation]:
-        """Nothing for a filter that cannot be understood: ignoring it would pass off other rows as its own."""
+        """Nothing for an invalid filter: ignoring it would pass off other rows as its own."""
         return self.queryset.none() if self.is_bound and not self.is_valid() else super().qs
 
     def with_status(self, rows: QuerySet, name: str, status: str) -> QuerySet:

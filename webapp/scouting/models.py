@@ -2,7 +2,8 @@
 
 import secrets
 import uuid
-from collections import Counter
+from collections import defaultdict
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
@@ -66,7 +67,8 @@ class ObservationQuerySet(models.QuerySet["Observation"]):
         """With all that a row of a list shows, in a fixed number of queries."""
         # Prefetched rather than joined, so that the planner is left with one table and its best index.
         return self.prefetch_related(
-            "farm", "field", "scout", "job", "subject__labels", "diagnosis__label", "labels", "photos__photo"
+            *("farm", "field", "scout", "job", "subject", "labels", "photos__photo"),
+            *("diagnosis__label__subject__labels", "reviews__labels", "reviews__reviewer"),
         )
 
 
@@ -190,14 +192,6 @@ class Observation(models.Model):
             return list(self.labels.all())
         return [self.diagnosis.label] if self.diagnosis and self.diagnosis.sure else []
 
-    def likeliest(self) -> list[tuple[Label, float]]:
-        """The diagnosis's best guesses under today's labels, which may have been merged since."""
-        labels, shares = self.subject.labels_by_key(), Counter[Label]()
-        for guess in self.diagnosis.top if self.diagnosis else []:
-            if label := labels.get(label_key(guess["label"])):
-                shares[label] += guess["confidence"]
-        return list(shares.most_common())
-
 
 class DeletedObservation(models.Model):
     """Keeps a phone that never heard its upload acknowledged from bringing the observation back."""
@@ -209,9 +203,16 @@ class DeletedObservation(models.Model):
         return str(self.pk)
 
 
+class ObservationPhotoQuerySet(models.QuerySet["ObservationPhoto"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(user.farm_filter("observation__farm"))
+
+
 class ObservationPhoto(models.Model):
     observation = models.ForeignKey(Observation, models.CASCADE, related_name="photos")
     photo = models.ForeignKey(Photo, models.PROTECT, related_name="+")
+
+    objects = ObservationPhotoQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]
@@ -229,6 +230,10 @@ class ObservationPhoto(models.Model):
     @property
     def thumbnail_url(self) -> str:
         return self.url("thumbnail")
+
+    @property
+    def original_url(self) -> str:
+        return self.url("original")
 
     @property
     def quality(self) -> Quality:
@@ -249,6 +254,14 @@ class Diagnosis(models.Model):
 
     def __str__(self) -> str:
         return f"{self.label} {self.confidence:.0%}"
+
+    def likeliest(self) -> list[tuple[Label, float]]:
+        """The best guesses under today's labels, which may have been merged since."""
+        labels, shares = self.label.subject.labels_by_key(), defaultdict[Label, float](float)
+        for guess in self.top:
+            if label := labels.get(label_key(guess["label"])):
+                shares[label] += guess["confidence"]
+        return sorted(shares.items(), key=lambda pair: -pair[1])
 
 
 class Event(models.Model):
@@ -277,7 +290,7 @@ class Event(models.Model):
 
 
 class Explanation(models.Model):
-    """What in one photo drove a diagnosis. A cache: a worker fills it on request, and it is dropped when old."""
+    """What in one photo drove a diagnosis. A cache that a worker fills on request."""
 
     link = models.ForeignKey(ObservationPhoto, models.CASCADE, related_name="+", db_index=False)
     diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, related_name="+")
@@ -297,6 +310,11 @@ class Explanation(models.Model):
             return "done"
         return "waiting" if self.job.is_active else "failed"
 
+    def is_due_again(self) -> bool:
+        """A failure stands for a minute: long enough to be shown, and not retried by every poll."""
+        ended = self.job.finished_at if self.job else None
+        return ended is not None and timezone.now() - ended > timedelta(minutes=1)
+
     def pictures(self) -> list["ExplanationMap"]:
         return list(self.maps.defer("jpeg"))
 
@@ -306,13 +324,14 @@ class ExplanationMap(models.Model):
 
     explanation = models.ForeignKey(Explanation, models.CASCADE, related_name="maps")
     name = models.CharField(max_length=100)
+    title = models.CharField(max_length=200, default="")
     jpeg = models.BinaryField()
 
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.name
+        return self.title
 
     @property
     def url(self) -> str:

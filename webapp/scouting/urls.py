@@ -1,4 +1,23 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from webapp.scouting.views import capture, history, installing, observation
 
 app_name = "scouting"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("send/", capture.capture, name="capture"),
+    path("send/offline/", capture.offline_copy, name="offline"),
+    path("send/many/", capture.bulk, name="bulk"),
+    path("send/session/", capture.session, name="session"),
+    path("manifest.webmanifest", installing.manifest, name="manifest"),
+    path("service-worker.js", installing.service_worker, name="service_worker"),
+    path("observations/", history.history, name="history"),
+    path("observations/<uuid:pk>/", observation.detail, name="observation"),
+    path("observations/<uuid:pk>/answer/", observation.answer, name="answer"),
+    path("observations/<uuid:pk>/diagnose/", observation.diagnose_again, name="diagnose"),
+    path("observations/<uuid:pk>/edit/", observation.edit, name="edit"),
+    path("observations/<uuid:pk>/delete/", observation.delete, name="delete"),
+    path("observations/<uuid:pk>/photos/", observation.add_photos, name="add_photos"),
+    path("observations/<uuid:pk>/photos/<int:link>/delete/", observation.remove_photo, name="remove_photo"),
+    path("observation-photos/<int:pk>/heat-map/", observation.heat_map, name="heat_map"),
+    path("subjects/<slug:slug>/rescore/", history.rescore, name="rescore"),
+]

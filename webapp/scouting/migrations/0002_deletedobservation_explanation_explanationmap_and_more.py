@@ -2,9 +2,10 @@
 
 import django.core.validators
 import django.db.models.deletion
-import webapp.scouting.severity
 from django.conf import settings
 from django.db import migrations, models
+
+import webapp.scouting.severity
 
 
 class Migration(migrations.Migration):

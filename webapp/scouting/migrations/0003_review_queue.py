@@ -5,37 +5,57 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0001_initial'),
-        ('fields', '0001_initial'),
-        ('jobs', '0001_initial'),
-        ('scouting', '0002_deletedobservation_explanation_explanationmap_and_more'),
-        ('subjects', '0001_initial'),
+        ("accounts", "0001_initial"),
+        ("fields", "0001_initial"),
+        ("jobs", "0001_initial"),
+        ("scouting", "0002_deletedobservation_explanation_explanationmap_and_more"),
+        ("subjects", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='observation',
-            name='queue_rank',
-            field=models.GeneratedField(db_persist=True, expression=models.Case(models.When(then=0, urgency=2), models.When(models.Q(('urgency', 1), ('audited', True), _connector='OR'), then=1), default=2), output_field=models.PositiveSmallIntegerField()),
+            model_name="observation",
+            name="queue_rank",
+            field=models.GeneratedField(
+                db_persist=True,
+                expression=models.Case(
+                    models.When(then=0, urgency=2),
+                    models.When(models.Q(("urgency", 1), ("audited", True), _connector="OR"), then=1),
+                    default=2,
+                ),
+                output_field=models.PositiveSmallIntegerField(),
+            ),
         ),
         migrations.AlterField(
-            model_name='event',
-            name='action',
-            field=models.CharField(choices=[('comment', 'Commented'), ('reviewed', 'Reviewed'), ('undone', 'Undid the review'), ('edited', 'Edited'), ('photo_added', 'Added a photo'), ('photo_removed', 'Removed a photo'), ('reopened', 'Sent back for review')], max_length=20),
+            model_name="event",
+            name="action",
+            field=models.CharField(
+                choices=[
+                    ("comment", "Commented"),
+                    ("reviewed", "Reviewed"),
+                    ("undone", "Undid the review"),
+                    ("edited", "Edited"),
+                    ("photo_added", "Added a photo"),
+                    ("photo_removed", "Removed a photo"),
+                    ("reopened", "Sent back for review"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['outcome', 'queue_rank', 'created_at', 'id'], name='observation_queue'),
+            model_name="observation",
+            index=models.Index(
+                fields=["outcome", "queue_rank", "created_at", "id"], name="observation_queue"
+            ),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['field', '-day'], name='observation_field_days'),
+            model_name="observation",
+            index=models.Index(fields=["field", "-day"], name="observation_field_days"),
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(fields=['subject', 'audited', 'day'], name='observation_audit'),
+            model_name="observation",
+            index=models.Index(fields=["subject", "audited", "day"], name="observation_audit"),
         ),
     ]

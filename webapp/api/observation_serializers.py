@@ -1,0 +1,207 @@
+"""Observations as the API shows and takes them."""
+
+import math
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from webapp.accounts.models import Farm
+from webapp.api.access import caller
+from webapp.api.reviews import ReviewSerializer
+from webapp.api.uploads import photo_field
+from webapp.fields.models import Field
+from webapp.scouting.editing import EDITABLE
+from webapp.scouting.models import Diagnosis, Observation, ObservationPhoto
+from webapp.scouting.whereabouts import validate_time
+from webapp.subjects.models import Subject
+
+
+class Address(serializers.URLField):
+    """A path on this server, made absolute."""
+
+    def to_representation(self, path: str) -> str:
+        return self.context["request"].build_absolute_uri(path)
+
+
+class Number(serializers.FloatField):
+    """Between two bounds, which NaN would slip past."""
+
+    def __init__(self, low: float, high: float) -> None:
+        super().__init__(min_value=low, max_value=high, required=False, allow_null=True)
+
+    def to_internal_value(self, data: Any) -> float:
+        if not math.isfinite(number := super().to_internal_value(data)):
+            self.fail("invalid")
+        return number
+
+
+class SubjectSlug(serializers.SlugRelatedField):
+    def __init__(self) -> None:
+        super().__init__("slug", queryset=Subject.objects.all())
+
+    def to_internal_value(self, data: Any) -> Subject:
+        return super().to_internal_value(serializers.SlugField().run_validation(data))
+
+
+class OwnFarm(serializers.PrimaryKeyRelatedField):
+    default_error_messages = {"does_not_exist": "This farm is not one of yours, or has been deleted."}
+
+    def get_queryset(self) -> QuerySet[Farm]:
+        return caller(self.context["request"]).visible_farms()
+
+
+class OwnField(serializers.PrimaryKeyRelatedField):
+    default_error_messages = {"does_not_exist": "This field is not on your farms, or has been deleted."}
+
+    def get_queryset(self) -> QuerySet[Field]:
+        return Field.objects.filter(caller(self.context["request"]).farm_filter())
+
+
+class GuessSerializer(serializers.Serializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    confidence = serializers.FloatField()
+
+
+class DiagnosisSerializer(serializers.ModelSerializer):
+    label = serializers.CharField(source="label.name", help_text="The best guess, even when not sure.")  # type: ignore[assignment]
+    display_name = serializers.CharField(source="label")
+    doubt = serializers.SerializerMethodField()
+    top = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Diagnosis
+        fields = [
+            "label",
+            "display_name",
+            "confidence",
+            "sure",
+            "doubt",
+            "top",
+            "turn",
+            "model",
+            "created_at",
+        ]
+
+    def get_doubt(self, diagnosis: Diagnosis) -> str | None:
+        """Why it is not sure: low_confidence, unfamiliar or photos_disagree."""
+        return diagnosis.doubt or None
+
+    @extend_schema_field(GuessSerializer(many=True))
+    def get_top(self, diagnosis: Diagnosis) -> list[dict[str, Any]]:
+        return [{"label": label.name, "confidence": share} for label, share in diagnosis.likeliest()]
+
+
+class ObservationPhotoSerializer(serializers.ModelSerializer):
+    url = Address(source="preview_url", help_text="An upright JPEG without metadata.")
+    thumbnail_url = Address()
+    original_url = Address(help_text="The uploaded bytes.")
+    blurred = serializers.BooleanField(source="quality.blurred")
+    dark = serializers.BooleanField(source="quality.dark")
+
+    class Meta:
+        model = ObservationPhoto
+        fields = ["id", "url", "thumbnail_url", "original_url", "blurred", "dark"]
+
+
+class AdviceSerializer(serializers.Serializer):
+    label = serializers.CharField(source="name")  # type: ignore[assignment]
+    text = serializers.CharField(source="advice", help_text="As an agronomist wrote it; may be empty.")
+
+
+class ObservationSerializer(serializers.ModelSerializer):
+    page_url = Address(source="get_absolute_url")
+    subject = serializers.CharField(source="subject.slug")
+    scout = serializers.CharField(source="scout.username")
+    photos = ObservationPhotoSerializer(many=True)
+    diagnosis = DiagnosisSerializer(allow_null=True)
+    diagnosis_state = serializers.CharField(help_text="done, waiting, failed, or no_model.")
+    review = ReviewSerializer(allow_null=True)
+    advice = AdviceSerializer(
+        source="advised_labels",
+        many=True,
+        help_text="For the reviewed labels or, until there is a review, for a sure diagnosis.",
+    )
+    time_source = serializers.CharField(help_text="photo, phone, entered or sent.")
+    position_source = serializers.CharField(help_text="photo, phone, entered, or empty.")
+
+    class Meta:
+        model = Observation
+        fields = [
+            *("id", "page_url", "subject", "farm", "field", "scout", "created_at", "taken_at", "time_source"),
+            *("day", "latitude", "longitude", "position_source", "organ", "growth_stage", "severity"),
+            *("severity_class", "note", "photos", "diagnosis_state", "diagnosis", "review", "advice"),
+        ]
+
+
+class ObservationDetailsSerializer(serializers.ModelSerializer):
+    subject = SubjectSlug()
+    field = OwnField(required=False, allow_null=True, pk_field=serializers.IntegerField())
+    taken_at = serializers.DateTimeField(required=False, validators=[validate_time])
+    severity = Number(0, 100)
+
+    class Meta:
+        model = Observation
+        fields = EDITABLE
+
+
+class ObservationIdSerializer(serializers.Serializer):
+    """All that a repeat needs to get right."""
+
+    id = serializers.UUIDField(help_text="Chosen by the client. Repeating it stores no second copy.")
+    sender = serializers.CharField(
+        required=False, help_text="Used by the web app: the upload is refused under anyone else's login."
+    )
+
+
+class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerializer):
+    photos = serializers.ListField(child=photo_field(), help_text="One to five photos of one plant.")
+    farm = OwnFarm(required=False, allow_null=True, pk_field=serializers.IntegerField())
+    habit = serializers.BooleanField(
+        default=False, help_text="A field whose boundary holds the position replaces `farm` and `field`."
+    )
+    bulk = serializers.BooleanField(
+        default=False, help_text="Diagnose after other work, and take a photo sent before for a repeat."
+    )
+    latitude = Number(-90, 90)
+    longitude = Number(-180, 180)
+    phone_time = serializers.DateTimeField(
+        required=False, help_text="For photos just taken. `phone_*` fill in what the photos do not say."
+    )
+    phone_latitude = Number(-90, 90)
+    phone_longitude = Number(-180, 180)
+
+    class Meta:
+        model = Observation
+        fields = [
+            *("id", "photos", "farm", *EDITABLE, "latitude", "longitude"),
+            *("phone_time", "phone_latitude", "phone_longitude", "habit", "bulk", "sender"),
+        ]
+
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        for prefix in ("", "phone_"):
+            if (values.get(f"{prefix}latitude") is None) != (values.get(f"{prefix}longitude") is None):
+                raise serializers.ValidationError(f"Give {prefix}latitude and {prefix}longitude together.")
+        return values
+
+
+class MorePhotosSerializer(serializers.Serializer):
+    photos = serializers.ListField(child=photo_field())
+
+
+class SimilarPhotoSerializer(serializers.Serializer):
+    label = serializers.CharField(source="label.name")  # type: ignore[assignment]
+    url = Address(source="preview_url")
+    thumbnail_url = Address()
+
+
+class MapSerializer(serializers.Serializer):
+    name = serializers.CharField(help_text='"heat" comes first.')
+    title = serializers.CharField()
+    url = Address()
+
+
+class ExplanationSerializer(serializers.Serializer):
+    state = serializers.CharField(help_text="done, waiting or failed.")
+    maps = MapSerializer(source="pictures", many=True)

@@ -1,0 +1,127 @@
+"""Changing and deleting an observation. Each change is a line in its history."""
+
+from collections.abc import Sequence
+from typing import IO, Any
+
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.errors import Refusal
+from webapp.accounts.models import User, audit
+from webapp.datasets import reviewed
+from webapp.datasets.models import Item
+from webapp.photos.storing import release_photos
+from webapp.scouting.diagnosing import Priority, ask_for_diagnosis
+from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source, Urgency
+from webapp.scouting.observations import attach, read_photos, take_turn
+
+EDITABLE = ["subject", "field", "taken_at", "organ", "growth_stage", "severity", "severity_class", "note"]
+
+
+def locked(observation: Observation) -> Observation:
+    """Its present row, which an agronomist or a worker may have changed since it was read."""
+    if present := Observation.objects.select_for_update().filter(pk=observation.pk).first():
+        return present
+    raise Http404
+
+
+@transaction.atomic
+def edit_observation(*, observation: Observation, editor: User, **values: Any) -> None:
+    """`values` are among EDITABLE. A percentage given without a class replaces the class."""
+    observation = locked(observation)
+    changes = {name: value for name, value in values.items() if value != getattr(observation, name)}
+    if changes.get("severity_class"):
+        changes.pop("severity", None)
+    elif "severity" in changes and observation.severity_class:
+        changes["severity_class"] = None
+    elif "severity_class" in changes:
+        changes.setdefault("severity", None)
+    if not changes:
+        return
+    if "subject" in changes and observation.outcome:
+        raise Refusal(_("An agronomist has reviewed this observation, so its subject cannot change."))
+    if changes.get("field") and changes["field"].farm_id != observation.farm_id:
+        raise Refusal(_("That field is not on that farm."))
+    lines = [change_line(observation, name, value) for name, value in changes.items()]
+    observation.events.create(actor=editor, action="edited", text="\n".join(lines))
+    for name, value in changes.items():
+        setattr(observation, name, value)
+    if "taken_at" in changes:
+        observation.time_source = Source.ENTERED
+    observation.save()
+    if "organ" in changes:
+        Item.objects.filter(observation_id=observation.pk).update(organ=observation.organ)
+    if "subject" in changes:
+        diagnose_afresh(observation)
+
+
+def change_line(observation: Observation, name: str, value: Any) -> str:
+    def shown(each: Any) -> str:
+        if name == "taken_at":
+            return f"{timezone.localtime(each, observation.farm.zone):%Y-%m-%d %H:%M}"
+        return "–" if each in (None, "") else str(each)
+
+    title = Observation._meta.get_field(name).verbose_name  # type: ignore[union-attr]
+    return f"{title}: {shown(getattr(observation, name))} → {shown(value)}"
+
+
+def add_photos(*, observation: Observation, editor: User, files: Sequence[IO[bytes]]) -> None:
+    """Where an agronomist asked for another photo, this puts the observation back in their queue."""
+    intakes = read_photos(files)
+    with transaction.atomic():
+        observation = locked(observation)
+        present = set(observation.photos.values_list("photo", flat=True))
+        new = [intake for intake in intakes if intake.photo.digest not in present]
+        if not new:
+            return
+        if not observation.takes_photos:
+            raise Refusal(_("An agronomist has decided this one. Send the new photo as a new observation."))
+        if len(present) + len(new) > MAX_PHOTOS:
+            raise Refusal(_("An observation holds five photos at most. Remove one first."))
+        attach(observation, new)
+        observation.events.create(actor=editor, action="photo_added")
+        if observation.outcome:
+            observation.outcome, observation.reviewed_at = "", None
+            observation.labels.clear()
+            observation.events.create(actor=editor, action="reopened")
+        diagnose_afresh(observation)
+
+
+@transaction.atomic
+def remove_photo(*, observation: Observation, editor: User, link_id: int) -> None:
+    observation = locked(observation)
+    links = {link.pk: link for link in observation.photos.all()}
+    if link_id not in links:
+        raise Http404
+    if len(links) == 1:
+        raise Refusal(_("This is its only photo. Add another first, or delete the whole observation."))
+    digest = links[link_id].photo_id
+    links[link_id].delete()
+    reviewed.forget_photos(observation.pk, [digest])
+    release_photos([digest])
+    observation.events.create(actor=editor, action="photo_removed")
+    audit(editor, "delete photo", f"observation {observation.pk}")
+    if not observation.outcome:
+        diagnose_afresh(observation)
+
+
+def diagnose_afresh(observation: Observation) -> None:
+    """The answer so far was to another question, so it stays in the history alone."""
+    observation.diagnosis, observation.job, observation.urgency = None, None, Urgency.UNSURE
+    observation.save()
+    ask_for_diagnosis(observation, Priority.SCOUT)
+
+
+@transaction.atomic
+def delete_observation(*, observation: Observation, editor: User) -> None:
+    take_turn(observation.scout_id)
+    observation = locked(observation)
+    digests = list(observation.photos.values_list("photo", flat=True))
+    reviewed.forget_photos(observation.pk, digests)
+    reviewed.drop_observation(observation.pk)
+    DeletedObservation.objects.create(pk=observation.pk, scout_id=observation.scout_id)
+    audit(editor, "delete observation", f"{observation.pk}: {observation}, {observation.farm}")
+    observation.delete()
+    release_photos(digests)

@@ -1,0 +1,46 @@
+"""What helps a person judge a diagnosis: similar known photos and heat maps."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from webapp.accounts.models import User
+from webapp.datasets.models import Item
+from webapp.datasets.similar import similar_items
+from webapp.jobs.models import Queue
+from webapp.jobs.sending import enqueue
+from webapp.scouting.diagnosing import Priority
+from webapp.scouting.models import MAX_PHOTOS, Explanation, Observation, ObservationPhoto
+
+SIMILAR_SHOWN = 6
+MAPS_KEPT = timedelta(days=14)
+
+
+def similar_photos(observation: Observation, user: User) -> list[Item]:
+    """None for an unfamiliar photo: its nearest known photos are not like it."""
+    diagnosis = observation.diagnosis
+    if diagnosis is None or diagnosis.doubt == "unfamiliar":
+        return []
+    items = similar_items(user, observation.subject, diagnosis.similar, SIMILAR_SHOWN + MAX_PHOTOS)
+    return [item for item in items if item.observation_id != observation.pk][:SIMILAR_SHOWN]
+
+
+def explanation_of(link: ObservationPhoto) -> Explanation | None:
+    """For the present diagnosis, if there is one. The first request starts the job that draws its maps."""
+    if (diagnosis_id := link.observation.diagnosis_id) is None:
+        return None
+    key = {"link": link, "diagnosis_id": diagnosis_id}
+    known = Explanation.objects.filter(**key).select_related("job").first()
+    if known and not known.is_due_again():
+        return known
+    with transaction.atomic():
+        explanation, created = Explanation.objects.get_or_create(**key)
+        if created or explanation.is_due_again():
+            explanation.job = enqueue("explain", {}, queue=Queue.DIAGNOSE, priority=Priority.HEAT_MAP)
+            explanation.save()
+    return explanation
+
+
+def forget_old_maps() -> None:
+    Explanation.objects.filter(created_at__lt=timezone.now() - MAPS_KEPT).delete()

@@ -1,0 +1,56 @@
+"""What a person says about an observation."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from webapp.scouting.editing import EDITABLE
+from webapp.scouting.models import Observation
+from webapp.scouting.whereabouts import validate_time
+
+ORGANS = ["leaf", "stem", "flower", "fruit", "root", "seed", "whole plant"]
+
+
+class DetailsForm(forms.ModelForm):
+    class Meta:
+        model = Observation
+        fields = ["organ", "growth_stage", "severity", "severity_class", "note"]
+        widgets = {
+            "organ": forms.TextInput({"list": "organs", "autocapitalize": "none"}),
+            "growth_stage": forms.NumberInput({"max": 999, "inputmode": "numeric"}),
+            "severity": forms.NumberInput({"min": 0, "max": 100, "inputmode": "decimal"}),
+            "note": forms.Textarea({"rows": 3}),
+        }
+        labels = {"severity_class": _("Or its Horsfall-Barratt class")}
+        help_texts = {"severity": _("Your own rating of the share that is diseased.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
+
+class EditForm(DetailsForm):
+    """Use it in the farm's time zone."""
+
+    taken_at = forms.DateTimeField(
+        label=_("Taken"),
+        validators=[validate_time],
+        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+    )
+
+    class Meta(DetailsForm.Meta):
+        fields = EDITABLE
+
+    def __init__(self, *args: Any, instance: Observation, **kwargs: Any) -> None:
+        # As a browser sends them back, so that saving the form untouched changes nothing.
+        initial = {
+            "taken_at": instance.taken_at.replace(second=0, microsecond=0),
+            "note": re.sub(r"\r\n?|\n", "\r\n", instance.note),
+        }
+        super().__init__(*args, instance=instance, initial=initial, **kwargs)
+        self.fields["field"].queryset = instance.farm.fields.all()  # type: ignore[attr-defined]
+        self.fields["subject"].disabled = bool(instance.outcome)
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}

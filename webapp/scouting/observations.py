@@ -1,0 +1,132 @@
+"""Taking in an observation exactly once."""
+
+from collections.abc import Sequence
+from typing import IO, Any
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from mlcore.errors import PhotoError, Refusal
+from webapp.accounts.models import Farm, User
+from webapp.fields.models import Field
+from webapp.photos.storing import Intake, save_photos, take_in
+from webapp.scouting.diagnosing import Priority, ask_for_diagnosis
+from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, ObservationPhoto, Source
+from webapp.scouting.whereabouts import Phone, set_field, set_position, set_time
+from webapp.subjects.models import Subject
+
+
+class IdTaken(Refusal):
+    def __init__(self) -> None:
+        super().__init__(_("This id cannot be used. Send the observation under a new one."))
+
+
+class Deleted(Refusal):
+    def __init__(self) -> None:
+        super().__init__(_("This observation arrived earlier and has since been deleted."))
+
+
+def sender_key(user: User) -> str:
+    """Whose a phone's waiting observation is. An id alone could be another installation's at this address."""
+    return f"{user.pk}-{int(user.date_joined.timestamp())}"
+
+
+def create_observation(
+    *,
+    scout: User,
+    subject: Subject,
+    files: Sequence[IO[bytes]],
+    farm: Farm | None = None,
+    field: Field | None = None,
+    habit: bool = False,
+    phone: Phone | None = None,
+    bulk: bool = False,
+    **details: Any,
+) -> tuple[Observation, bool]:
+    """The observation, and whether it is new. `details` are its own fields, such as `id` and `note`.
+
+    In `bulk` it is diagnosed after scouts' own, and a photo that the sender has sent before is a repeat.
+    """
+    observation = Observation(
+        scout=scout, subject=subject, **{k: v for k, v in details.items() if v is not None}
+    )
+    if earlier := sent_before(observation.pk, scout):
+        return earlier, False
+    intakes = read_photos(files)
+    if phone is None or not all(map(phone.was_there, intakes)):
+        phone = Phone()
+    set_position(observation, intakes, phone)
+    set_field(observation, farm, field, habit=habit)
+    if details.get("taken_at"):
+        observation.time_source = details.get("time_source", Source.ENTERED)
+    else:
+        set_time(observation, intakes, phone)
+    for intake in intakes:
+        intake.write_files()
+    try:
+        return store(observation, intakes, bulk=bulk)
+    except IntegrityError:
+        if earlier := sent_before(observation.pk, scout):
+            return earlier, False
+        raise Refusal(_("Its subject, farm or field was deleted a moment ago.")) from None
+
+
+@transaction.atomic
+def store(observation: Observation, intakes: list[Intake], *, bulk: bool) -> tuple[Observation, bool]:
+    take_turn(observation.scout_id)
+    earlier = sent_before(observation.pk, observation.scout)
+    if earlier := earlier or (same_photo(observation, intakes) if bulk else None):
+        return earlier, False
+    observation.save(force_insert=True)
+    attach(observation, intakes)
+    ask_for_diagnosis(observation, Priority.BULK if bulk else Priority.SCOUT)
+    return observation, True
+
+
+def take_turn(scout_id: int) -> None:
+    """Until the commit, hold back all else that would create or delete this scout's observations."""
+    User.objects.select_for_update(no_key=True).filter(pk=scout_id).first()
+
+
+def sent_before(pk: UUID, scout: User) -> Observation | None:
+    if earlier := Observation.objects.filter(pk=pk).first():
+        if earlier.scout_id != scout.pk or not scout.visible_farms().filter(pk=earlier.farm_id).exists():
+            raise IdTaken
+    elif deleted := DeletedObservation.objects.filter(pk=pk).first():
+        raise Deleted if deleted.scout_id == scout.pk else IdTaken
+    return earlier
+
+
+def same_photo(observation: Observation, intakes: list[Intake]) -> Observation | None:
+    if len(intakes) > 1:
+        return None
+    holders = ObservationPhoto.objects.filter(photo=intakes[0].photo.digest).values_list("observation")
+    for earlier in Observation.objects.filter(pk__in=holders):
+        if all(
+            getattr(earlier, key) == getattr(observation, key)
+            for key in ("scout_id", "subject_id", "farm_id")
+        ):
+            return earlier
+    return None
+
+
+def read_photos(files: Sequence[IO[bytes]]) -> list[Intake]:
+    """Every photo or none. A file given twice counts once."""
+    if not 1 <= len(files) <= MAX_PHOTOS:
+        raise Refusal(_("Send one to five photos of a plant, not %d.") % len(files))
+    intakes: dict[str, Intake] = {}
+    for file in files:
+        try:
+            intake = take_in(file)
+        except PhotoError as error:
+            raise PhotoError(f"{file.name}: {error}") from error
+        intakes.setdefault(intake.photo.digest, intake)
+    return list(intakes.values())
+
+
+def attach(observation: Observation, intakes: Sequence[Intake]) -> None:
+    save_photos(intakes)
+    ObservationPhoto.objects.bulk_create(
+        ObservationPhoto(observation=observation, photo=intake.photo) for intake in intakes
+    )

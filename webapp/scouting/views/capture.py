@@ -1,0 +1,55 @@
+"""The pages that send observations. Their scripts do the sending, through the API."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import Prefetch
+from django.http import HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from mlcore import limits, quality
+from webapp.accounts.access import UserRequest
+from webapp.fields.models import Field
+from webapp.scouting.forms import DetailsForm
+from webapp.scouting.models import MAX_PHOTOS
+from webapp.scouting.observations import sender_key
+from webapp.subjects.models import Subject
+
+
+def choices(request: UserRequest) -> dict[str, Any]:
+    farms = request.user.visible_farms().prefetch_related(
+        Prefetch("fields", Field.objects.only("name", "farm"))
+    )
+    return {"subjects": Subject.objects.all(), "farms": farms, "max_bytes": limits.MAX_PHOTO_BYTES}
+
+
+def capture_page(request: UserRequest, **context: Any) -> HttpResponse:
+    context |= {"form": DetailsForm(), "max_photos": MAX_PHOTOS, "quality": quality, **choices(request)}
+    return render(request, "scouting/capture.html", context)
+
+
+def capture(request: UserRequest) -> HttpResponse:
+    return capture_page(request)
+
+
+@never_cache
+def offline_copy(request: UserRequest) -> HttpResponse:
+    """What the phone keeps for opening without a connection; it takes none of the pending messages."""
+    response = capture_page(request, offline=True, messages=[])
+    response["X-Sender"] = sender_key(request.user)
+    return response
+
+
+def bulk(request: UserRequest) -> HttpResponse:
+    return render(request, "scouting/bulk.html", choices(request))
+
+
+@never_cache
+@login_not_required
+def session(request: UserRequest) -> HttpResponse:
+    """Who is signed in now, and a fresh CSRF token: a page kept for days knows neither."""
+    if not request.user.is_authenticated:
+        return JsonResponse({"sender": None})
+    return JsonResponse({"sender": sender_key(request.user), "csrf": get_token(request)})

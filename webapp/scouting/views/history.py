@@ -1,0 +1,48 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest, admins_only
+from webapp.scouting.diagnosing import start_rescoring
+from webapp.scouting.filters import ObservationFilter
+from webapp.scouting.models import Observation
+from webapp.scouting.paging import page_before
+from webapp.subjects.models import Subject
+
+PAGE_SIZE = 36
+
+
+def history(request: UserRequest) -> HttpResponse:
+    chosen = ObservationFilter(request.GET, Observation.objects.visible_to(request.user), request=request)
+    try:
+        page = page_before(chosen.qs.for_display(), request.GET.get("before", ""), PAGE_SIZE)
+    except Refusal:
+        raise Http404 from None
+    return render(
+        request, "scouting/history.html", {"form": chosen.form, "page": page, "chips": chips(chosen)}
+    )
+
+
+def chips(chosen: ObservationFilter) -> list[tuple[str, object]]:
+    """The filters in force, in words."""
+    form, found = chosen.form, []
+    for field in form:
+        if (value := form.cleaned_data.get(field.name)) not in (None, ""):
+            selected = [option.choice_label for option in field if option.data.get("selected")]
+            found.append((field.label, selected[0] if selected else value))
+    return found
+
+
+@require_POST
+@admins_only
+def rescore(request: UserRequest, slug: str) -> HttpResponse:
+    subject = get_object_or_404(Subject, slug=slug)
+    try:
+        start_rescoring(subject=subject, user=request.user)
+        messages.success(request, _("The live model is re-scoring the unreviewed observations."))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect(subject)

@@ -1,0 +1,116 @@
+"""One observation: its answer, and changing or deleting it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest
+from webapp.forms import submitted
+from webapp.jobs.sending import retry
+from webapp.scouting import editing
+from webapp.scouting.explaining import explanation_of
+from webapp.scouting.forms import EditForm
+from webapp.scouting.models import MAX_PHOTOS, Observation, ObservationPhoto
+
+
+def visible(request: UserRequest, pk: UUID) -> Observation:
+    return get_object_or_404(Observation.objects.visible_to(request.user).for_display(), pk=pk)
+
+
+def editable(request: UserRequest, pk: UUID) -> Observation:
+    observation = visible(request, pk)
+    if not observation.may_be_edited_by(request.user):
+        raise PermissionDenied
+    return observation
+
+
+@contextmanager
+def refusals_shown(request: UserRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+
+
+def detail(request: UserRequest, pk: UUID) -> HttpResponse:
+    observation = visible(request, pk)
+    context = {
+        "observation": observation,
+        "may_edit": observation.may_be_edited_by(request.user),
+        "may_delete": observation.may_be_deleted_by(request.user),
+        "has_room": len(observation.photos.all()) < MAX_PHOTOS,
+    }
+    with timezone.override(observation.farm.zone):
+        return render(request, "scouting/observation.html", context)
+
+
+def answer(request: UserRequest, pk: UUID) -> HttpResponse:
+    """Polled while the answer is awaited, so it costs little until the state is no longer the page's."""
+    observation = get_object_or_404(Observation.objects.visible_to(request.user).select_related("job"), pk=pk)
+    if observation.diagnosis_state == request.GET.get("state"):
+        return HttpResponse(status=204)
+    return render(request, "scouting/live_answer.html", {"observation": visible(request, pk)})
+
+
+@require_POST
+def diagnose_again(request: UserRequest, pk: UUID) -> HttpResponse:
+    observation = visible(request, pk)
+    if observation.job:
+        retry(observation.job)
+    return redirect(observation)
+
+
+def edit(request: UserRequest, pk: UUID) -> HttpResponse:
+    observation = editable(request, pk)
+    with timezone.override(observation.farm.zone):
+        form = EditForm(submitted(request), instance=observation)
+        if form.is_valid():
+            try:
+                editing.edit_observation(observation=observation, editor=request.user, **form.changes())
+                return redirect(observation)
+            except Refusal as refusal:
+                form.add_error(None, str(refusal))
+        context = {"title": _("Edit the observation"), "form": form, "back": observation.get_absolute_url()}
+        return render(request, "scouting/edit.html", context)
+
+
+@require_POST
+def add_photos(request: UserRequest, pk: UUID) -> HttpResponse:
+    observation = editable(request, pk)
+    with refusals_shown(request):
+        editing.add_photos(
+            observation=observation, editor=request.user, files=request.FILES.getlist("photos")
+        )
+    return redirect(observation)
+
+
+@require_POST
+def remove_photo(request: UserRequest, pk: UUID, link: int) -> HttpResponse:
+    observation = editable(request, pk)
+    with refusals_shown(request):
+        editing.remove_photo(observation=observation, editor=request.user, link_id=link)
+    return redirect(observation)
+
+
+@require_POST
+def delete(request: UserRequest, pk: UUID) -> HttpResponse:
+    observation = visible(request, pk)
+    if not observation.may_be_deleted_by(request.user):
+        raise PermissionDenied
+    editing.delete_observation(observation=observation, editor=request.user)
+    messages.success(request, _("The observation and its photos are deleted."))
+    return redirect("scouting:history")
+
+
+def heat_map(request: UserRequest, pk: int) -> HttpResponse:
+    link = get_object_or_404(ObservationPhoto.objects.visible_to(request.user), pk=pk)
+    return render(request, "scouting/maps.html", {"link": link, "explanation": explanation_of(link)})

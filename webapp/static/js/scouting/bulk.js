@@ -1,0 +1,142 @@
+// Many photos, each an observation. They stay on their card, so they go straight to the server.
+
+import { sender } from "./app.js";
+import { apiValues, formValues, setUpChoices } from "./choices.js";
+import { copyOf, currentSession, newId, OBSERVATIONS, upload } from "./upload.js";
+
+const LANES = 3;
+const RETRY_MS = 3000;
+const ATTEMPTS = 5;
+const POLL_MS = 2000;
+const IDS_A_POLL = 60;
+
+const form = document.getElementById("bulk");
+const results = document.getElementById("results");
+const words = results.dataset;
+const rows = [];
+let chosen = [];
+let session;
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const show = (id, shown) => (document.getElementById(id).hidden = !shown);
+const inState = (...states) => rows.filter((row) => states.includes(row.state));
+const unsent = () => inState("queued", "sending").length;
+const pathOf = (file) => file.webkitRelativePath || file.name;
+
+function choose(files) {
+  const visible = [...files].filter((file) => !/\/\.|^\._/.test(pathOf(file)));
+  chosen = visible.sort((a, b) => pathOf(a).localeCompare(pathOf(b), undefined, { numeric: true }));
+  document.querySelector("#chosen strong").textContent = chosen.length;
+  show("chosen", chosen.length);
+  form.elements.send.disabled = !chosen.length;
+}
+
+function addRow(file, values) {
+  const element = document.getElementById("result").content.firstElementChild.cloneNode(true);
+  element.querySelector("a").textContent = pathOf(file);
+  element.cells[2].textContent = words.queued;
+  results.querySelector("tbody").append(element);
+  rows.push({ file, values, element, state: "queued" });
+}
+
+function setState(row, state, text = words[state]) {
+  row.state = state;
+  Object.assign(row.element.cells[2], { textContent: text, className: state });
+  const [left, refused] = [unsent(), inState("refused").length];
+  const counts = { unsent: left, refused, sent: rows.length - left - refused, answered: inState("done").length };
+  for (const count of results.querySelectorAll("[data-count]")) count.textContent = counts[count.dataset.count];
+  Object.assign(results.querySelector("progress"), { max: rows.length, value: rows.length - left });
+  show("keep-open", left);
+}
+
+function showObservation(row, { id, page_url, photos, diagnosis, diagnosis_state }) {
+  const local = (url) => new URL(url).pathname;
+  row.id = id;
+  row.element.querySelector("a").href = local(page_url);
+  Object.assign(row.element.querySelector("img"), { src: local(photos[0].thumbnail_url), hidden: false });
+  if (!diagnosis) return setState(row, diagnosis_state);
+  const { sure, display_name, confidence } = diagnosis;
+  row.element.cells[3].textContent = sure ? `${Math.min(99, Math.round(confidence * 100))}%` : "";
+  setState(row, "done", sure ? display_name : words.unsure);
+}
+
+async function ownSession() {
+  for (;;) {
+    const current = await currentSession();
+    show("offline", !current);
+    show("signed-out", current && current.sender !== sender);
+    if (current?.sender === sender) return current;
+    await pause(RETRY_MS);
+  }
+}
+
+// Waits for as long as the server is away. Only attempts that fail while it answers are counted.
+async function uploadPatiently(entry) {
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const result = await upload(entry, await (session ??= ownSession()));
+    if (result.outcome !== "later") return result;
+    await pause(RETRY_MS * attempt);
+    session = ownSession();
+  }
+  return { cause: words.gave_up };
+}
+
+async function send(row) {
+  const { file, values } = row;
+  setState(row, "sending");
+  const fits = file.size <= Number(form.dataset.maxBytes) && !file.type.startsWith("video/");
+  const blob = fits && (await copyOf(file).catch(() => null));
+  if (!blob) return setState(row, "refused", words.unfit);
+  const photos = [{ blob, name: file.name }];
+  const { observation, repeat, cause } = await uploadPatiently({ id: newId(), sender, values, photos });
+  if (repeat) row.element.querySelector("small").textContent = words.repeat;
+  if (observation) showObservation(row, observation);
+  else setState(row, cause ? "refused" : "deleted", cause);
+}
+
+async function lane() {
+  for (let row; (row = inState("queued")[0]); ) await send(row);
+}
+
+async function fetchAnswers() {
+  const asked = inState("waiting").slice(0, IDS_A_POLL);
+  if (!asked.length) return;
+  const response = await fetch(`${OBSERVATIONS}?ids=${asked.map((row) => row.id).join(",")}`);
+  const found = new Map((await response.json()).results.map((observation) => [observation.id, observation]));
+  for (const row of asked) {
+    if (found.has(row.id)) showObservation(row, found.get(row.id));
+    else setState(row, "deleted");
+  }
+}
+
+async function keepPolling() {
+  await fetchAnswers().catch(() => {}); // The next poll asks again.
+  setTimeout(keepPolling, POLL_MS);
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const idle = LANES - inState("sending").length;
+  const values = { ...apiValues(formValues(form)), bulk: true };
+  for (const file of chosen) addRow(file, values);
+  choose([]);
+  results.hidden = false;
+  for (let count = 0; count < idle; count++) lane();
+});
+for (const input of form.querySelectorAll("[type=file]")) {
+  input.addEventListener("change", () => {
+    choose(input.files);
+    input.value = "";
+  });
+}
+const dropzone = form.querySelector(".dropzone");
+for (const name of ["dragover", "dragleave", "drop"]) {
+  dropzone.addEventListener(name, (event) => {
+    event.preventDefault();
+    dropzone.classList.toggle("over", name === "dragover");
+    if (name === "drop") choose(event.dataTransfer.files);
+  });
+}
+addEventListener("beforeunload", (event) => unsent() && event.preventDefault());
+setUpChoices(form);
+keepPolling();

@@ -1,0 +1,167 @@
+// The capture form. Sending puts the observation on this device's disk first; the outbox does the rest.
+
+import { sender } from "./app.js";
+import { apiValues, formValues, restoreValues, setUpChoices } from "./choices.js";
+import { announce, flush, listen } from "./outbox.js";
+import { justTaken, locate, phoneValues } from "./phone.js";
+import { measure } from "./quality.js";
+import { show, showQueue } from "./queue.js";
+import { addEntry, loadDraft, saveDraft } from "./storage.js";
+import { copyOf, currentSession, newId, upload } from "./upload.js";
+
+const WAIT_FOR_POSITION_MS = 5000;
+const form = document.getElementById("capture");
+const limits = Object.fromEntries(Object.entries(form.dataset).map(([name, text]) => [name, Number(text)]));
+const tiles = document.getElementById("shots");
+
+let photos = []; // Each has blob and name; time and position if it was just taken; blurred and dark.
+let correcting; // The id of the refused entry that the form replaces.
+let awaited; // The id of the entry whose answer opens when it is sent.
+let locating;
+let busy = false;
+
+// A phone short of memory closes the page while its camera is open, so the form is kept as it grows.
+function keepDraft() {
+  if (!busy) saveDraft({ sender, photos, correcting, form: formValues(form) }).catch(() => {});
+}
+
+function changed() {
+  keepDraft();
+  for (const image of tiles.querySelectorAll("img")) URL.revokeObjectURL(image.src);
+  tiles.replaceChildren(...photos.map(tile));
+  for (const fault of ["blurred", "dark"]) show(fault, photos.some((photo) => photo[fault]));
+  show("pickers", photos.length < limits.most);
+  form.elements.send.disabled = busy || !photos.length;
+  const note = document.getElementById("position");
+  const phone = photos.length ? phoneValues(photos) : {};
+  const found = phone.phone_latitude === undefined ? (locating ? "locating" : "unlocated") : "located";
+  note.textContent = note.dataset[phone.phone_time ? found : "gallery"];
+  note.hidden = !photos.length;
+}
+
+function tile(photo) {
+  const element = document.getElementById("shot").content.firstElementChild.cloneNode(true);
+  Object.assign(element.querySelector("img"), { src: URL.createObjectURL(photo.blob), alt: photo.name });
+  for (const mark of element.querySelectorAll("[data-mark]")) mark.hidden = !photo[mark.dataset.mark];
+  element.querySelector("button").onclick = () => {
+    photos = photos.filter((other) => other !== photo);
+    changed();
+  };
+  return element;
+}
+
+async function addFiles({ target: input }) {
+  const files = [...input.files];
+  awaited = undefined;
+  for (const note of ["saved", "too-large", "too-many"]) show(note, false);
+  for (const file of files) {
+    const blob = file.size <= limits.maxBytes && (await copyOf(file).catch(() => null));
+    if (!blob?.size) show("too-large", true);
+    else if (photos.length >= limits.most) show("too-many", true);
+    else addPhoto({ blob, name: file.name }, input.id === "camera" && justTaken(file));
+  }
+  input.value = "";
+}
+
+async function addPhoto(photo, takenNow) {
+  photos.push(photo);
+  if (takenNow) {
+    photo.time = new Date().toISOString();
+    locating = locate().then((position) => {
+      [photo.position, locating] = [position, undefined];
+      changed();
+    });
+  }
+  changed();
+  const quality = await measure(photo.blob, limits.side).catch(() => null);
+  photo.dark = quality?.brightness < limits.darkBelow;
+  photo.blurred = !photo.dark && quality?.sharpness < limits.blurredBelow;
+  if (photo.dark || photo.blurred) changed();
+}
+
+async function send(event) {
+  event.preventDefault();
+  if (busy || !photos.length) return;
+  busy = form.inert = form.elements.send.disabled = true;
+  await Promise.race([locating, new Promise((resolve) => setTimeout(resolve, WAIT_FOR_POSITION_MS))]);
+  const values = formValues(form);
+  const entry = {
+    id: (correcting ??= newId()),
+    sender,
+    savedAt: Date.now(),
+    title: form.elements.subject.selectedOptions[0].text,
+    form: values,
+    values: { ...apiValues(values), ...phoneValues(photos) },
+    photos,
+  };
+  try {
+    await addEntry(entry);
+    sendFromOutbox(entry);
+  } catch {
+    await sendDirectly(entry);
+  }
+  busy = form.inert = false;
+  changed();
+}
+
+function sendFromOutbox({ id, form: { subject, place } }) {
+  [photos, correcting, awaited] = [[], undefined, id];
+  form.reset();
+  restoreValues(form, { subject, place, placeChosenNow: false });
+  for (const note of ["too-large", "too-many", "not-saved"]) show(note, false);
+  show("saved", true);
+  scrollTo(0, 0);
+  announce();
+  flush();
+  // Where the browser can: keep the photos when space runs short, and send them after the app is closed.
+  navigator.storage?.persist?.();
+  navigator.serviceWorker?.ready.then((worker) => worker.sync?.register("outbox")).catch(() => {});
+}
+
+async function sendDirectly(entry) {
+  const session = await currentSession();
+  const { observation, cause } = session ? await upload(entry, session) : {};
+  const note = document.getElementById("not-saved");
+  note.querySelector("span").textContent = cause ?? "";
+  note.hidden = Boolean(observation);
+  if (!observation) return;
+  [photos, correcting] = [[], undefined];
+  location.assign(new URL(observation.page_url).pathname);
+}
+
+function restore(draft) {
+  ({ photos, correcting } = draft);
+  restoreValues(form, draft.form);
+  changed();
+}
+
+function correct(entry, question) {
+  if (photos.length && !confirm(question)) return;
+  restore({ ...entry, correcting: entry.id });
+  scrollTo(0, 0);
+}
+
+setUpChoices(form);
+showQueue(correct);
+show("plain-http", !isSecureContext);
+form.addEventListener("submit", send);
+form.addEventListener("input", keepDraft);
+form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+form.addEventListener("click", () => (awaited = undefined));
+for (const input of form.querySelectorAll("[type=file]")) input.addEventListener("change", addFiles);
+for (const [one, other] of [["severity", "severity_class"], ["severity_class", "severity"]]) {
+  form.elements[one].addEventListener("input", () => (form.elements[other].value = ""));
+}
+listen(({ id, state, url }) => {
+  if (!id || id !== awaited) return;
+  if (url) location.assign(url);
+  if (state === "refused") {
+    show("saved", false);
+    document.getElementById("queue").scrollIntoView();
+  }
+});
+addEventListener("beforeinstallprompt", (offer) => {
+  show("install", true);
+  document.getElementById("install").onclick = () => (show("install", false), offer.prompt());
+});
+loadDraft(sender).then((draft) => draft?.photos.length && !photos.length && restore(draft), () => {});

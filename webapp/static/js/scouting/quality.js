@@ -1,0 +1,44 @@
+// The measures of mlcore/quality.py, taken on the phone so that the hint needs no connection.
+
+const KERNEL = Array.from({ length: 13 }, (_, index) => Math.exp(-((index - 6) ** 2) / 8));
+const KERNEL_SUM = KERNEL.reduce((sum, weight) => sum + weight);
+
+// Rejects for a format that this browser cannot draw, such as HEIC.
+export async function measure(blob, side) {
+  const { grey, width } = await greyPixels(blob, side);
+  const softened = blur(blur(grey, width, 1), width, width);
+  const lost = (step) => 1 - steepness(softened, width, step) / steepness(grey, width, step);
+  const brightness = grey.slice().sort()[Math.floor(grey.length * 0.95)] / 255;
+  return { sharpness: Math.max(0, Math.min(lost(1), lost(width))), brightness };
+}
+
+async function greyPixels(blob, side) {
+  const image = await createImageBitmap(blob);
+  const edges = [image.width, image.height];
+  const scale = Math.min(1, side / Math.min(...edges), (4 * side) / Math.max(...edges));
+  const [width, height] = edges.map((edge) => Math.max(2, Math.round(edge * scale)));
+  const context = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
+  context.imageSmoothingQuality = "high";
+  context.drawImage(image, 0, 0, width, height);
+  image.close();
+  const { data } = context.getImageData(0, 0, width, height);
+  const luma = (_, at) => 0.299 * data[4 * at] + 0.587 * data[4 * at + 1] + 0.114 * data[4 * at + 2];
+  return { grey: new Uint8ClampedArray(width * height).map(luma), width };
+}
+
+// The pixel `count` steps away, or the last before the edge. A step of 1 is along a row; `width`, down a column.
+function along(pixels, width, step, at, count) {
+  const [place, size] = step === 1 ? [at % width, width] : [Math.floor(at / width), pixels.length / width];
+  return pixels[at + step * Math.max(-place, Math.min(size - 1 - place, count))];
+}
+
+function blur(pixels, width, step) {
+  const near = (at) => KERNEL.reduce((sum, weight, k) => sum + weight * along(pixels, width, step, at, k - 6), 0);
+  return pixels.map((_, at) => near(at) / KERNEL_SUM);
+}
+
+function steepness(pixels, width, step) {
+  const steps = pixels.map((value, at) => Math.abs(value - along(pixels, width, step, at, 1))).sort();
+  const strongest = steps.subarray(-Math.max(1, Math.floor(steps.length / 200)));
+  return Math.max(1, strongest.reduce((sum, value) => sum + value, 0) / strongest.length);
+}

@@ -1,0 +1,70 @@
+// The list of what waits on this device, and of what has gone since the page opened.
+
+import { sender } from "./app.js";
+import { announce, flush, listen } from "./outbox.js";
+import { entries, removeEntry } from "./storage.js";
+
+const section = document.getElementById("queue");
+const rows = new Map();
+
+export function show(id, shown) {
+  document.getElementById(id).hidden = !shown;
+}
+
+// `correct(entry, question)` puts a refused entry back in the form.
+export function showQueue(correct) {
+  document.getElementById("send-now").onclick = flush;
+  listen(async ({ id, state, url, session }) => {
+    if (session !== undefined) {
+      show("offline", !session);
+      show("signed-out", session && session.sender !== sender);
+    }
+    if (rows.has(id)) Object.assign(rows.get(id), { sending: state === "sending", url });
+    await refresh(correct);
+  });
+  refresh(correct);
+}
+
+async function refresh(correct) {
+  const all = await entries().catch(() => []);
+  const own = new Map(all.filter((entry) => entry.sender === sender).map((entry) => [entry.id, entry]));
+  for (const entry of [...own.values()].reverse()) {
+    const { element, savedAt } = rows.get(entry.id) ?? {};
+    if (savedAt === entry.savedAt) continue;
+    element?.remove();
+    rows.set(entry.id, { element: newRow(entry), savedAt: entry.savedAt });
+  }
+  for (const [id, row] of rows) draw(row, own.get(id), correct);
+  document.querySelector("#others strong").textContent = all.length - own.size;
+  show("others", all.length > own.size);
+  show("send-now", [...own.values()].some((entry) => !entry.cause));
+  section.hidden = !all.length && !section.querySelector("li:not([hidden])");
+}
+
+function newRow({ title, savedAt, photos }) {
+  const element = document.getElementById("queued").content.firstElementChild.cloneNode(true);
+  const time = new Date(savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  element.querySelector("[data-part=title]").textContent = title;
+  element.querySelector("[data-part=time]").textContent = time;
+  Object.assign(element.querySelector("img"), { loading: "lazy", src: URL.createObjectURL(photos[0].blob) });
+  section.querySelector("ul").prepend(element);
+  return element;
+}
+
+function draw({ element, sending, url }, entry, correct) {
+  const state = !entry ? "sent" : entry.cause ? "refused" : sending ? "sending" : "waiting";
+  element.hidden = !entry && !url;
+  for (const part of element.querySelectorAll("[data-when]")) part.hidden = !part.dataset.when.includes(state);
+  if (url) element.querySelector("a").href = url;
+  element.querySelector("[data-part=cause]").textContent = entry?.cause ?? "";
+  for (const button of element.querySelectorAll("[data-does]")) {
+    const { does, question } = button.dataset;
+    button.onclick = () => (does === "correct" ? correct : discard)(entry, question);
+  }
+}
+
+async function discard({ id }, question) {
+  if (!confirm(question)) return;
+  await removeEntry(id);
+  announce();
+}

@@ -1,0 +1,65 @@
+// One attempt to send one observation. The server stores an id once, so an attempt may always be repeated.
+
+export const OBSERVATIONS = "/api/v1/observations/";
+const SESSION = "/send/session/";
+const PATIENCE_MS = 60_000;
+const SLOWEST_BYTES_A_MS = 4;
+
+// crypto.randomUUID exists only under HTTPS.
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  bytes[6] = 0x40 | (bytes[6] & 0x0f);
+  bytes[8] = 0x80 | (bytes[8] & 0x3f);
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+// A file that a picker hands over may be gone or unreadable later, so its bytes are copied.
+export async function copyOf(file) {
+  return new Blob([await file.arrayBuffer()], { type: file.type });
+}
+
+// {sender, csrf} of whoever is signed in (sender is null for nobody), or null without a connection.
+export async function currentSession() {
+  try {
+    const response = await fetch(SESSION, { signal: AbortSignal.timeout(20_000) });
+    return response.ok ? await response.json() : null;
+  } catch {
+    return null;
+  }
+}
+
+// The outcome is "sent", "refused" (with a cause), or "later" where another attempt may succeed.
+export async function upload({ id, sender, values, photos }, session) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ id, sender, ...values })) {
+    if (value !== "" && value != null) body.append(name, value);
+  }
+  for (const { blob, name } of photos) body.append("photos", blob, name || "photo");
+  const bytes = photos.reduce((sum, { blob }) => sum + blob.size, 0);
+  const signal = AbortSignal.timeout(PATIENCE_MS + Math.ceil(bytes / SLOWEST_BYTES_A_MS));
+  try {
+    const headers = { "X-CSRFToken": session.csrf };
+    return await outcomeOf(await fetch(OBSERVATIONS, { method: "POST", headers, body, signal }));
+  } catch {
+    return { outcome: "later" };
+  }
+}
+
+// Only the server's own JSON counts as a receipt: a Wi-Fi login page answers 200 too.
+async function outcomeOf(response) {
+  const { status } = response;
+  if (status >= 500 || [401, 403, 408, 429].includes(status)) return { outcome: "later" };
+  const answer = await response.json().catch(() => null);
+  if (response.ok) {
+    return answer?.id ? { outcome: "sent", observation: answer, repeat: status === 200 } : { outcome: "later" };
+  }
+  if (status === 410 && answer) return { outcome: "sent", repeat: true };
+  return { outcome: "refused", cause: answer ? inWords(answer) : `${status} ${response.statusText}` };
+}
+
+function inWords(errors) {
+  if (typeof errors === "string") return errors;
+  const named = ([key, value]) => (/^(detail|non_field_errors|\d+)$/.test(key) ? "" : `${key}: `) + inWords(value);
+  return Object.entries(errors).map(named).join(" ");
+}

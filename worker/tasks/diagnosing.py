@@ -1,0 +1,120 @@
+"""The diagnose queue: observations, the API's predictions and heat maps."""
+
+from collections import defaultdict
+from functools import partial
+from itertools import islice
+
+from django.core.files.storage import default_storage
+from PIL import Image
+
+from mlcore.errors import PhotoError
+from mlcore.photos import read_photo
+from mlcore.predictions import Prediction
+from mlcore.progress import Progress
+from mlcore.samples import Sample
+from webapp.batches import batched
+from webapp.jobs.models import Job, Queue
+from webapp.photos.cache import StoredVectors
+from webapp.photos.models import stored_sample
+from webapp.photos.storing import as_jpeg
+from webapp.scouting import diagnosing, explaining, predicting
+from webapp.scouting.diagnosing import NoLiveModel, Priority, labels_of
+from webapp.scouting.models import Explanation, Observation
+from webapp.subjects.models import Subject
+from webapp.training.models import LiveModel, TrainedModel, live_model
+from worker.loaded import load_model
+from worker.registry import every, handles, handles_batch, warms
+
+# Small, since a scout who arrives during a batch waits for its end.
+BATCH = 8
+MAP_SIDE = 1024
+
+every(seconds=5)(diagnosing.diagnose_waiting)
+every(seconds=30)(predicting.forget_abandoned)
+every(hours=6)(explaining.forget_old_maps)
+
+
+def model_of(subject: Subject) -> TrainedModel:
+    if (trained := live_model(subject)) is None:
+        raise NoLiveModel(subject)
+    return trained
+
+
+@warms(Queue.DIAGNOSE)
+def warm_up() -> None:
+    """Spare the first scout the wait for the libraries, the weights and the first pass."""
+    import mlcore.model  # noqa: F401
+
+    if live := LiveModel.objects.order_by("-model").first():
+        blank = Sample.from_bytes(as_jpeg(Image.new("RGB", (64, 64)), 64).getvalue())
+        load_model(live.model).predict([blank])
+
+
+@handles_batch("diagnose", BATCH)
+def diagnose(jobs: list[Job]) -> None:
+    """A job whose observation was deleted, or has a later job, has nothing left to do."""
+    by_id = {job.pk: job for job in jobs}
+    by_subject: dict[Subject, list[tuple[Job, list[str]]]] = defaultdict(list)
+    for observation in Observation.objects.filter(job__in=jobs).prefetch_related("subject", "photos"):
+        digests = [link.photo_id for link in observation.photos.all()]
+        by_subject[observation.subject].append((by_id[observation.job_id], digests))
+    for subject, cases in by_subject.items():
+        diagnose_cases(model_of(subject), cases)
+
+
+def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) -> None:
+    samples = [stored_sample(digest) for _job, digests in cases for digest in digests]
+    answers = iter(load_model(trained).predict(samples, StoredVectors()))
+    labels = labels_of(trained)
+    for job, digests in cases:
+        own = list(islice(answers, len(digests)))
+        # The photo that cannot be read may be the one that shows the disease, so the rest give no answer.
+        if fault := next((answer for answer in own if isinstance(answer, PhotoError)), None):
+            job.fail(str(fault))
+            continue
+        with job.finishing():
+            diagnosing.store_diagnosis(job, trained, labels, [a for a in own if isinstance(a, Prediction)])
+
+
+@handles("predict")
+def predict(job: Job, progress: Progress) -> None:
+    trained, name = model_of(Subject.objects.get(pk=job.payload["subject"])), job.payload["file"]
+    [answer] = load_model(trained).predict([Sample(name, partial(default_storage.open, name))])
+    if isinstance(answer, PhotoError):
+        outcome = {"error": str(answer)}
+    else:
+        outcome = diagnosing.renamed(answer, labels_of(trained)).as_json() | {"model": trained.pk}
+    with job.finishing() as result:
+        result.update(outcome)
+
+
+@handles("explain")
+def draw_maps(job: Job, progress: Progress) -> None:
+    from mlcore.explanations import TITLES, explain
+
+    wanted = Explanation.objects.filter(job=job)
+    if (explanation := wanted.first()) is None:
+        return
+    diagnosis = explanation.diagnosis
+    name = next(name for name, label in labels_of(diagnosis.model).items() if label == diagnosis.label)
+    with stored_sample(explanation.link.photo_id).open() as file:
+        maps = explain(load_model(diagnosis.model), read_photo(file).image, name)
+    pictures = {key: as_jpeg(image, MAP_SIDE).getvalue() for key, image in maps.items()}
+    with job.finishing():
+        if wanted.update(job=None):
+            for key, jpeg in pictures.items():
+                explanation.maps.create(name=key, title=TITLES.get(key, key), jpeg=jpeg)
+
+
+@handles("rescore")
+def rescore(job: Job, progress: Progress) -> None:
+    if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
+        return
+    stale = diagnosing.out_of_date(model_of(subject))
+    ids = list(stale.values_list("pk", flat=True))
+    progress.stage("Queueing observations", len(ids))
+    for batch in batched(ids):
+        diagnosing.queue_matching(stale, batch, Priority.RESCORE)
+        progress.advance(len(batch))
+    with job.finishing() as result:
+        result["observations"] = len(ids)
