@@ -11,11 +11,11 @@ import stat
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
-import stream_inflate
+import inflate64
 
 from mlcore import limits
 from mlcore.datasets.members import LINK, Member, check_count, check_expansion, damaged_archive
@@ -25,28 +25,40 @@ ENCRYPTED_FLAG = 0x1
 UTF8_FLAG = 0x800
 UNICODE_PATH_FIELD = 0x7075
 DEFLATE64 = 9
+PIECE = 1024
 NAME_AND_EXTRA_LENGTHS = struct.Struct("<26xHH")
 PASSWORD = "needs a password. Pack it again without one."
 
 
-def take(chunks: Iterable[bytes], most: int) -> bytes:
+def piecemeal(unpack: Callable[[bytes], bytes], packed: bytes, most: int) -> bytes:
+    """Bounds an unpacker that takes no limit on its output, by feeding it a little at a time."""
     content = bytearray()
-    for chunk in chunks:
-        content += chunk
+    for start in range(0, len(packed), PIECE):
+        content += unpack(packed[start : start + PIECE])
         if len(content) >= most:
             break
     return bytes(content)
 
 
+def unpack_deflate64(packed: bytes, most: int) -> bytes:
+    # inflate64 never lets go of an object that it is given, so it gets one small buffer and not the archive.
+    inflater, buffer = inflate64.Inflater(), bytearray(PIECE)
+
+    def unpack(piece: bytes) -> bytes:
+        buffer[: len(piece)] = piece
+        return inflater.inflate(buffer)
+
+    return piecemeal(unpack, packed, most)
+
+
 def unpack_lzma(packed: bytes, most: int) -> bytes:
-    decompressor = zipfile.LZMADecompressor()  # type: ignore[attr-defined]
-    return take((decompressor.decompress(packed[at : at + 1024]) for at in range(0, len(packed), 1024)), most)
+    return piecemeal(zipfile.LZMADecompressor().decompress, packed, most)  # type: ignore[attr-defined]
 
 
 UNPACKERS: dict[int, Callable[[bytes, int], bytes]] = {
     zipfile.ZIP_STORED: lambda packed, most: packed,
     zipfile.ZIP_DEFLATED: lambda packed, most: zlib.decompressobj(-15).decompress(packed, most),
-    DEFLATE64: lambda packed, most: take(stream_inflate.stream_inflate64()[0]([packed]), most),
+    DEFLATE64: unpack_deflate64,
     zipfile.ZIP_BZIP2: lambda packed, most: bz2.BZ2Decompressor().decompress(packed, most),
     zipfile.ZIP_LZMA: unpack_lzma,
 }
