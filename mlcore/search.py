@@ -11,7 +11,7 @@ from mlcore.errors import TrainingError
 
 MOST_RUNS = 50
 SPREAD = 4
-"""A number is drawn between this fraction and this multiple of the preset's, or over its range if that is 0."""
+"""A number is drawn within this factor of the preset's, or over its whole range if that is 0."""
 LOOP_SEARCHED = ("learning_rate", "batch_size", "weight_decay", "label_smoothing", "dropout")
 """Drawing a network's other settings would mostly change how long it trains."""
 PUBLISHED_VALUES: dict[str, list[Any]] = {

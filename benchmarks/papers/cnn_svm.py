@@ -44,9 +44,11 @@ PAPER = Paper(
     "cnn-svm",
     "orientation",
     [
-        Experiment("silhouette-svm", "silhouette-svm", main=True),
+        Experiment("silhouette-paper", "silhouette-svm", "paper", main=True),
+        Experiment("silhouette-tuned", "silhouette-svm", main=True),
         Experiment("svm-tuned", "cnn-svm", main=True),
         Experiment("dense-tuned", "cnn-svm", changes={"head": "dense"}, main=True),
+        Experiment("svm-uncentred", "cnn-svm", changes={"centre": False}),
         Experiment("svm-paper", "cnn-svm", "paper"),
         Experiment("dense-paper", "cnn-svm", "paper", {"head": "dense"}),
     ],

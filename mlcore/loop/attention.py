@@ -37,7 +37,8 @@ def attend(network: Network, pixels: Tensor, label: int) -> dict[str, np.ndarray
         (gradient,) = torch.autograd.grad(evidence, inputs)
         found = {"heat": smoothed(gradient.abs().sum(1))}
     found |= deconvolve(network, inputs)
-    return {name: scaled(values) for name, values in found.items()}
+    placed = {name: network.over_photo(each, pixels) for name, each in found.items() if each.dim() == 2}
+    return {name: scaled(values) for name, values in (found | placed).items()}
 
 
 def smoothed(values: Tensor) -> Tensor:

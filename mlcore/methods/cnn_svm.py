@@ -37,10 +37,10 @@ def trials(settings: CnnSvmSettings, seed: int) -> Iterator[CnnSvmSettings]:
 
 
 class CnnSvm(NetworkMethod):
-    tuned = Augmentation(mirror=True, shift=(0, 0.06), zooms=(0.85, 1, 1.1), brightness=0.04, contrast=0.15)
+    tuned = Augmentation(mirror=True, brightness=0.04, contrast=0.15)
 
     def build(self, blueprint: Blueprint, settings: CnnSvmSettings) -> LinearNetwork:
-        return cnn(len(blueprint.labels), settings.width, settings.kernel, settings.dropout)
+        return cnn(len(blueprint.labels), settings.width, settings.kernel, settings.dropout, settings.centre)
 
     def teach(self, network: Network, trainer: Trainer) -> Network:
         blueprint = trainer.run.blueprint

@@ -11,7 +11,7 @@ from mlcore.nets.orientation import SilhouetteNetwork
 
 class SilhouetteSvm(NetworkMethod):
     def build(self, blueprint: Blueprint, settings: SilhouetteSettings) -> Network:
-        return SilhouetteNetwork(len(blueprint.labels), settings.threshold)
+        return SilhouetteNetwork(len(blueprint.labels), settings.threshold, settings.centre)
 
     def teach(self, network: Network, trainer: Trainer) -> Network:
         assert isinstance(network, SilhouetteNetwork)

@@ -32,6 +32,10 @@ class Network(nn.Module):
             scaled if torch.compiler.is_exporting() else scaled.contiguous(memory_format=torch.channels_last)
         )
 
+    def over_photo(self, values: Tensor, pixels: Tensor) -> Tensor:
+        """A map over the normalised input of one photo, as a map over that photo."""
+        return values
+
     def maps(self, inputs: Tensor) -> Maps:
         """Each stage's feature maps, from the shallowest to the one that the head reads."""
         maps = {}

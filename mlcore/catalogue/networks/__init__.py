@@ -26,6 +26,14 @@ ALEXNET = PUBLISHED | {
     "epochs": 6,
     "remove_background": True,
 }
+SEARCH = PUBLISHED | {
+    "optimizer": "adam",
+    "learning_rate": 1e-3,
+    "batch_size": 32,
+    "patience": 1,
+    "trials": 8,
+    "centre": False,
+}
 FUSION = PUBLISHED | {"optimizer": "sgd", "learning_rate": 0.01, "batch_size": 32, "epochs": 30}
 
 METHODS = [
@@ -62,7 +70,7 @@ METHODS = [
         "A published small network with an SVM, for which way an object such as a garlic clove points.",
         "cnn_svm",
         settings.CnnSvmSettings,
-        PUBLISHED | {"optimizer": "adam", "learning_rate": 1e-3, "patience": 1, "trials": 8},
+        SEARCH,
     ),
     entry(
         "improved-alexnet",
@@ -97,7 +105,7 @@ METHODS = [
         "A baseline for cnn-svm: an SVM on the object's silhouette alone.",
         "silhouette_svm",
         settings.SilhouetteSettings,
-        {},
+        {"centre": False},
     ),
     entry(
         "twin-alexnet",

@@ -18,6 +18,9 @@ from mlcore.catalogue.networks.common import (
 
 Width = Annotated[int, Field(ge=4, le=512, description="Channels of this convolution.")]
 DenseWidth = Annotated[int, Field(ge=16, le=4096, description="Units in each hidden dense layer.")]
+Centre = Annotated[
+    bool, Field(description="Crop to the object first, where it stands out from a plain background.")
+]
 Pools = Annotated[int, Field(ge=3, le=5, description="Max pools; AlexNet has 3.")]
 DenseLayers = Annotated[int, Field(ge=1, le=4, description="Dense layers, counting the output.")]
 Activation = Annotated[Literal["relu", "leaky-relu"], Field(description="The layers' nonlinearity.")]
@@ -42,6 +45,7 @@ class CapsuleSettings(LoopSettings):
 
 
 class EnhancedCapsuleSettings(CapsuleSettings):
+    epochs: Epochs = 20
     batch_size: BatchSize = 16
     routing: Routing = "adam-sigmoid"
     first_width: Width = 32
@@ -50,8 +54,10 @@ class EnhancedCapsuleSettings(CapsuleSettings):
 
 
 class CnnSvmSettings(LoopSettings):
+    epochs: Epochs = 40
+    batch_size: BatchSize = 16
     trials: int = Field(
-        3,
+        1,
         ge=1,
         le=100,
         description="Networks to try, never more than epochs. The first has the settings given here; the "
@@ -61,6 +67,7 @@ class CnnSvmSettings(LoopSettings):
     kernel: int = Field(5, ge=3, le=7, description="Side of the convolutions' kernels.")
     dropout: Dropout = 0.2
     head: Literal["svm", "dense"] = Field("svm", description="dense keeps the network's own last layer.")
+    centre: Centre = True
 
 
 class SilhouetteSettings(Settings):
@@ -68,11 +75,14 @@ class SilhouetteSettings(Settings):
     threshold: float = Field(
         0.15, ge=0.01, le=0.9, description="How far from the border's colour a pixel of the object is."
     )
+    centre: Centre = True
     remove_background: RemoveBackground = False
 
 
 class ImprovedAlexNetSettings(LoopSettings):
-    epochs: Epochs = 15
+    epochs: Epochs = 20
+    batch_size: BatchSize = 16
+    learning_rate: LearningRate = 1e-3
     pools: Pools = 5
     dense_layers: DenseLayers = 2
     dense_width: DenseWidth = 4096
