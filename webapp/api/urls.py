@@ -3,7 +3,21 @@ from csp.decorators import csp_update
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from webapp.api import datasets, fields, jobs, observations, reports, reviews, subjects, training
+from webapp.api import (
+    agreement,
+    alerts,
+    comments,
+    datasets,
+    fields,
+    jobs,
+    notices,
+    observations,
+    queue,
+    reports,
+    reviews,
+    subjects,
+    training,
+)
 
 # Swagger UI styles its elements inline.
 docs = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
@@ -21,5 +35,10 @@ urlpatterns = [
     *fields.urlpatterns,
     *observations.urlpatterns,
     *reviews.urlpatterns,
+    *queue.urlpatterns,
+    *comments.urlpatterns,
+    *agreement.urlpatterns,
+    *alerts.urlpatterns,
+    *notices.urlpatterns,
     *reports.urlpatterns,
 ]

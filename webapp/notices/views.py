@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import UserRequest
+from webapp.forms import submitted
 from webapp.notices.models import MailPreferences, Notice
 from webapp.paging import page_of
 
@@ -38,8 +39,7 @@ def read_all(request: UserRequest) -> HttpResponse:
 
 
 def preferences(request: UserRequest) -> HttpResponse:
-    data = request.POST if request.method == "POST" else None
-    form = PreferencesForm(data, instance=MailPreferences.of(request.user))
+    form = PreferencesForm(submitted(request), instance=MailPreferences.of(request.user))
     if form.is_valid():
         form.save()
         messages.success(request, _("Your mail choices are saved."))

@@ -1,0 +1,58 @@
+"""The review queue, and a case as a reviewer sees it."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.routers import SimpleRouter
+
+from webapp.api.access import IsReviewer, caller
+from webapp.api.observation_serializers import ObservationSerializer
+from webapp.api.observations import NewestFirst, ObservationViewSet
+from webapp.reviewing.decisions import state_of
+from webapp.reviewing.queue import QueueFilter, stretch
+from webapp.scouting.models import Observation
+from webapp.scouting.paging import Page
+
+
+class CaseSerializer(ObservationSerializer):
+    state = serializers.SerializerMethodField()
+
+    class Meta(ObservationSerializer.Meta):
+        fields = [*ObservationSerializer.Meta.fields, "state"]
+
+    def get_state(self, case: Observation) -> str:
+        """Send it back as `seen` with a review, which is then refused if the case has changed."""
+        return state_of(case)
+
+
+class UrgentFirst(NewestFirst):
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        self.address = request.build_absolute_uri()
+        self.found = Page(*stretch(queryset, request.query_params.get("cursor", ""), self.page_size or 0))
+        return self.found.rows
+
+
+@extend_schema(tags=["reviews"])
+class QueueViewSet(viewsets.ReadOnlyModelViewSet):
+    """The list holds waiting cases, notifiable and unsure ones first. Any case can be fetched by its id."""
+
+    queryset = Observation.objects.all()
+    serializer_class = CaseSerializer
+    permission_classes = [IsReviewer]
+    filterset_class = QueueFilter
+    pagination_class = UrgentFirst
+    lookup_value_regex = ObservationViewSet.lookup_value_regex
+
+    def get_queryset(self) -> QuerySet[Observation]:
+        return Observation.objects.visible_to(caller(self.request))
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return super().filter_queryset(queryset) if self.action == "list" else queryset.for_display()
+
+
+router = SimpleRouter()
+router.register("queue", QueueViewSet, "queue")
+urlpatterns = router.urls

@@ -1,0 +1,79 @@
+"""The queue and its cases. Their scripts make decisions through the API."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest, reviewers_only
+from webapp.reviewing.background import field_observations, field_visits
+from webapp.reviewing.decisions import state_of
+from webapp.reviewing.queue import COUNTED_UP_TO, QueueFilter, open_case, stretch
+from webapp.scouting.explaining import similar_photos
+from webapp.scouting.models import Observation
+from webapp.scouting.severity import class_choices
+
+GRID_SIZE = 48
+MAIN_FILTERS = ("subject", "farm", "diagnosed", "sure")
+
+
+def chosen_cases(request: UserRequest) -> QueueFilter:
+    return QueueFilter(request.GET, Observation.objects.visible_to(request.user), request=request)
+
+
+@reviewers_only
+@never_cache
+def queue(request: UserRequest) -> HttpResponse:
+    chosen = chosen_cases(request)
+    try:
+        cases, cursor = stretch(chosen.qs, request.GET.get("after", ""), GRID_SIZE)
+    except Refusal:
+        return redirect("reviewing:queue")
+    other_filters = [field for field in chosen.form.visible_fields() if field.name not in MAIN_FILTERS]
+    context = {
+        "cases": cases,
+        "cursor": cursor,
+        "count": chosen.qs[: COUNTED_UP_TO + 1].count(),
+        "counted_up_to": COUNTED_UP_TO,
+        "main_filters": [chosen.form[name] for name in MAIN_FILTERS],
+        "other_filters": other_filters,
+        "others_in_use": any(field.data for field in other_filters),
+        "filtered": any(value not in ("", "unknown") for value in request.GET.values()),
+    }
+    return render(request, "reviewing/queue.html", context)
+
+
+@reviewers_only
+@never_cache
+def case(request: UserRequest, pk: UUID, template: str = "reviewing/case.html") -> HttpResponse:
+    observation = get_object_or_404(Observation.objects.visible_to(request.user).for_display(), pk=pk)
+    context = {
+        "observation": observation,
+        "similar": similar_photos(observation, request.user),
+        "field_observations": field_observations(observation),
+        "field_visits": field_visits(observation),
+        "severity_classes": class_choices(),
+    }
+    return render(request, template, context)
+
+
+@reviewers_only
+@require_POST
+def opened(request: UserRequest, pk: UUID) -> HttpResponse:
+    """The page calls this on showing a case, which it may have loaded minutes before."""
+    observation = get_object_or_404(Observation.objects.visible_to(request.user), pk=pk)
+    around = open_case(case=observation, reviewer=request.user, cases=chosen_cases(request).qs)
+    names = ", ".join(map(str, around.colleagues))
+    answer: dict[str, Any] = {
+        "state": state_of(observation),
+        "previous": around.previous and reverse("reviewing:case", args=[around.previous]),
+        "next": around.next and reverse("reviewing:case", args=[around.next]),
+        "colleagues": names and _("Also looking at this case: %s") % names,
+    }
+    return JsonResponse(answer)

@@ -1,0 +1,25 @@
+"""Alerts, the weekly digest, and the watch on agreement."""
+
+from django.utils.translation import gettext as _
+
+from mlcore.progress import Progress
+from webapp.alerts.digests import digest_body, farm_weeks, queue_digests
+from webapp.alerts.models import Digest
+from webapp.alerts.raising import raise_alerts
+from webapp.jobs.models import Job
+from webapp.notices.sending import mail_readers, send_mail_later
+from webapp.reviewing.shortfalls import watch_agreement
+from worker.registry import every, handles
+
+every(minutes=1)(raise_alerts)
+every(minutes=15)(queue_digests)
+every(hours=1)(watch_agreement)
+
+
+@handles("digest")
+def write_digest(job: Job, progress: Progress) -> None:
+    digest = Digest.objects.filter(pk=job.payload["digest"], user__in=mail_readers("digest")).first()
+    if digest and (weeks := farm_weeks(digest.user, digest.monday)):
+        with job.finishing():
+            subject = _("Leafscout: the week from %s") % digest.monday
+            send_mail_later([digest.user.email], subject, digest_body(weeks))
