@@ -8,7 +8,9 @@ from mlcore.card import Thresholds
 TEMPERATURES = torch.logspace(-2, 2, 321)
 SURE_ACCURACY = 0.995
 CONFIDENCE_RANGE = (0.8, 0.95)
-FAMILIAR_SHARE = 0.97
+FAMILIAR_SHARES = (0.975, 0.93)
+"""Of the subject's own photos, by aspect. An untaught disease differs only in detail: that cut is closer."""
+LEAST_DISTANCE = 1e-3
 
 
 def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
@@ -17,12 +19,15 @@ def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
     return Thresholds(
         temperature=temperature,
         confidence=least_confidence(confidence, guesses == truths),
-        distance=float(distances.quantile(FAMILIAR_SHARE)),
+        distances=[
+            max(float(aspect.quantile(share)), LEAST_DISTANCE)
+            for aspect, share in zip(distances.T, FAMILIAR_SHARES, strict=False)
+        ],
     )
 
 
 def fit_temperature(logits: Tensor, truths: Tensor) -> float:
-    """The likeliest temperature, with targets softened as Platt did: n right answers prove only (n+1)/(n+2)."""
+    """The likeliest one, with Platt's softened targets: n right answers prove only (n + 1) / (n + 2)."""
     doubt = 1 / (len(truths) + 2)
     right = logits.gather(1, truths[:, None])[:, 0]
     rival = logits.scatter(1, truths[:, None], -torch.inf).amax(1)

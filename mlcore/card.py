@@ -4,7 +4,15 @@ import json
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    ValidationError,
+    model_validator,
+)
 
 from mlcore.errors import ModelError
 from mlcore.samples import Kind
@@ -25,8 +33,8 @@ class Thresholds(BaseModel):
     """Logits are divided by it."""
     confidence: float = Field(ge=0, le=1)
     """An answer below it is not sure."""
-    distance: float = Field(ge=0)
-    """A photo further than this from its nearest training photos is unfamiliar."""
+    distances: list[PositiveFloat] = Field(min_length=1)
+    """For each aspect of the features, how far a familiar photo may be from its nearest training photos."""
 
 
 class ModelCard(BaseModel):
@@ -50,6 +58,8 @@ class ModelCard(BaseModel):
     left_out: dict[str, int] = {}
     """Labels that had too few photos, with their counts."""
     scores: Scores
+    held_out: Scores | None = None
+    """On the validation or out-of-fold photos that set the thresholds. Settings are compared by these."""
     trained_at: AwareDatetime
     device: str
     checksums: dict[str, str] = {}

@@ -4,22 +4,20 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 import torch
-from PIL import Image
 
 from mlcore import devices
 from mlcore.backbones import DINOV2, Backbone, loaded
 from mlcore.backbones.network import Network
 from mlcore.cache import NO_CACHE, VectorCache
 from mlcore.errors import PhotoError
-from mlcore.photos import read_photo
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
+from mlcore.views import WHOLE, View, read_pixels
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,27 +34,32 @@ def embed(
     cache: VectorCache = NO_CACHE,
     progress: Progress = SILENT,
     backbone: Backbone = DINOV2,
+    view: View = WHOLE,
 ) -> list[Answer]:
     """A float16 vector or an error for each sample, in order, advancing `progress` by one for each."""
+    key = backbone.key + view.name
     unique = {sample.digest: sample for sample in samples}
-    found: dict[str, Answer] = dict(cache.get(backbone.key, list(unique)))
+    found: dict[str, Answer] = dict(cache.get(key, list(unique)))
     missing = [sample for digest, sample in unique.items() if digest not in found]
     progress.advance(len(samples) - len(missing))
     for part in batched(missing, STORE_EVERY):
         vectors = {}
-        with closing(compute(part, backbone)) as answers:
+        with closing(compute(part, backbone, view)) as answers:
             for sample, answer in zip(part, answers, strict=True):
                 found[sample.digest] = answer
                 if isinstance(answer, np.ndarray):
                     vectors[sample.digest] = answer
                 progress.advance()
-        cache.put(backbone.key, vectors)
+        cache.put(key, vectors)
     return [found[sample.digest] for sample in samples]
 
 
-def compute(samples: Sequence[Sample], backbone: Backbone) -> Generator[Answer, None, None]:
+def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Generator[Answer, None, None]:
     network = loaded(backbone)
-    read = partial(read_pixels, side=backbone.side)
+
+    def read(sample: Sample) -> Answer:
+        return read_pixels(sample, backbone.side, view.window(sample))
+
     if devices.device().type == "cuda":
         size = max(1, min(MAX_GPU_BATCH, torch.cuda.mem_get_info()[0] // GPU_BYTES_A_PHOTO))
         with closing(in_lanes(read, samples, ahead=size)) as decoded:
@@ -95,21 +98,6 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
-
-
-def read_pixels(sample: Sample, side: int) -> Answer:
-    try:
-        with sample.open() as stream:
-            return squeeze(read_photo(stream, side=side).image, side)
-    except PhotoError as error:
-        return PhotoError(str(error))  # Without its traceback, which holds the half-decoded photo.
-    except OSError as error:
-        return PhotoError(f"The file cannot be read: {error.strerror or error}.")
-
-
-def squeeze(image: Image.Image, side: int) -> np.ndarray:
-    """The whole frame, since a crop could cut off the one lesion."""
-    return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC))
 
 
 def as_batch(photos: Sequence[np.ndarray]) -> torch.Tensor:

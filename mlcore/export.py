@@ -4,53 +4,106 @@ import json
 import logging
 import secrets
 import warnings
+from collections import defaultdict
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper, parser
 from torch import Tensor, nn
-from torch.nn import functional
 
-from mlcore.familiarity import NEIGHBOURS, distance
+from mlcore.familiarity import distances, strangeness
 from mlcore.model import Model
+from mlcore.views import LARGEST_WINDOW
 
 OPSET = 18
+HEADER = f'<ir_version: 10, opset_import: ["": {OPSET}]>'
+# Pillow's bicubic filter.
+RESIZE = """
+    {at}planes = Transpose<perm = [2, 0, 1]>({photo})
+    {at}batch = Unsqueeze({at}planes, zero)
+    {at}floats = Cast<to = 1>({at}batch)
+    {at}squeezed = Resize<mode = "cubic", cubic_coeff_a = -0.5, antialias = 1, exclude_outside = 1>
+        ({at}floats, , , input_shape)
+"""
+# The steps of `Model.answer`. Each Look is then replaced by the traced network.
+GRAPH = f"""{HEADER}
+leafscout (uint8[height, width, 3] photo)
+    => (string label, float confidence, bool sure, float[labels] probabilities) {{
+    {RESIZE.format(at="whole_", photo="photo")}
+    whole_probabilities, whole_strangeness, corners, closer = Look(whole_squeezed)
+    probabilities, strangeness = If(closer) <
+        then_branch = second_look () => (float[labels] better_probabilities, float better_strangeness) {{
+            shape = Shape<end = 2>(photo)
+            lengths = Cast<to = 1>(shape)
+            exact = Mul(corners, lengths)
+            rounded = Round(exact)
+            pixels = Cast<to = 7>(rounded)
+            first = Gather(pixels, start_row)
+            last = Gather(pixels, end_row)
+            subject = Slice(photo, first, last)
+            {RESIZE.format(at="near_", photo="subject")}
+            near_probabilities, near_strangeness, near_corners, near_closer = Look(near_squeezed)
+            better = Less(near_strangeness, whole_strangeness)
+            better_probabilities = Where(better, near_probabilities, whole_probabilities)
+            better_strangeness = Min(near_strangeness, whole_strangeness)
+        }},
+        else_branch = first_look () => (float[labels] same_probabilities, float same_strangeness) {{
+            same_probabilities = Identity(whole_probabilities)
+            same_strangeness = Identity(whole_strangeness)
+        }}
+    >
+    index = ArgMax<keepdims = 0>(probabilities)
+    label = Gather(names, index)
+    confidence = Gather(probabilities, index)
+    confident = GreaterOrEqual(confidence, least_confidence)
+    familiar = LessOrEqual(strangeness, one)
+    sure = And(confident, familiar)
+}}"""
 
 
-class Judge(nn.Module):
-    """A classifier with its calibration and its "not sure"."""
-
-    known: Tensor
+class Look(nn.Module):
+    """One pass: probabilities, strangeness, the subject's corners, and whether to look closer at it."""
 
     def __init__(self, network: nn.Module, model: Model) -> None:
         super().__init__()
-        self.network, self.thresholds = network, model.card.thresholds
-        self.register_buffer("known", model.known.features.T.contiguous())
+        self.network, self.known, self.thresholds = network, model.known, model.card.thresholds
 
     def forward(self, squeezed: Tensor) -> tuple[Tensor, ...]:
-        logits, features = self.network(squeezed.round().clamp(0, 255).to(torch.uint8))
-        probabilities = (logits[0] / self.thresholds.temperature).softmax(0)
-        likeness = (functional.normalize(features) @ self.known).topk(NEIGHBOURS).values
-        familiar = distance(likeness)[0] <= self.thresholds.distance
-        confidence = probabilities.max()
+        logits, features, *windows = self.network(squeezed.round().clamp(0, 255).to(torch.uint8))
+        left, top, size = windows[0][0] if windows else torch.tensor([0.0, 0.0, 1.0])
+        strange = strangeness(distances(self.known.likeness(features)), self.thresholds.distances)[0]
         return (
-            probabilities,
-            probabilities.argmax(),
-            confidence,
-            familiar & (confidence >= self.thresholds.confidence),
+            (logits[0] / self.thresholds.temperature).softmax(0),
+            strange,
+            torch.stack([top, left, top + size, left + size]).view(2, 2),
+            (strange > 1) & (size <= LARGEST_WINDOW),
         )
 
 
 def export_onnx(model: Model, file: Path) -> None:
     network, side = model.classifier.exportable()
-    exported = trace(Judge(network, model).cpu().eval(), side)
-    add_resizing(exported.graph, side)
-    card = model.card
-    add_lookup(exported.graph, "label", np.array(card.labels, object))
+    look = trace(Look(network, model).eval(), side)
+    exported = parser.parse_model(GRAPH)
+    graph, card = exported.graph, model.card
+    constants = {
+        "zero": np.array([0]),
+        "one": np.array(1, np.float32),
+        "start_row": np.array(0),
+        "end_row": np.array(1),
+        "input_shape": np.array([1, 3, side, side]),
+        "least_confidence": np.array(card.thresholds.confidence, np.float32),
+        "names": np.array(card.labels, object),
+    }
     if card.angles:
-        add_lookup(exported.graph, "turn", np.array([-card.angles[label] % 360 for label in card.labels]))
+        constants["turns"] = np.array([-card.angles[label] % 360 for label in card.labels])
+        graph.node.append(helper.make_node("Gather", ["turns", "index"], ["turn"]))
+        graph.output.append(helper.make_tensor_value_info("turn", onnx.TensorProto.INT64, []))
+    graph.initializer.extend(numpy_helper.from_array(value, name) for name, value in constants.items())
+    graph.initializer.extend(look.initializer)
+    inline(look, graph)
     helper.set_model_props(
         exported, {"labels": json.dumps(card.labels), "model.json": card.model_dump_json()}
     )
@@ -63,51 +116,37 @@ def export_onnx(model: Model, file: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def trace(judge: Judge, side: int) -> onnx.ModelProto:
+def trace(look: Look, side: int) -> onnx.GraphProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         program = torch.onnx.export(
-            judge,
-            (torch.zeros(1, 3, side, side),),
-            input_names=["squeezed"],
-            output_names=["probabilities", "index", "confidence", "sure"],
-            opset_version=OPSET,
-            dynamo=True,
-            verbose=False,
+            look, (torch.zeros(1, 3, side, side),), opset_version=OPSET, dynamo=True, verbose=False
         )
     assert program
-    exported = program.model_proto
-    for node in exported.graph.node:
-        del node.metadata_props[:]  # Stack traces, which name this machine's folders.
-    return exported
+    return program.model_proto.graph
 
 
-def add_resizing(graph: onnx.GraphProto, side: int) -> None:
-    """Replace the graph's input by an RGB photo of any size, resized as Pillow's bicubic filter does it."""
-    graph.input[0].CopyFrom(helper.make_tensor_value_info("photo", TensorProto.UINT8, ["height", "width", 3]))
-    graph.initializer.append(numpy_helper.from_array(np.array([0]), "photo_axes"))
-    graph.initializer.append(numpy_helper.from_array(np.array([1, 3, side, side]), "photo_size"))
-    steps = [
-        helper.make_node("Transpose", ["photo"], ["photo_planes"], perm=[2, 0, 1]),
-        helper.make_node("Unsqueeze", ["photo_planes", "photo_axes"], ["photo_batch"]),
-        helper.make_node("Cast", ["photo_batch"], ["photo_float"], to=TensorProto.FLOAT),
-        helper.make_node(
-            "Resize",
-            ["photo_float", "", "", "photo_size"],
-            ["squeezed"],
-            mode="cubic",
-            cubic_coeff_a=-0.5,
-            antialias=1,
-            exclude_outside=1,
-        ),
-    ]
-    for place, step in enumerate(steps):
-        graph.node.insert(place, step)
-
-
-def add_lookup(graph: onnx.GraphProto, name: str, values: np.ndarray) -> None:
-    """Add an output that holds the likeliest label's entry in `values`."""
-    table = numpy_helper.from_array(values, f"{name}_table")
-    graph.initializer.append(table)
-    graph.node.append(helper.make_node("Gather", [table.name, "index"], [name]))
-    graph.output.append(helper.make_tensor_value_info(name, table.data_type, []))
+def inline(look: onnx.GraphProto, graph: onnx.GraphProto) -> None:
+    """Replace each Look node by the traced nodes. All copies read the outer graph's one set of weights."""
+    weights = {weight.name: weight.name for weight in look.initializer} | {"": ""}
+    nodes = []
+    for node in graph.node:
+        for attribute in node.attribute:
+            if attribute.type == onnx.AttributeProto.GRAPH:
+                inline(look, attribute.g)
+        if node.op_type != "Look":
+            nodes.append(node)
+            continue
+        names = defaultdict(map(f"{node.input[0]}.{{}}".format, count()).__next__, weights)
+        names[look.input[0].name] = node.input[0]
+        for step in look.node:
+            # A new node leaves behind the stack traces, which name the exporting machine's folders.
+            copy = helper.make_node(
+                step.op_type, [names[each] for each in step.input], [names[each] for each in step.output]
+            )
+            copy.attribute.extend(step.attribute)
+            nodes.append(copy)
+        for inner, outer in zip(look.output, node.output, strict=True):
+            nodes.append(helper.make_node("Identity", [names[inner.name]], [outer]))
+    graph.ClearField("node")
+    graph.node.extend(nodes)

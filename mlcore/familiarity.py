@@ -1,7 +1,7 @@
 """How far a photo lies from those that a model learnt from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -13,24 +13,36 @@ SIMILAR = 12
 """More than a page shows, since the viewer may not be allowed to see them all."""
 
 
-@dataclass(frozen=True)
 class Known:
-    digests: Sequence[str]
-    features: Tensor
-    """One row of unit length for each digest."""
+    """Training photos' features, in one or more aspects that are compared apart."""
 
-    def nearest(self, features: Tensor, hidden: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """For each row, its distance and the indices of the most similar photos that are not `hidden`."""
-        likeness = functional.normalize(features) @ self.features.T
-        if hidden is not None:
-            likeness.masked_fill_(hidden, -1)
-        closest = likeness.topk(min(SIMILAR, len(self.digests)))
-        return distance(closest.values), closest.indices
+    def __init__(self, digests: Sequence[str], features: Tensor, cuts: Sequence[int]) -> None:
+        self.digests, self.cuts, self.width = digests, list(cuts), features.shape[1]
+        self.aspects = self.split(features.float())
+
+    def split(self, features: Tensor) -> list[Tensor]:
+        edges = pairwise([0, *self.cuts, self.width])
+        return [functional.normalize(features[:, start:end]) for start, end in edges]
+
+    def likeness(self, features: Tensor) -> Tensor:
+        """Cosines, as (photos, aspects, known photos)."""
+        return torch.stack(
+            [ours @ theirs.T for ours, theirs in zip(self.split(features), self.aspects, strict=True)], 1
+        )
+
+    def similar(self, likeness: Tensor) -> list[tuple[str, ...]]:
+        nearest = likeness.sum(1).topk(min(SIMILAR, len(self.digests))).indices
+        return [tuple(self.digests[index] for index in row) for row in nearest.tolist()]
 
 
-def distance(likeness: Tensor) -> Tensor:
-    """The mean cosine distance to the nearest few, given likenesses in falling order."""
-    return (1 - likeness[:, :NEIGHBOURS].mean(1)).clamp_min(0)
+def distances(likeness: Tensor) -> Tensor:
+    """The mean cosine distance to the nearest few known photos, as (photos, aspects)."""
+    return 1 - likeness.topk(min(NEIGHBOURS, likeness.shape[2])).values.mean(2)
+
+
+def strangeness(apart: Tensor, limits: Sequence[float]) -> Tensor:
+    """Given `distances`, above 1 for a photo that is unfamiliar in any aspect."""
+    return (apart / torch.tensor(limits)).amax(1)
 
 
 def pack(digests: Sequence[str]) -> Tensor:

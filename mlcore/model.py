@@ -5,20 +5,19 @@ import importlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from mlcore.cache import NO_CACHE, VectorCache
+from mlcore.cache import NO_CACHE, MemoryCache, VectorCache
 from mlcore.card import KNOWN_FILE, WEIGHTS_FILE, ModelCard, Thresholds
 from mlcore.catalogue import find_method
 from mlcore.embedding import batched
 from mlcore.errors import ModelError, PhotoError, TrainingError
-from mlcore.familiarity import Known, pack, unpack
+from mlcore.familiarity import Known, distances, pack, strangeness, unpack
 from mlcore.methods.base import Blueprint, Classifier, Reading
 from mlcore.predictions import Doubt, Prediction
 from mlcore.progress import SILENT, Progress
@@ -26,6 +25,13 @@ from mlcore.samples import Sample
 from mlcore.weights import read_tensors
 
 CHUNK = 256
+MISMATCH = "The model is damaged: its weights do not fit its method and labels."
+
+
+class Look(NamedTuple):
+    logits: Tensor
+    strangeness: float
+    similar: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,32 +46,43 @@ class Model:
         self, samples: Sequence[Sample], cache: VectorCache = NO_CACHE, progress: Progress = SILENT
     ) -> list[Prediction | PhotoError]:
         """One answer for each sample, in order, advancing `progress` by one for each."""
-        answers: list[Prediction | PhotoError] = []
-        for chunk in batched(samples, CHUNK):
-            readings = self.classifier.read(chunk, cache, progress)
-            predictions = iter(self.judge([each for each in readings if isinstance(each, Reading)]))
-            answers += [next(predictions) if isinstance(each, Reading) else each for each in readings]
-        return answers
+        chunks = batched(samples, CHUNK)
+        return [answer for chunk in chunks for answer in self.answer(chunk, MemoryCache(cache), progress)]
 
-    def judge(self, readings: Sequence[Reading]) -> list[Prediction]:
-        if not readings:
-            return []
+    def answer(
+        self, samples: list[Sample], cache: VectorCache, progress: Progress
+    ) -> list[Prediction | PhotoError]:
+        readings = list(zip(samples, self.classifier.read(samples, cache, progress), strict=True))
+        looks = self.compare({sample.digest: each for sample, each in readings if isinstance(each, Reading)})
+        # An unfamiliar photo may only have been taken from further away.
+        strange = [each for each in samples if each.digest in looks and looks[each.digest].strangeness > 1]
+        closer = self.compare(self.classifier.look_closer(strange, cache)) if strange else {}
+        looks |= {
+            digest: look for digest, look in closer.items() if look.strangeness < looks[digest].strangeness
+        }
         card = self.card
-        logits, features = (stack(part) for part in zip(*readings, strict=True))
-        if (logits.shape[1], features.shape[1]) != (len(card.labels), self.known.features.shape[1]):
-            raise ModelError("The model is damaged: its files do not belong together.")
-        distances, nearest = self.known.nearest(features)
-        similar = [tuple(self.known.digests[index] for index in row) for row in nearest.tolist()]
         return [
-            decide(*photo, card.labels, card.angles, card.thresholds)
-            for photo in zip(logits, distances.tolist(), similar, strict=True)
+            each
+            if isinstance(each, PhotoError)
+            else decide(looks[sample.digest], card.labels, card.angles, card.thresholds)
+            for sample, each in readings
         ]
+
+    def compare(self, readings: dict[str, Reading]) -> dict[str, Look]:
+        if not readings:
+            return {}
+        logits, features = (stack(part) for part in zip(*readings.values(), strict=True))
+        if (logits.shape[1], features.shape[1]) != (len(self.card.labels), self.known.width):
+            raise ModelError(MISMATCH)
+        likeness = self.known.likeness(features)
+        strange = strangeness(distances(likeness), self.card.thresholds.distances).tolist()
+        return dict(zip(readings, map(Look, logits, strange, self.known.similar(likeness)), strict=True))
 
     def save(self, folder: Path) -> None:
         known = {
-            "features": self.known.features.half(),
+            "features": torch.cat(self.known.aspects, 1).half(),
             "digests": pack(self.known.digests),
-            "validation": pack(sorted(self.trained_on.difference(self.known.digests))),
+            "others": pack(sorted(self.trained_on.difference(self.known.digests))),
         }
         checksums = {}
         for name, tensors in ((WEIGHTS_FILE, self.classifier.tensors()), (KNOWN_FILE, known)):
@@ -91,35 +108,30 @@ class Model:
         try:
             classifier = importlib.import_module(method.module).restore(blueprint, weights)
             digests = unpack(known["digests"])
-            features = functional.normalize(known["features"].float()).view(len(digests), -1)
-            trained_on = frozenset([*digests, *unpack(known["validation"])])
+            references = Known(digests, known["features"].view(len(digests), -1), classifier.cuts)
+            trained_on = frozenset([*digests, *unpack(known["others"])])
         except (LookupError, RuntimeError, TypeError, ValueError) as error:
-            raise ModelError("The model is damaged: its weights do not fit its method and labels.") from error
+            raise ModelError(MISMATCH) from error
+        if len(references.aspects) != len(card.thresholds.distances):
+            raise ModelError(MISMATCH)
         if classifier.embedding_key != card.embedding_key:
             raise ModelError(f"This release cannot compute the model's embeddings, {card.embedding_key}.")
-        return cls(card, classifier, Known(digests, features), trained_on)
+        return cls(card, classifier, references, trained_on)
 
 
 def stack(rows: Sequence[np.ndarray]) -> Tensor:
     return torch.from_numpy(np.array(rows, np.float32))
 
 
-def decide(
-    logits: Tensor,
-    distance: float,
-    similar: tuple[str, ...],
-    labels: list[str],
-    angles: dict[str, int],
-    thresholds: Thresholds,
-) -> Prediction:
-    probabilities = (logits.double() / thresholds.temperature).softmax(0)
+def decide(look: Look, labels: list[str], angles: dict[str, int], thresholds: Thresholds) -> Prediction:
+    probabilities = (look.logits.double() / thresholds.temperature).softmax(0)
     doubt: Doubt | None = None
-    if distance > thresholds.distance:
+    if look.strangeness > 1:
         doubt = "unfamiliar"
     elif probabilities.max() < thresholds.confidence:
         doubt = "low_confidence"
-    turn = -angles[labels[int(logits.argmax())]] % 360 if angles else None
-    return Prediction(dict(zip(labels, probabilities.tolist(), strict=True)), doubt, similar, turn)
+    turn = -angles[labels[int(probabilities.argmax())]] % 360 if angles else None
+    return Prediction(dict(zip(labels, probabilities.tolist(), strict=True)), doubt, look.similar, turn)
 
 
 def checked_tensors(file: Path, card: ModelCard) -> dict[str, Tensor]:

@@ -47,7 +47,8 @@ def combine(predictions: Sequence[Prediction], healthy: Collection[str] = ()) ->
     """One answer from one model's predictions for several photos of a plant.
 
     Only the photos that say most are averaged: a sick plant has sound leaves too, so a sure disease
-    outweighs a sure "healthy", and any sure photo outweighs those that are not.
+    outweighs a sure "healthy", and any sure photo outweighs those that are not. The answer is sure
+    only where the sure photos agree.
     """
     sure = [prediction for prediction in predictions if prediction.sure]
     familiar = [prediction for prediction in predictions if prediction.doubt != "unfamiliar"]

@@ -19,6 +19,9 @@ SEARCH_PHOTOS = 1000
 class Ridge:
     weight: Tensor
     bias: Tensor
+    mean: Tensor
+    spread: Tensor
+    """With `mean`, what standardises the features."""
     held_out: Tensor
     """Each photo's scores from the head that is fitted without its group."""
 
@@ -51,7 +54,7 @@ def fit_ridge(
     else:
         solution, held_out = solve_primal(rows, targets, groups, penalty)
     weight = solution[:-1].T * scale
-    return Ridge(weight.contiguous(), solution[-1] - weight @ mean, held_out)
+    return Ridge(weight.contiguous(), solution[-1] - weight @ mean, mean, spread, held_out)
 
 
 def moments(vectors: Tensor) -> tuple[Tensor, Tensor]:

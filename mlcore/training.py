@@ -7,25 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
-import torch
-from torch import Tensor
-from torch.nn import functional
-
-from mlcore import devices
+from mlcore.assembly import assemble
 from mlcore.cache import NO_CACHE, MemoryCache, VectorCache
-from mlcore.calibration import calibrate
-from mlcore.card import ModelCard
 from mlcore.catalogue import find_method
 from mlcore.destination import replacing
-from mlcore.embedding import batched
 from mlcore.errors import TrainingError
-from mlcore.evaluation import Evaluation, Result, evaluate
-from mlcore.familiarity import Known
-from mlcore.methods.base import Blueprint, Classifier, Fitted, Reading, Run
-from mlcore.model import CHUNK, Model, decide, stack
+from mlcore.evaluation import Evaluation, evaluate
+from mlcore.methods.base import Blueprint, Run
 from mlcore.orientation import label_angles
 from mlcore.progress import SILENT, Progress
 from mlcore.readiness import ADVISED_PHOTOS, check_counts, list_counts
@@ -33,9 +23,6 @@ from mlcore.recipe import Recipe
 from mlcore.samples import Sample
 
 VALIDATION_SHARE = 0.15
-FIRM_PHOTOS = 100
-"""With fewer held-out photos than this, or a label below `FIRM_LABEL_PHOTOS`, a model is provisional."""
-FIRM_LABEL_PHOTOS = 20
 
 
 def train(
@@ -118,72 +105,3 @@ def set_aside(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[
         [sample for sample in samples if (sample.group or sample.digest) not in aside],
         [sample for sample in samples if (sample.group or sample.digest) in aside],
     )
-
-
-def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int]) -> tuple[Model, Evaluation]:
-    """The calibrated model, and its scores on the held-out photos."""
-    blueprint = run.blueprint
-    held_out = [sample for sample, _ in fitted.held_out]
-    logits = stack([row for _, row in fitted.held_out])
-    features = read_features(fitted.classifier, [*fitted.known, *held_out], run)
-    if not (logits.isfinite().all() and all(row.isfinite().all() for row in features.values())):
-        raise TrainingError("The run diverged: the model's scores are not numbers. Lower the learning rate.")
-    digests = [sample.digest for sample in fitted.known]
-    known = Known(digests, functional.normalize(torch.stack([features[digest] for digest in digests])))
-    distances = held_out_distances(known, fitted.known, held_out, features)
-    numbers = {label: number for number, label in enumerate(blueprint.labels)}
-    thresholds = calibrate(logits, torch.tensor([numbers[sample.label] for sample in held_out]), distances)
-    results = [
-        Result(sample, decide(row, distance, (), blueprint.labels, blueprint.angles, thresholds))
-        for sample, row, distance in zip(held_out, logits, distances.tolist(), strict=True)
-    ]
-    trained_on = frozenset(sample.digest for sample in (*run.train, *run.validation))
-    evaluation = Evaluation.of(
-        results, source="cross-validation" if held_out[0].digest in digests else "validation"
-    )
-    photos = dict.fromkeys(blueprint.labels, 0) | Counter(sample.label for sample in fitted.known)
-    card = ModelCard(
-        method=blueprint.method,
-        preset=recipe.preset,
-        settings=blueprint.settings.model_dump(),
-        kind=blueprint.kind,
-        seed=run.seed,
-        labels=blueprint.labels,
-        angles=blueprint.angles,
-        preprocessing=fitted.classifier.preprocessing,
-        embedding_key=fitted.classifier.embedding_key,
-        thresholds=thresholds,
-        provisional=len(held_out) < FIRM_PHOTOS or min(photos.values()) < FIRM_LABEL_PHOTOS,
-        photos=photos,
-        left_out=left_out,
-        scores=evaluation.scores,
-        trained_at=datetime.now(UTC),
-        device=devices.description(),
-    )
-    return Model(card, fitted.classifier, known, trained_on), evaluation
-
-
-def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -> dict[str, Tensor]:
-    unique = list({sample.digest: sample for sample in samples}.values())
-    run.progress.stage("Calibrating", len(unique))
-    features = {}
-    for chunk in batched(unique, CHUNK):
-        for sample, reading in zip(chunk, classifier.read(chunk, run.cache, run.progress), strict=True):
-            if not isinstance(reading, Reading):
-                raise TrainingError(f"A photo changed or vanished during the run. {reading}")
-            features[sample.digest] = torch.tensor(reading.features, dtype=torch.float32)
-    return features
-
-
-def held_out_distances(
-    known: Known, learnt: Sequence[Sample], held_out: Sequence[Sample], features: dict[str, Tensor]
-) -> Tensor:
-    """Each held-out photo's distance to the known photos outside its own group."""
-    numbers = {sample.group or sample.digest: number for number, sample in enumerate((*learnt, *held_out))}
-    theirs = torch.tensor([numbers[sample.group or sample.digest] for sample in learnt])
-    distances = []
-    for chunk in batched(held_out, CHUNK):
-        own = torch.tensor([numbers[sample.group or sample.digest] for sample in chunk])
-        rows = torch.stack([features[sample.digest] for sample in chunk])
-        distances.append(known.nearest(rows, own[:, None] == theirs)[0])
-    return torch.cat(distances)

@@ -24,7 +24,7 @@ class Backbone:
     architecture: type[Network]
     side: int
     pooling: str
-    """Names what `architecture` makes of its layers. Stored vectors and models rely on it: never reuse one."""
+    """Names what `architecture` makes of its layers. Stored vectors and models rely on its meaning."""
     width: int
     summary: int
     """How many of a vector's last values come from the final layer, which tells what the photo shows."""
@@ -58,5 +58,5 @@ def loaded(backbone: Backbone) -> Network:
     return network
 
 
-DINOV2 = Backbone("vit_small_patch14_dinov2.lvd142m", Dinov2, 196, "4-8-12-mean-std-class", 3456, 384, 9.2e9)
-MOBILENET = Backbone("mobilenetv3_large_100.ra_in1k", MobileNet, 224, "stages-mean-std", 3872, 1920, 4.4e8)
+DINOV2 = Backbone("vit_small_patch14_dinov2.lvd142m", Dinov2, 196, "attended-4-8-12", 3459, 384, 9.2e9)
+MOBILENET = Backbone("mobilenetv3_large_100.ra_in1k", MobileNet, 224, "inner-4-9-10-last", 4467, 960, 4.4e8)

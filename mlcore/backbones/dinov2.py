@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mlcore.backbones.linear import Linear, fastest
-from mlcore.backbones.network import Network, Weights
+from mlcore.backbones.network import Network, Taps, Weights
 
 WIDTH = 384
 HEADS = 6
@@ -30,17 +30,23 @@ class Dinov2(Network):
         self.blocks = nn.ModuleList(Block(weights, f"blocks.{index}") for index in range(DEPTH))
         self.norm = layer_norm(weights, "norm")
 
-    def taps(self, pixels: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+    def taps(self, pixels: Tensor) -> Taps:
         squares = self.normalise(pixels).reshape(-1, 3, self.grid, PATCH, self.grid, PATCH)
         patches = self.project(squares.permute(0, 2, 4, 1, 3, 5).flatten(3).flatten(1, 2)) + self.positions
         tokens = torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches], 1)
         tapped = []
         for depth, block in enumerate(self.blocks, 1):
-            tokens = block(tokens)
+            tokens, query, key = block(tokens)
             if depth in TAPPED:
                 tapped.append(self.norm(tokens))
         maps = [layer[:, 1:].unflatten(1, (self.grid, self.grid)) for layer in tapped]
-        return maps, [layer[:, 0] for layer in tapped]
+        affinity = query[:, :, :1].float() @ key[:, :, 1:].float().transpose(2, 3) / math.sqrt(WIDTH / HEADS)
+        attention = affinity.softmax(3).mean(1).reshape(-1, self.grid, self.grid)
+        return Taps(maps, attention, [layer[:, 0] for layer in tapped])
+
+    def average(self, places: Tensor, salience: Tensor) -> Tensor:
+        """Weighted by the last class token's attention, so that the leaf counts and the soil does not."""
+        return salience.flatten(1)[:, None] @ places
 
     def accelerate(self) -> None:
         for block in self.blocks:
@@ -61,11 +67,11 @@ class Block(nn.Module):
         self.widen = linear(weights, f"{name}.mlp.fc1")
         self.narrow = linear(weights, f"{name}.mlp.fc2", weights[f"{name}.ls2.gamma"])
 
-    def forward(self, tokens: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         query, key, value = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value)
         tokens = tokens + self.merge(attended.transpose(1, 2).flatten(2))
-        return tokens + self.narrow(functional.gelu(self.widen(self.norm2(tokens))))
+        return tokens + self.narrow(functional.gelu(self.widen(self.norm2(tokens)))), query, key
 
 
 def linear(weights: Weights, name: str, gain: Tensor | None = None) -> Linear:

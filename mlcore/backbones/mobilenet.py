@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcore.backbones.network import Network, Weights
+from mlcore.backbones.network import Network, Taps, Weights
 
 Activation = Callable[..., Tensor]
 
@@ -18,6 +18,7 @@ STAGES: tuple[tuple[int, int, Activation], ...] = (
     (2, 1, functional.hardswish),
     (3, 2, functional.hardswish),
 )
+TAPPED = (4, 9, 10)
 
 
 class MobileNet(Network):
@@ -35,16 +36,16 @@ class MobileNet(Network):
         )
         self.last = Convolution(weights, "blocks.6.0.conv", "blocks.6.0.bn1", functional.hardswish)
 
-    def taps(self, pixels: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+    def taps(self, pixels: Tensor) -> Taps:
         flow = self.stem(self.normalise(pixels).contiguous(memory_format=torch.channels_last))
         flow = flow + self.first(flow)
         maps = []
         for index, block in enumerate(self.blocks):
             flow, wide = block(flow)
-            if index in (4, 8, 10):
+            if index in TAPPED:
                 maps.append(wide)
         maps.append(self.last(flow))
-        return [layer.permute(0, 2, 3, 1) for layer in maps], []
+        return Taps([layer.permute(0, 2, 3, 1) for layer in maps], maps[-1].relu().mean(1), [])
 
     def accelerate(self) -> None:
         for layer in self.modules():

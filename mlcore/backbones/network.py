@@ -2,18 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 MEAN = (0.485, 0.456, 0.406)
 STD = (0.229, 0.224, 0.225)
+WINDOW_SPREADS = 4
+SMALLEST_WINDOW = 0.2
 
 Weights = Mapping[str, Tensor]
 
 
+class Taps(NamedTuple):
+    maps: list[Tensor]
+    """Several layers, each as (N, rows, columns, channels)."""
+    salience: Tensor
+    """Where the network looks, as (N, rows, columns)."""
+    wholes: list[Tensor]
+    """Vectors that describe the whole photo."""
+
+
 class Network(nn.Module, ABC):
-    """From uint8 (N, 3, side, side) to one float32 vector for each photo, whatever else is in the batch."""
+    """From uint8 (N, 3, side, side) to one float32 vector for each photo, whatever else is in the batch.
+
+    A vector starts with the three numbers of `locate` and ends with the last layer's summary.
+    """
 
     mean: Tensor
     std: Tensor
@@ -24,25 +40,39 @@ class Network(nn.Module, ABC):
         self.register_buffer("std", 255 * torch.tensor(STD).view(3, 1, 1))
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.pool(*self.taps(pixels))
+        return self.pool(self.taps(pixels))
 
     def normalise(self, pixels: Tensor) -> Tensor:
         return (pixels.float() - self.mean) / self.std
 
+    def pool(self, taps: Taps) -> Tensor:
+        """A lesion barely moves a map's mean but widens its spread, so both are kept."""
+        parts = [locate(taps.salience)]
+        for layer in taps.maps:
+            places = layer.flatten(1, 2)
+            mean = self.average(places, taps.salience)
+            parts += [(self.average((places - mean).square(), taps.salience)[:, 0] + 1e-8).sqrt(), mean[:, 0]]
+        return torch.cat([*parts, *taps.wholes], 1)
+
+    def average(self, places: Tensor, salience: Tensor) -> Tensor:
+        return places.mean(1, keepdim=True)
+
     @abstractmethod
-    def taps(self, pixels: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        """Maps of several layers as (N, rows, columns, channels), and vectors that describe the whole photo."""
+    def taps(self, pixels: Tensor) -> Taps: ...
 
     @abstractmethod
     def accelerate(self) -> None:
         """Switch, for good, to the fastest arithmetic that this hardware has."""
 
-    @staticmethod
-    def pool(maps: list[Tensor], wholes: list[Tensor]) -> Tensor:
-        """A lesion barely moves a map's mean but widens its spread, so both are kept."""
-        parts = []
-        for layer in maps:
-            places = layer.flatten(1, 2).float()
-            mean = places.mean(1, keepdim=True)
-            parts += [mean[:, 0], ((places - mean).square().mean(1) + 1e-8).sqrt()]
-        return torch.cat([*parts, *wholes], 1)
+
+def locate(salience: Tensor) -> Tensor:
+    """The left, top and size of a window around the photo's subject, as shares of the photo."""
+    peaks = (salience / salience.mean((1, 2), keepdim=True).clamp_min(1e-12) - 1).relu()
+    smooth = functional.avg_pool2d(peaks[:, None], 3, 1, 1, count_include_pad=False)[:, 0]
+    mass = (smooth - smooth.mean((1, 2), keepdim=True)).relu().square() + 1e-8
+    profiles = torch.stack([mass.sum(1), mass.sum(2)], 1) / mass.sum((1, 2), keepdim=True)
+    places = (torch.arange(mass.shape[1], device=mass.device) + 0.5) / mass.shape[1]
+    centre = (profiles * places).sum(2)
+    spread = (profiles * (places - centre[:, :, None]).square()).sum(2).mean(1, keepdim=True).sqrt()
+    size = (WINDOW_SPREADS * spread).clamp(SMALLEST_WINDOW, 1.0)
+    return torch.cat([(centre - size / 2).relu().minimum(1 - size), size], 1)

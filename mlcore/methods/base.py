@@ -59,12 +59,18 @@ class Reading(NamedTuple):
 class Classifier(ABC):
     embedding_key: str | None = None
     """Names the cached vectors that it reads, if it reads any."""
+    cuts: tuple[int, ...] = ()
+    """Where a reading's features divide into what the photo shows and its detail, if they hold both."""
 
     @abstractmethod
     def read(
         self, samples: Sequence[Sample], cache: VectorCache, progress: Progress
     ) -> list[Reading | PhotoError]:
         """One answer for each sample, in order, advancing `progress` by one for each."""
+
+    def look_closer(self, samples: Sequence[Sample], cache: VectorCache) -> dict[str, Reading]:
+        """By digest, readings of the subject alone, for the photos just read in which it is small."""
+        return {}
 
     @abstractmethod
     def attend(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
@@ -86,6 +92,7 @@ class Classifier(ABC):
     def exportable(self) -> tuple[torch.nn.Module, int]:
         """A float32 module from uint8 (N, 3, side, side) to (logits, features), and that side.
 
+        A classifier that looks closer adds a third output: (N, 3) windows, as left, top and size.
         Raises ModelError where the preprocessing cannot be expressed in ONNX.
         """
 

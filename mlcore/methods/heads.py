@@ -12,48 +12,72 @@ from torch.nn import functional
 
 from mlcore import devices
 from mlcore.backbones import DINOV2, MOBILENET, Backbone, loaded
+from mlcore.backbones.network import Taps
 from mlcore.cache import VectorCache
 from mlcore.catalogue.heads import HeadSettings
-from mlcore.embedding import as_batch, embed, squeeze
+from mlcore.embedding import Answer, as_batch, embed
 from mlcore.errors import PhotoError
 from mlcore.methods.base import Blueprint, Classifier, Fitted, Reading, Run
-from mlcore.progress import Progress
+from mlcore.progress import SILENT, Progress
 from mlcore.readiness import check_counts
 from mlcore.ridge import fit_ridge
 from mlcore.samples import Sample
+from mlcore.views import LARGEST_WINDOW, VARIATIONS, View, Window, squeeze
 
 BACKBONES = {"standard": DINOV2, "fast": MOBILENET}
+DETAIL_STEP = 5
+"""A fifth of the features tell an untaught disease about as well as all, in a far smaller model."""
+FEW_PHOTOS = 20
+"""With no more than this many a label, the head also learns from turned and nearer views of each."""
 
 
 class Head(nn.Module):
-    """From a backbone's vectors to logits and the features that tell how familiar a photo is."""
+    """From a backbone's vectors to logits, the features that tell how familiar a photo is, and windows."""
 
     weight: Tensor
     bias: Tensor
+    mean: Tensor
+    spread: Tensor
 
     def __init__(self, backbone: Backbone, labels: int) -> None:
         super().__init__()
         self.summary = backbone.summary
         self.register_buffer("weight", torch.zeros(labels, backbone.width))
         self.register_buffer("bias", torch.zeros(labels))
+        self.register_buffer("mean", torch.zeros(backbone.width))
+        self.register_buffer("spread", torch.ones(backbone.width))
 
-    def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        return functional.linear(vectors, self.weight, self.bias), vectors[:, -self.summary :]
+    def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        # Standardised, the features show how this subject's photos differ from one another.
+        detail = (vectors[:, ::DETAIL_STEP] - self.mean[::DETAIL_STEP]) / self.spread[::DETAIL_STEP]
+        features = torch.cat([vectors[:, -self.summary :], detail], 1)
+        return functional.linear(vectors, self.weight, self.bias), features, vectors[:, :3]
 
 
 class HeadClassifier(Classifier):
     def __init__(self, backbone: Backbone, head: Head) -> None:
         self.backbone, self.head = backbone, head
-        self.embedding_key = backbone.key
+        self.embedding_key, self.cuts = backbone.key, (backbone.summary,)
 
     def read(
         self, samples: Sequence[Sample], cache: VectorCache, progress: Progress
     ) -> list[Reading | PhotoError]:
-        answers = embed(samples, cache, progress, self.backbone)
-        vectors = [answer for answer in answers if isinstance(answer, np.ndarray)]
-        logits, features = self.head(
-            torch.from_numpy(np.array(vectors, np.float32).reshape(-1, self.backbone.width))
-        )
+        return self.interpret(embed(samples, cache, progress, self.backbone))
+
+    def look_closer(self, samples: Sequence[Sample], cache: VectorCache) -> dict[str, Reading]:
+        windows = {
+            sample.digest: Window(*vector[:3].tolist())
+            for sample, vector in zip(samples, embed(samples, cache, SILENT, self.backbone), strict=True)
+            if isinstance(vector, np.ndarray) and vector[2] <= LARGEST_WINDOW
+        }
+        small = [sample for sample in samples if sample.digest in windows]
+        view = View("/subject", lambda sample: windows[sample.digest])
+        readings = zip(small, self.interpret(embed(small, cache, SILENT, self.backbone, view)), strict=True)
+        return {sample.digest: reading for sample, reading in readings if isinstance(reading, Reading)}
+
+    def interpret(self, answers: list[Answer]) -> list[Reading | PhotoError]:
+        vectors = np.array([answer for answer in answers if isinstance(answer, np.ndarray)], np.float16)
+        logits, features, _ = self.head(torch.from_numpy(vectors).float().view(-1, self.backbone.width))
         readings = map(Reading, logits.numpy(), features.numpy())
         return [next(readings) if isinstance(answer, np.ndarray) else answer for answer in answers]
 
@@ -61,10 +85,11 @@ class HeadClassifier(Classifier):
         """How far each place raises the label's score above the others', summed over the pooled layers."""
         network = loaded(self.backbone)
         with torch.no_grad():
-            maps, wholes = network.taps(as_batch([squeeze(image, self.backbone.side)]))
+            taps = network.taps(as_batch([squeeze(image, self.backbone.side)]))
         with torch.enable_grad():
-            maps = [layer.float().cpu().requires_grad_() for layer in maps]
-            logits = self.head(network.pool(maps, [whole.cpu() for whole in wholes]))[0][0]
+            maps = [layer.cpu().requires_grad_() for layer in taps.maps]
+            on_cpu = Taps(maps, taps.salience.cpu(), [whole.cpu() for whole in taps.wholes])
+            logits = self.head(network.pool(on_cpu))[0][0]
             slopes = torch.autograd.grad(logits[label] - logits.mean(), maps)
         heat = torch.zeros(maps[0].shape[1:3])
         for layer, slope in zip(maps, slopes, strict=True):
@@ -89,25 +114,36 @@ def fit(run: Run) -> Fitted:
     backbone, labels = BACKBONES[run.blueprint.method], run.blueprint.labels
     samples = [*run.train, *run.validation]
     run.progress.stage("Reading photos", len(samples))
-    answers = embed(samples, run.cache, run.progress, backbone)
-    known = [
-        sample for sample, answer in zip(samples, answers, strict=True) if isinstance(answer, np.ndarray)
-    ]
+    rows = readable(samples, embed(samples, run.cache, run.progress, backbone))
+    known = [sample for sample, _ in rows]
     if len(known) < len(samples):
         run.progress.notice(f"Photos left out because they cannot be read: {len(samples) - len(known)}.")
         check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in known))
+    if len(known) <= FEW_PHOTOS * len(labels) and run.blueprint.kind != "orientation":
+        run.progress.stage("Making the most of few photos", len(known) * len(VARIATIONS))
+        for view in VARIATIONS:
+            rows += readable(known, embed(known, run.cache, run.progress, backbone, view))
     run.progress.stage("Fitting", 0)
     numbers = {label: number for number, label in enumerate(labels)}
     ridge = fit_ridge(
-        torch.from_numpy(np.stack([answer for answer in answers if isinstance(answer, np.ndarray)])),
-        torch.tensor([numbers[sample.label] for sample in known]),
-        [sample.group or sample.digest for sample in known],
+        torch.from_numpy(np.stack([vector for _, vector in rows])),
+        torch.tensor([numbers[sample.label] for sample, _ in rows]),
+        [sample.group or sample.digest for sample, _ in rows],
         len(labels),
         backbone.summary,
         cast(HeadSettings, run.blueprint.settings).penalty,
     )
-    classifier = restore(run.blueprint, {"weight": ridge.weight, "bias": ridge.bias})
-    return Fitted(classifier, known, list(zip(known, ridge.held_out.numpy(), strict=True)))
+    tensors = {"weight": ridge.weight, "bias": ridge.bias, "mean": ridge.mean, "spread": ridge.spread}
+    held_out = list(zip(known, ridge.held_out[: len(known)].numpy(), strict=True))
+    return Fitted(restore(run.blueprint, tensors), known, held_out)
+
+
+def readable(samples: Sequence[Sample], answers: list[Answer]) -> list[tuple[Sample, np.ndarray]]:
+    return [
+        (sample, answer)
+        for sample, answer in zip(samples, answers, strict=True)
+        if isinstance(answer, np.ndarray)
+    ]
 
 
 def restore(blueprint: Blueprint, tensors: dict[str, Tensor]) -> Classifier:
