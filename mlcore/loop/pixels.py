@@ -14,10 +14,11 @@ from torch import Tensor
 
 from mlcore import background, devices
 from mlcore.cache import VectorCache
-from mlcore.embedding import batched, read_pixels, squeeze
+from mlcore.embedding import batched
 from mlcore.errors import PhotoError, TrainingError
 from mlcore.methods.base import Run
 from mlcore.samples import Sample
+from mlcore.views import read_pixels, squeeze
 
 CHUNK = 32
 MEMORY_SHARE = 0.25
