@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from mlcore.errors import ModelError
+from webapp.jobs.models import Job
 from webapp.training.files import ModelFiles
 from webapp.training.models import TrainedModel
 
@@ -19,12 +20,7 @@ def read_model(files: ModelFiles) -> "Model":
     from mlcore.model import Model
 
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
-        try:
-            files.fetch(Path(folder))
-        except FileNotFoundError:
-            raise ModelError(
-                "The model's files are missing from storage. Train or upload it again."
-            ) from None
+        files.fetch(Path(folder))
         return Model.load(Path(folder))
 
 
@@ -36,3 +32,11 @@ warm_network = lru_cache(2)(read_model)
 def load_model(trained: TrainedModel) -> "Model":
     """Kept warm: a model's files never change."""
     return (warm_head if trained.card["embedding_key"] else warm_network)(trained.files)
+
+
+def model_of(job: Job) -> TrainedModel:
+    """The model that the job's payload names."""
+    model = TrainedModel.objects.filter(pk=job.payload["model"]).select_related("subject").first()
+    if model is None:
+        raise ModelError("The model has been deleted.")
+    return model

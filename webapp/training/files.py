@@ -13,6 +13,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from mlcore.card import MODEL_FILES
+from mlcore.errors import ModelError
 
 ANSWERS_FILE = "answers.json"
 ONNX_FILE = "model.onnx"
@@ -39,7 +40,10 @@ class ModelFiles:
         return default_storage.exists(self.name(file))
 
     def open(self, file: str) -> File:
-        return default_storage.open(self.name(file))
+        try:
+            return default_storage.open(self.name(file))
+        except FileNotFoundError:
+            raise ModelError(f"The model's {file} is missing from storage.") from None
 
     def store(self, source: Path, files: Iterable[str]) -> None:
         for file in files:
@@ -60,12 +64,17 @@ class ModelFiles:
                 ):
                     shutil.copyfileobj(stream, copy)
 
-    def answers(self) -> list[Answer]:
-        """Empty for a model that was scored on another machine."""
+    def answers(self, truth: str = "", guess: str = "") -> list[Answer]:
+        """Mistakes first, the most confident on top. Empty for a model scored on another machine."""
         if not self.has(ANSWERS_FILE):
             return []
         with self.open(ANSWERS_FILE) as stream:
-            return json.load(stream)
+            found = [
+                each
+                for each in json.load(stream)
+                if truth in ("", each["truth"]) and guess in ("", each["guess"])
+            ]
+        return sorted(found, key=lambda each: (each["truth"] == each["guess"], -each["confidence"]))
 
     def delete(self) -> None:
         for file in (*MODEL_FILES, ANSWERS_FILE, ONNX_FILE):

@@ -13,16 +13,12 @@ from webapp.subjects.models import Subject
 from webapp.training.models import LiveModel, Promotion, TrainedModel, live_model
 
 
-def lock(subject: Subject) -> None:
-    """Keep others from changing the subject's models until this transaction ends."""
-    if not Subject.objects.select_for_update(no_key=True).filter(pk=subject.pk).first():
-        raise Refusal(_("The subject has been deleted."))
-
-
 @transaction.atomic
 def add_model(*, subject: Subject, **fields: Any) -> TrainedModel:
     """Its files must be in storage already."""
-    lock(subject)
+    subject.lock()
+    if not Subject.objects.filter(pk=subject.pk).exists():
+        raise Refusal(_("The subject has been deleted."))
     numbers: Iterable[int | None] = (
         rows.aggregate(last=Max("number"))["last"] for rows in (subject.models, subject.promotions)
     )
@@ -35,7 +31,7 @@ def promote(
 ) -> None:
     """Only a pointer changes, so a diagnosis under way ends with the model that it began with."""
     subject = model.subject
-    lock(subject)
+    subject.lock()
     if (replaced := live_model(subject)) == model:
         return
     LiveModel.objects.update_or_create(subject=subject, defaults={"model": model})
@@ -54,7 +50,7 @@ def predecessor(model: TrainedModel) -> TrainedModel | None:
 @transaction.atomic
 def roll_back(*, model: TrainedModel, user: User) -> TrainedModel:
     """Withdraw the live model. Naming it keeps a repeated request from going back two steps."""
-    lock(model.subject)
+    model.subject.lock()
     if not model.is_live:
         raise Refusal(_("Model %s is not live, so there is nothing to roll back.") % model)
     if (earlier := predecessor(model)) is None:
@@ -65,7 +61,7 @@ def roll_back(*, model: TrainedModel, user: User) -> TrainedModel:
 
 @transaction.atomic
 def delete_model(*, model: TrainedModel, user: User) -> None:
-    lock(model.subject)
+    model.subject.lock()
     if model.is_live:
         raise Refusal(_("Model %s is live. Make another model live first.") % model)
     audit(user, "deleted model", f"{model.subject}: {model}")

@@ -16,7 +16,6 @@ from webapp.jobs.sending import enqueue
 from webapp.notices.sending import notify
 from webapp.subjects.models import Subject
 from webapp.training.models import Run, Schedule, Study
-from webapp.training.promotions import lock
 from webapp.training.recipes import complete, quick_recipe
 
 
@@ -75,7 +74,7 @@ def is_waiting(subject: Subject, recipe: Recipe) -> bool:
 @transaction.atomic
 def after_import(subject: Subject, user: User | None) -> Job | None:
     """Train on the new photos, or tell the user what is still missing."""
-    lock(subject)
+    subject.lock()
     if missing := shortfall(subject):
         notify([user] if user else [], f"{subject}: {missing}", subject.get_absolute_url())
         return None
@@ -86,7 +85,7 @@ def after_import(subject: Subject, user: User | None) -> Job | None:
 
 def repeats_earlier(run: Run) -> bool:
     """Whether an automatic run would only make a model that was made before."""
-    if run.cause not in (Run.Cause.IMPORT, Run.Cause.SCHEDULE):
+    if run.cause not in Run.AUTOMATIC:
         return False
     earlier = run.subject.runs.filter(version=run.version, outcome=Run.Outcome.TRAINED, promote=True)
     return run.recipe in earlier.values_list("recipe", flat=True)

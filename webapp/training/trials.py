@@ -1,15 +1,22 @@
 """What follows from comparing a candidate with the live model."""
 
+from typing import NamedTuple
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from mlcore.comparison import Comparison
 from webapp.accounts.models import Role, User
-from webapp.jobs.models import Job, Queue
+from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import notify
 from webapp.training.models import Promotion, TrainedModel, Trial, live_model
-from webapp.training.promotions import lock, promote
+from webapp.training.promotions import promote
+
+
+class Verdict(NamedTuple):
+    live: TrainedModel
+    comparison: Comparison
 
 
 def tell_admins(text: str, url: str) -> None:
@@ -17,44 +24,48 @@ def tell_admins(text: str, url: str) -> None:
 
 
 @transaction.atomic
-def record_trial(*, candidate: TrainedModel, live: TrainedModel, comparison: Comparison) -> None:
-    still_there = TrainedModel.objects.filter(pk=live.pk).first()
-    fields = {"live": still_there, "live_number": live.number, "outcome": comparison.model_dump(mode="json")}
-    Trial.objects.update_or_create(candidate=candidate, defaults=fields)
-
-
-@transaction.atomic
-def decide(*, candidate: TrainedModel, rival: TrainedModel | None, comparison: Comparison | None) -> None:
-    """Apply the promotion rule, given the candidate's comparison with the model that was live."""
-    subject = candidate.subject
-    lock(subject)
-    live = live_model(subject)
-    names = {"model": candidate, "subject": subject}
+def conclude(*, candidate: TrainedModel, verdict: Verdict | None, may_go_live: bool) -> None:
+    """Keep the verdict, which is None where no model was live, and apply the promotion rule."""
+    candidate.subject.lock()
+    live = live_model(candidate.subject)
+    if live == candidate:
+        return
     if live is None:
-        promote(model=candidate, user=None, cause=Promotion.Cause.FIRST)
-    elif live == candidate:
-        return
-    elif live != rival or comparison is None:
-        request_trial(model=candidate, user=None, promote=True)
-        return
-    elif comparison.reasons:
-        subject.models.filter(waiting=True, card__method=candidate.card["method"]).update(waiting=False)
-        subject.models.filter(pk=candidate.pk).update(waiting=True)
-        text = _("Model %(model)s of %(subject)s is waiting for your decision.") % names
-        tell_admins(f"{text} {comparison.reasons[0]}", candidate.get_absolute_url())
-        return
+        if may_go_live:
+            go_live(candidate, Promotion.Cause.FIRST)
+    elif verdict is None or verdict.live != live:
+        # Another model went live meanwhile, and that is now the one to match.
+        request_trial(model=candidate, user=None, may_go_live=may_go_live)
     else:
-        promote(model=candidate, user=None, cause=Promotion.Cause.PASSED)
-    tell_admins(_("Model %(model)s of %(subject)s is live.") % names, candidate.get_absolute_url())
+        outcome = verdict.comparison.model_dump(mode="json")
+        fields = {"live": live, "live_number": live.number, "outcome": outcome}
+        Trial.objects.update_or_create(candidate=candidate, defaults=fields)
+        if may_go_live and verdict.comparison.reasons:
+            hold(candidate, verdict.comparison.reasons[0])
+        elif may_go_live:
+            go_live(candidate, Promotion.Cause.PASSED)
+
+
+def go_live(model: TrainedModel, cause: Promotion.Cause) -> None:
+    promote(model=model, user=None, cause=cause)
+    text = _("Model %(model)s of %(subject)s is live.") % {"model": model, "subject": model.subject}
+    tell_admins(text, model.get_absolute_url())
+
+
+def hold(model: TrainedModel, reason: str) -> None:
+    """It takes the place of any earlier candidate of its method, so that decisions do not pile up."""
+    model.subject.models.filter(waiting=True, card__method=model.card["method"]).update(waiting=False)
+    model.subject.models.filter(pk=model.pk).update(waiting=True)
+    text = _("Model %(model)s of %(subject)s is waiting for your decision. %(reason)s")
+    tell_admins(text % {"model": model, "subject": model.subject, "reason": reason}, model.get_absolute_url())
 
 
 @transaction.atomic
-def request_trial(*, model: TrainedModel, user: User | None, promote: bool = False) -> Job:
+def request_trial(*, model: TrainedModel, user: User | None, may_go_live: bool = False) -> Job:
     """Compare a model with whichever is live when the job runs."""
-    return model.jobs("compare").active().filter(payload__promote=promote).first() or enqueue(
+    return model.jobs("compare").active().filter(payload__may_go_live=may_go_live).first() or enqueue(
         "compare",
-        {"model": model.pk, "promote": promote},
-        queue=Queue.GENERAL,
+        {"model": model.pk, "may_go_live": may_go_live},
         title=_("Comparing model %(model)s of %(subject)s") % {"model": model, "subject": model.subject},
         url=model.get_absolute_url(),
         user=user,

@@ -1,9 +1,8 @@
 from webapp.training.models.runs import Run, Study
 from webapp.training.models.schedules import Schedule
-from webapp.training.models.trained import Finding, LiveModel, Promotion, TrainedModel, Trial, live_model
+from webapp.training.models.trained import LiveModel, Promotion, TrainedModel, Trial, live_model
 
 __all__ = [
-    "Finding",
     "LiveModel",
     "Promotion",
     "Run",

@@ -52,6 +52,8 @@ class Run(models.Model):
         UNCHANGED = "unchanged", _("Skipped: nothing changed")
         DUPLICATE = "duplicate", _("Skipped: the same run was already waiting")
 
+    AUTOMATIC = (Cause.IMPORT, Cause.SCHEDULE)
+
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="runs")
     recipe = models.JSONField(help_text="An mlcore Recipe, with every setting spelt out.")
     cause = models.CharField(max_length=16, choices=Cause)
@@ -63,6 +65,7 @@ class Run(models.Model):
     version = models.ForeignKey(Version, models.RESTRICT, null=True, related_name="runs")
     outcome = models.CharField(max_length=16, choices=Outcome, blank=True)
     model = models.OneToOneField(TrainedModel, models.SET_NULL, null=True, related_name="run")
+    failure_reported = models.BooleanField(default=False)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -28,6 +28,7 @@ class TrainedModel(models.Model):
         Version, models.RESTRICT, null=True, related_name="models", help_text="Empty for an uploaded model."
     )
     curves = models.JSONField(default=list)
+    examination = models.JSONField(null=True, help_text="What `mlcore.studies.study` last found.")
     waiting = models.BooleanField(default=False, help_text="The promotion rule held it back for an admin.")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -120,22 +121,6 @@ class Trial(models.Model):
     def comparison(self) -> Comparison:
         return Comparison.model_validate(self.outcome)
 
-
-class Finding(models.Model):
-    """What one examination of a model found."""
-
-    class Kind(models.TextChoices):
-        ORGANS = "organs", _("Accuracy by organ")
-        CURVES = "precision_recall", _("Precision-recall curves")
-        ROBUSTNESS = "robustness", _("Robustness")
-
-    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="findings")
-    kind = models.CharField(max_length=20, choices=Kind)
-    result = models.JSONField()
-    at = models.DateTimeField(auto_now=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["model", "kind"], name="one_finding_per_kind")]
-
-    def __str__(self) -> str:
-        return f"{self.model} {self.kind}"
+    @property
+    def differences(self) -> list[dict[str, str]]:
+        return [pair._asdict() for pair in self.comparison.differences]

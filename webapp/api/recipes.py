@@ -1,0 +1,67 @@
+"""What the endpoints that start training have in common."""
+
+from dataclasses import replace
+from typing import Any
+
+import django_filters
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from mlcore.catalogue import METHODS
+from mlcore.recipe import Recipe
+from webapp.jobs.models import Job
+from webapp.subjects.models import Subject
+from webapp.training.recipes import MAX_SEED, quick_recipe
+
+
+def settings_schema(name: str) -> dict[str, Any]:
+    """OpenAPI 3.0 marks a bound as exclusive with a flag, where JSON Schema has a keyword for it."""
+    properties = METHODS[name].describe()["settings"]
+    for schema in properties.values():
+        for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+            if exclusive in schema:
+                schema |= {bound: schema[exclusive], exclusive: True}
+    return {"title": name, "type": "object", "properties": properties, "additionalProperties": False}
+
+
+@extend_schema_field({"anyOf": [settings_schema(name) for name in METHODS]})
+class SettingsField(serializers.DictField):
+    pass
+
+
+class RecipeSerializer(serializers.Serializer):
+    method = serializers.ChoiceField(
+        list(METHODS),
+        required=False,
+        help_text="By default the live model's if that is a head, else standard.",
+    )
+    preset = serializers.CharField(required=False, max_length=40, help_text="tuned (the default) or paper.")
+    settings = SettingsField(required=False, help_text="Changes to the preset.")
+    seed = serializers.IntegerField(required=False, min_value=0, max_value=MAX_SEED)
+
+    def recipe(self, subject: Subject) -> Recipe:
+        given = self.validated_data
+        start = Recipe(given["method"]) if "method" in given else quick_recipe(subject)
+        return replace(
+            start,
+            preset=given.get("preset", start.preset),
+            settings=start.settings | given.get("settings", {}),
+            seed=given.get("seed", start.seed),
+        )
+
+
+class StartedSerializer(serializers.Serializer):
+    job = serializers.IntegerField(help_text="Follow it at jobs/ID/.")
+
+
+def started(job: Job | None) -> Response:
+    return Response({"job": job.pk if job else None}, status=202)
+
+
+class BySubject(django_filters.FilterSet):
+    subject = django_filters.CharFilter("subject__slug", label="The subject's slug.")
+
+
+def subject_field(**options: Any) -> serializers.SlugRelatedField:
+    return serializers.SlugRelatedField("slug", queryset=Subject.objects.all(), **options)

@@ -1,0 +1,109 @@
+"""Starting the runs that schedules call for, each exactly once."""
+
+import logging
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from mlcore.errors import Refusal
+from mlcore.recipe import Recipe
+from webapp.accounts.models import User
+from webapp.datasets.models import Version
+from webapp.datasets.versions import label_counts, new_labels_since
+from webapp.training.models import Run, Schedule
+from webapp.training.recipes import complete, live_recipe
+from webapp.training.runs import is_waiting, start_run
+
+log = logging.getLogger(__name__)
+
+SKIPPED_RUNS_KEPT = 200
+EDITABLE = ["rhythm", "weekday", "at", "cron", "new_labels", "time_zone", "method", "paused"]
+
+
+def save_schedule(schedule: Schedule) -> Schedule:
+    """Store a new or changed schedule. Its next run counts from now, so a pause owes no runs."""
+    schedule.next_run_at = next(schedule.times_after(timezone.now()), None)
+    schedule.save(update_fields=[*EDITABLE, "next_run_at"] if schedule.pk else None)
+    return schedule
+
+
+def start_due_runs() -> None:
+    for schedule in Schedule.objects.filter(paused=False).select_related("subject"):
+        try:
+            if (changes := due(schedule)) is not None:
+                fire(schedule, changes)
+        except Refusal as error:
+            log.warning("A schedule of %s cannot run: %s", schedule.subject, error)
+
+
+def due(schedule: Schedule) -> dict[str, Any] | None:
+    """Where a run is due, what to write to the schedule so that it is due no longer."""
+    if schedule.rhythm == Schedule.Rhythm.LABELS:
+        version, count = labels_untrained(schedule)
+        if count - labels_counted(schedule, version) < schedule.new_labels:
+            return None
+        return {"counted_version": version, "counted_labels": count}
+    if schedule.next_run_at is None or schedule.next_run_at > (now := timezone.now()):
+        return None
+    # However many times passed while the server was down, one run takes in all that they would have.
+    return {"next_run_at": next(schedule.times_after(now), None)}
+
+
+def labels_untrained(schedule: Schedule) -> tuple[Version | None, int]:
+    """The version that the schedule's method last ran on, and the labels given since."""
+    runs = schedule.subject.runs.filter(
+        promote=True, version__isnull=False, recipe__method=recipe_of(schedule).method
+    )
+    latest = runs.order_by("-version__number").first()
+    if latest is None or latest.version is None:
+        return None, sum(label_counts(schedule.subject).values())
+    return latest.version, new_labels_since(latest.version)
+
+
+def labels_counted(schedule: Schedule, version: Version | None) -> int:
+    """Labels that have started a run already, which may still be waiting or have been cancelled."""
+    return schedule.counted_labels if schedule.counted_version == version else 0
+
+
+def labels_so_far(schedule: Schedule) -> int | None:
+    if schedule.rhythm != Schedule.Rhythm.LABELS:
+        return None
+    version, count = labels_untrained(schedule)
+    return max(0, count - labels_counted(schedule, version))
+
+
+@transaction.atomic
+def fire(schedule: Schedule, changes: dict[str, Any]) -> None:
+    """Of several schedulers that read the same row, only one can change it, and that one starts the run."""
+    schedule.subject.lock()
+    as_read = Schedule.objects.filter(
+        pk=schedule.pk, firings=schedule.firings, next_run_at=schedule.next_run_at, paused=False
+    )
+    if as_read.update(firings=F("firings") + 1, **changes):
+        run_schedule(schedule=schedule, user=None)
+
+
+@transaction.atomic
+def run_schedule(*, schedule: Schedule, user: User | None) -> Run:
+    subject, recipe = schedule.subject, recipe_of(schedule)
+    subject.lock()
+    skipped = schedule.runs.filter(outcome__in=[Run.Outcome.UNCHANGED, Run.Outcome.DUPLICATE])
+    Run.objects.filter(pk__in=skipped[SKIPPED_RUNS_KEPT:].values("pk")).delete()
+    if not is_waiting(subject, recipe):
+        return start_run(
+            subject=subject, recipe=recipe, user=user, cause=Run.Cause.SCHEDULE, schedule=schedule
+        )
+    return schedule.runs.create(
+        subject=subject,
+        recipe=asdict(complete(subject, recipe)),
+        cause=Run.Cause.SCHEDULE,
+        outcome=Run.Outcome.DUPLICATE,
+        created_by=user,
+    )
+
+
+def recipe_of(schedule: Schedule) -> Recipe:
+    return Recipe(schedule.method) if schedule.method else live_recipe(schedule.subject)

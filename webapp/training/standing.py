@@ -1,0 +1,47 @@
+"""Where a subject's training stands."""
+
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from webapp.jobs.models import Job, State
+from webapp.subjects.models import Subject
+from webapp.training.models import Run, TrainedModel, live_model
+from webapp.training.promotions import predecessor
+from webapp.training.runs import shortfall
+
+
+class Standing:
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    @cached_property
+    def live(self) -> TrainedModel | None:
+        return live_model(self.subject)
+
+    @cached_property
+    def earlier(self) -> TrainedModel | None:
+        return self.live and predecessor(self.live)
+
+    @cached_property
+    def shortfall(self) -> str:
+        return shortfall(self.subject)
+
+    def waiting(self) -> QuerySet[TrainedModel]:
+        return self.subject.models.filter(waiting=True).select_related("trial").order_by("-number")
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """Those under way, or else the latest if it failed."""
+        runs = self.subject.runs.filter(study=None, job__isnull=False).select_related("job")
+        under_way = runs.filter(job__state__in=[State.QUEUED, State.RUNNING]).order_by("pk")
+        return list(under_way) or [run for run in runs[:1] if run.state == State.FAILED]
+
+    def uploads(self) -> list[Job]:
+        jobs = Job.objects.filter(kind="upload_model", payload__subject=self.subject.pk).order_by("-pk")
+        return list(jobs.active()) or [
+            job for job in jobs[:1] if job.state == State.FAILED and self.is_news(job)
+        ]
+
+    def is_news(self, job: Job) -> bool:
+        return not self.subject.models.filter(created_at__gt=job.created_at).exists()

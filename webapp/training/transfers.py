@@ -1,0 +1,101 @@
+"""Models on their way to and from other machines."""
+
+import tempfile
+import uuid
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import FileResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.card import MODEL_FILES
+from mlcore.errors import ModelError
+from mlcore.limits import MB
+from webapp.accounts.models import User, audit
+from webapp.jobs.models import Job
+from webapp.jobs.sending import enqueue
+from webapp.subjects.models import Subject
+from webapp.training.files import ONNX_FILE
+from webapp.training.models import TrainedModel
+
+MAX_MODEL_BYTES = 1000 * MB
+ARCHIVE = "model.zip"
+UPLOADS = "model-uploads"
+UPLOAD_LIFETIME = timedelta(hours=1)
+
+
+def upload_name(token: str, file: str) -> str:
+    return f"{UPLOADS}/{token}-{file}"
+
+
+def upload_model(*, subject: Subject, files: Sequence[UploadedFile], user: User) -> Job:
+    """Take a ZIP of a model's folder, or the folder's files. A worker opens them."""
+    parts = {file.name: file for file in files if file.name in MODEL_FILES}
+    if not parts and len(files) == 1:
+        parts = {ARCHIVE: files[0]}
+    elif missing := [name for name in MODEL_FILES if name not in parts]:
+        raise ModelError(
+            _("Choose a ZIP of the model's folder, or all its files. Missing: %s.") % ", ".join(missing)
+        )
+    if sum(file.size or 0 for file in parts.values()) > MAX_MODEL_BYTES:
+        raise ModelError(_("The model is over the size limit of %d MB.") % (MAX_MODEL_BYTES // MB))
+    token = uuid.uuid4().hex
+    for name, file in parts.items():
+        default_storage.save(upload_name(token, name), file)
+    return enqueue(
+        "upload_model",
+        {"subject": subject.pk, "token": token, "files": list(parts)},
+        title=_("Checking an uploaded model for %s") % subject,
+        url=reverse("training:models", args=[subject.slug]),
+        user=user,
+    )
+
+
+def remove_stale_uploads() -> None:
+    """Those whose job failed or was cancelled; they stay a while so that it can be tried again."""
+    try:
+        names = [f"{UPLOADS}/{file}" for file in default_storage.listdir(UPLOADS)[1]]
+    except FileNotFoundError:
+        return
+    payloads = Job.objects.active().filter(kind="upload_model").values_list("payload", flat=True)
+    needed = {upload_name(payload["token"], file) for payload in payloads for file in payload["files"]}
+    for name in set(names) - needed:
+        if default_storage.get_modified_time(name) < timezone.now() - UPLOAD_LIFETIME:
+            default_storage.delete(name)
+
+
+def download_name(model: TrainedModel) -> str:
+    return f"{model.subject.slug}-{model.number}"
+
+
+def zip_response(*, model: TrainedModel, user: User) -> FileResponse:
+    archive = tempfile.TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115 (the response closes it)
+    model.files.write_zip(archive, download_name(model))
+    archive.seek(0)
+    audit(user, "exported model", f"{model.subject}: {model}")
+    return FileResponse(archive, as_attachment=True, filename=f"{download_name(model)}.zip")
+
+
+def onnx_response(*, model: TrainedModel, user: User) -> FileResponse:
+    audit(user, "exported model", f"{model.subject}: {model} (ONNX)")
+    return FileResponse(
+        model.files.open(ONNX_FILE), as_attachment=True, filename=f"{download_name(model)}.onnx"
+    )
+
+
+@transaction.atomic
+def request_onnx(*, model: TrainedModel, user: User) -> Job:
+    return model.jobs("export_onnx").active().first() or enqueue(
+        "export_onnx",
+        {"model": model.pk},
+        title=_("Making the ONNX file of model %(model)s of %(subject)s")
+        % {"model": model, "subject": model.subject},
+        url=model.get_absolute_url(),
+        user=user,
+    )

@@ -1,0 +1,152 @@
+"""Looking at a subject's models."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+
+from webapp.accounts.access import UserRequest, reviewers_only
+from webapp.charts import MAX_SERIES
+from webapp.jobs.models import State
+from webapp.paging import page_of
+from webapp.subjects.models import Subject
+from webapp.training import charts
+from webapp.training.figures import MATRIX_LABELS, Matrix, label_rows, with_items
+from webapp.training.files import ONNX_FILE
+from webapp.training.labels import TodaysLabels
+from webapp.training.models import TrainedModel, Trial
+from webapp.training.recipes import departures
+from webapp.training.standing import Standing
+
+PROMOTIONS_SHOWN = 20
+
+
+def find_model(pk: int) -> TrainedModel:
+    return get_object_or_404(TrainedModel.objects.select_related("subject", "version"), pk=pk)
+
+
+@reviewers_only
+def model_list(request: UserRequest, slug: str) -> HttpResponse:
+    subject = get_object_or_404(Subject, slug=slug)
+    # A study's models are in its own table, unless one has been made live.
+    models = subject.models.filter(Q(run__study=None) | Q(pk__in=subject.promotions.values("model")))
+    listed = models.select_related("version").defer("curves", "examination").order_by("-number")
+    context = {
+        "subject": subject,
+        "page": page_of(request, listed, 20),
+        "promotions": subject.promotions.select_related("user")[:PROMOTIONS_SHOWN],
+        "standing": Standing(subject),
+    }
+    return render(request, "training/models.html", context)
+
+
+@reviewers_only
+def model_page(request: UserRequest, pk: int) -> HttpResponse:
+    model = find_model(pk)
+    today = TodaysLabels(model.subject)
+    matrix = Matrix(model.scores, today)
+    latest_jobs = (model.jobs(kind).first() for kind in ("compare", "export_onnx", "examine"))
+    context = {
+        "model": model,
+        "subject": model.subject,
+        "standing": Standing(model.subject),
+        "jobs": [job for job in latest_jobs if job and (job.is_active or job.state == State.FAILED)],
+        "labels": label_rows(model.card, today),
+        "matrix": matrix.rows(),
+        "matrix_is_cut": len(model.scores["by_label"]) > MATRIX_LABELS,
+        "mistakes": matrix.mistakes(),
+        "changes": departures(model.recipe),
+        "charts": charts.run_charts(model.curves),
+        "label_charts": model.examination and charts.precision_recall_charts(model.examination, today),
+        "has_onnx": model.files.has(ONNX_FILE),
+    }
+    if trial := Trial.objects.filter(candidate=model).first():
+        context |= {"trial": trial, "tallies": tally_rows(trial, today)}
+    return render(request, "training/model.html", context)
+
+
+def tally_rows(trial: Trial, today: TodaysLabels) -> list[tuple[str, Any]]:
+    """All photos, each origin, and the labels on which the two models differ."""
+    comparison = trial.comparison
+    origins = {"field": _("From the field"), "imported": _("Imported")}
+    return [
+        (_("All photos"), comparison.overall),
+        *((origins[name], tally) for name, tally in comparison.by_origin.items()),
+        *(
+            (today.shown(name), tally)
+            for name, tally in comparison.by_label.items()
+            if tally.lost or tally.gained
+        ),
+    ]
+
+
+@reviewers_only
+def scored_photos(request: UserRequest, pk: int) -> HttpResponse:
+    """The photos of a cell of the confusion matrix, or of a whole row."""
+    model = find_model(pk)
+    today = TodaysLabels(model.subject)
+    truth, guess = request.GET.get("truth", ""), request.GET.get("guess", "")
+    page = page_of(request, model.files.answers(truth, guess))
+    context = {
+        "model": model,
+        "page": page,
+        "truth": today.shown(truth),
+        "guess": today.shown(guess),
+        "photos": [
+            row | {"guess": today.shown(row["guess"])}
+            for row in with_items(request.user, model.subject, page)
+        ],
+    }
+    return render(request, "training/photos.html", context)
+
+
+@reviewers_only
+def differences(request: UserRequest, pk: int) -> HttpResponse:
+    trial = get_object_or_404(Trial, candidate=pk)
+    subject = trial.candidate.subject
+    today = TodaysLabels(subject)
+    page = page_of(request, trial.differences)
+    photos = [
+        row | {key: today.shown(row[key]) for key in ("truth", "live", "candidate")}
+        for row in with_items(request.user, subject, page)
+    ]
+    context = {"model": trial.candidate, "trial": trial, "page": page, "photos": photos}
+    return render(request, "training/differences.html", context)
+
+
+@reviewers_only
+def side_by_side(request: UserRequest, slug: str) -> HttpResponse:
+    subject = get_object_or_404(Subject, slug=slug)
+    asked = set(request.GET.getlist("model"))
+    ids = [pk for pk in subject.models.order_by("-pk").values_list("pk", flat=True) if str(pk) in asked]
+    models = list(subject.models.filter(pk__in=ids[:MAX_SERIES]).select_related("version").order_by("number"))
+    today = TodaysLabels(subject)
+    f1_scores = [
+        {
+            today.shown(name): scores["f1"]
+            for name, scores in model.scores["by_label"].items()
+            if scores["photos"]
+        }
+        for model in models
+    ]
+    context = {
+        "subject": subject,
+        "models": models,
+        "is_cut": len(ids) > len(models),
+        "same_photos": len({model.version_id or -model.pk for model in models}) == 1,
+        "settings": [
+            row
+            for row in columns([model.card["settings"] for model in models])
+            if row[1].count(row[1][0]) < len(models)
+        ],
+        "labels": columns(f1_scores),
+        "charts": charts.loss_and_accuracy({str(model): (model.curves, "validation_") for model in models}),
+    }
+    return render(request, "training/side_by_side.html", context)
+
+
+def columns(tables: list[dict[str, Any]]) -> list[tuple[str, list[Any]]]:
+    """A row for each key of any table, with every table's value for it."""
+    return [(key, [table.get(key) for table in tables]) for key in sorted(set().union(*tables))]

@@ -1,0 +1,71 @@
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest, admins_only, reviewers_only
+from webapp.forms import submitted
+from webapp.jobs.models import State
+from webapp.paging import page_of
+from webapp.subjects.models import Subject
+from webapp.training import studies
+from webapp.training.forms import StudyForm
+from webapp.training.models import Run, Study, live_model
+from webapp.training.views.runs import first_recipe, form_context
+
+
+@reviewers_only
+def study_list(request: UserRequest, slug: str) -> HttpResponse:
+    subject = get_object_or_404(Subject, slug=slug)
+    counted = subject.studies.annotate(
+        total=Count("runs"),
+        trained=Count("runs", filter=Q(runs__outcome=Run.Outcome.TRAINED)),
+        left=Count("runs", filter=Q(runs__job__state__in=[State.QUEUED, State.RUNNING])),
+    )
+    context = {
+        "subject": subject,
+        "page": page_of(request, counted.order_by("-pk")),
+        "live": live_model(subject),
+    }
+    return render(request, "training/studies.html", context)
+
+
+@admins_only
+def new_study(request: UserRequest, slug: str) -> HttpResponse:
+    subject = get_object_or_404(Subject, slug=slug)
+    form = StudyForm(submitted(request), first_recipe(request, subject))
+    if form.is_valid():
+        try:
+            return redirect(
+                studies.start_study(subject=subject, user=request.user, recipe=form.recipe, **form.plan)
+            )
+        except Refusal as error:
+            form.add_error(None, str(error))
+    return render(request, "training/new_study.html", form_context(subject, form))
+
+
+@reviewers_only
+def study_page(request: UserRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    rows = studies.study_table(study)
+    active = sorted((run for row in rows for run in row.runs if run.is_active), key=lambda run: run.pk)
+    context = {"study": study, "subject": study.subject, "rows": rows, "active": active}
+    return render(request, "training/study.html", context)
+
+
+@admins_only
+@require_POST
+def cancel(request: UserRequest, pk: int) -> HttpResponse:
+    studies.cancel_study(study := get_object_or_404(Study, pk=pk))
+    return redirect(study)
+
+
+@admins_only
+@require_POST
+def delete(request: UserRequest, pk: int) -> HttpResponse:
+    studies.delete_study(study=(study := get_object_or_404(Study, pk=pk)), user=request.user)
+    messages.success(request, _("The study has been deleted."))
+    return redirect("training:studies", study.subject.slug)

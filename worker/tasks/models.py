@@ -1,0 +1,99 @@
+"""Work on a finished model: taking in an uploaded one, comparing, exporting and examining."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from mlcore.card import MODEL_FILES, ModelCard
+from mlcore.errors import ModelError
+from mlcore.progress import Progress
+from webapp.accounts.models import audit
+from webapp.datasets.versions import freeze
+from webapp.jobs.models import Job
+from webapp.photos.cache import StoredVectors
+from webapp.subjects.models import Subject
+from webapp.training.files import ONNX_FILE
+from webapp.training.labels import TodaysLabels
+from webapp.training.models import TrainedModel
+from webapp.training.promotions import add_model
+from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_name
+from webapp.training.trials import conclude
+from worker.candidates import judge, stored, unseen
+from worker.loaded import model_of, read_model
+from worker.registry import every, handles
+from worker.uploaded import check_answers, check_fit, unzip
+
+every(hours=1)(remove_stale_uploads)
+
+
+@handles("upload_model")
+def take_upload(job: Job, progress: Progress) -> None:
+    from mlcore.model import Model
+
+    if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
+        raise ModelError("The subject has been deleted.")
+    uploads = {file: upload_name(job.payload["token"], file) for file in job.payload["files"]}
+    progress.stage("Checking the model", 0)
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
+        fetch(uploads, folder := Path(scratch))
+        check_fit(ModelCard.read(folder), subject)
+        check_answers(model := Model.load(folder))
+        verdict = judge(model, freeze(subject), progress)
+        with stored(folder, MODEL_FILES) as files, job.finishing() as result:
+            card = model.card.model_dump(mode="json")
+            candidate = add_model(subject=subject, card=card, folder=files.folder, created_by=job.created_by)
+            for label in model.card.labels:
+                subject.label_named(label)
+            audit(job.created_by, "uploaded model", f"{subject}: {candidate}")
+            conclude(candidate=candidate, verdict=verdict, may_go_live=True)
+            result["model"] = candidate.pk
+    for name in uploads.values():
+        default_storage.delete(name)
+
+
+def fetch(uploads: dict[str, str], folder: Path) -> None:
+    for file, name in uploads.items():
+        if not default_storage.exists(name):
+            raise ModelError("The uploaded files are no longer kept: upload the model again.")
+        with default_storage.open(name) as stream, (folder / file).open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+    if ARCHIVE in uploads:
+        unzip(folder / ARCHIVE, folder)
+
+
+@handles("compare")
+def compare_with_live(job: Job, progress: Progress) -> None:
+    candidate = model_of(job)
+    verdict = judge(read_model(candidate.files), freeze(candidate.subject), progress)
+    with job.finishing():
+        conclude(candidate=model_of(job), verdict=verdict, may_go_live=job.payload["may_go_live"])
+
+
+@handles("export_onnx")
+def export(job: Job, progress: Progress) -> None:
+    from mlcore.export import export_onnx
+
+    files = model_of(job).files
+    progress.stage("Exporting", 0)
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
+        export_onnx(read_model(files), Path(scratch, ONNX_FILE))
+        model_of(job)  # A model that was deleted meanwhile must leave no file behind.
+        files.store(Path(scratch), [ONNX_FILE])
+
+
+@handles("examine")
+def examine(job: Job, progress: Progress) -> None:
+    from mlcore.studies import study
+    from worker.renamed import Renamed
+
+    trained = model_of(job)
+    model = Renamed.of(read_model(trained.files), TodaysLabels(trained.subject).name)
+    samples = unseen(freeze(trained.subject).samples(), model.trained_on)
+    if not samples:
+        raise ModelError("The model has learnt from every photo of the dataset: add others to examine it on.")
+    examination = study(model, samples, StoredVectors(), progress)
+    with job.finishing():
+        TrainedModel.objects.filter(pk=trained.pk).update(examination=examination)

@@ -1,0 +1,128 @@
+"""Training runs, their estimates and their schedules."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from mlcore.card import MODEL_FILES
+from mlcore.catalogue import find_method
+from mlcore.errors import Refusal
+from mlcore.progress import Progress
+from mlcore.recipe import Recipe
+from webapp.datasets.models import Version
+from webapp.datasets.versions import freeze
+from webapp.jobs.models import Job, State
+from webapp.photos.cache import StoredVectors
+from webapp.training.files import ANSWERS_FILE, Answer
+from webapp.training.models import Run, Study
+from webapp.training.promotions import add_model
+from webapp.training.runs import repeats_earlier
+from webapp.training.scheduling import start_due_runs
+from webapp.training.trials import conclude, tell_admins
+from worker.candidates import judge, stored
+from worker.registry import every, handles
+from worker.workspaces import working, workspace_of
+
+every(seconds=20)(start_due_runs)
+
+
+@handles("train")
+def train_run(job: Job, progress: Progress) -> None:
+    run = Run.objects.filter(pk=job.payload["run"]).select_related("subject", "study").first()
+    if run is None:
+        raise Refusal("The run's subject or study has been deleted.")
+    progress.stage("Freezing the dataset", 0)
+    run.version = version = version_for(run)
+    Run.objects.filter(pk=run.pk).update(version=version)
+    if repeats_earlier(run):
+        with job.finishing():
+            Run.objects.filter(pk=run.pk).update(outcome=Run.Outcome.UNCHANGED)
+        return
+    with working(run, job) as workspace, tempfile.TemporaryDirectory(dir=workspace) as out:
+        make_model(run, job, version, Path(out, "model"), workspace, progress)
+
+
+def version_for(run: Run) -> Version:
+    """A run that resumes keeps its version, and a study's runs share one."""
+    if run.version and workspace_of(run).exists():
+        return run.version
+    if run.study and run.study.version:
+        return run.study.version
+    version = freeze(run.subject)
+    if run.study:
+        Study.objects.filter(pk=run.study.pk, version=None).update(version=version)
+        run.study.refresh_from_db()
+        return run.study.version or version
+    return version
+
+
+def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path, progress: Progress) -> None:
+    from mlcore.model import Model
+    from mlcore.training import train
+
+    evaluation = train(
+        version.samples(),
+        out,
+        Recipe(**run.recipe),
+        cache=StoredVectors(),
+        progress=progress,
+        workspace=workspace,
+    )
+    answers = [
+        Answer(
+            digest=sample.digest,
+            truth=sample.label,
+            guess=said.label,
+            confidence=said.confidence,
+            sure=said.sure,
+        )
+        for sample, said in evaluation.results
+    ]
+    (out / ANSWERS_FILE).write_text(json.dumps(answers), encoding="utf-8")
+    model = Model.load(out)
+    verdict = None if run.study else judge(model, version, progress)
+    progress.stage("Saving the model", 0)
+    with stored(out, (*MODEL_FILES, ANSWERS_FILE)) as files, job.finishing() as result:
+        candidate = add_model(
+            subject=run.subject,
+            card=model.card.model_dump(mode="json"),
+            folder=files.folder,
+            version=version,
+            curves=job.curves,
+            created_by=run.created_by,
+        )
+        Run.objects.filter(pk=run.pk).update(outcome=Run.Outcome.TRAINED, model=candidate)
+        if not run.study:
+            conclude(candidate=candidate, verdict=verdict, may_go_live=run.promote)
+        result["model"] = candidate.pk
+
+
+@every(seconds=30)
+def report_failures() -> None:
+    """Nobody watches a run that started by itself. A chore also sees those whose worker died."""
+    failed = Run.objects.filter(job__state=State.FAILED, cause__in=Run.AUTOMATIC, failure_reported=False)
+    for run in failed.select_related("job", "subject"):
+        with transaction.atomic():
+            if run.job and Run.objects.filter(pk=run.pk, failure_reported=False).update(
+                failure_reported=True
+            ):
+                text = _("Training %(subject)s failed. %(cause)s") % {
+                    "subject": run.subject,
+                    "cause": run.job.error,
+                }
+                tell_admins(text, run.get_absolute_url())
+
+
+@handles("estimate")
+def estimate(job: Job, progress: Progress) -> None:
+    from mlcore import devices
+    from mlcore.training import estimate_seconds
+
+    recipe = Recipe(**job.payload["recipe"])
+    seconds = estimate_seconds(recipe, job.payload["photos"], job.payload["labels"])
+    with job.finishing() as result:
+        result |= {"seconds": seconds, "device": devices.description()}
+        result["reuses_embeddings"] = not find_method(recipe.method).whole_network
