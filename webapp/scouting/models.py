@@ -142,7 +142,7 @@ class Observation(models.Model):
             models.Index(fields=["field", "-day"], name="observation_field_days"),
             models.Index(fields=["subject", "audited", "day"], name="observation_audit"),
             models.Index(
-                fields=["subject", "outcome", "job"],
+                fields=["diagnosis", "job", "outcome", "subject"],
                 condition=models.Q(diagnosis=None),
                 name="observation_undiagnosed",
             ),

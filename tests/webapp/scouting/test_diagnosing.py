@@ -96,7 +96,8 @@ def test_a_disease_in_one_photo_rules_out_healthy_and_sets_urgency(send, subject
     subject.labels.filter(name="healthy").update(healthy=True)
     sound, sick = Prediction({"healthy": 0.99, "rust": 0.01}), Prediction({"healthy": 0.1, "rust": 0.9})
     observation, doubtful = send(), send()
-    assert answer_with(observation, model, sound, sound, sick).label.name == "rust"
+    assert answer_with(send(), model, sound, sound, sick).label.name == "rust"
+    answer_with(observation, model, sick)
     answer_with(doubtful, model, Prediction(sick.probabilities, "low_confidence"))
     rust = subject.label_named("rust")
 

@@ -1,0 +1,247 @@
+"""The capture page in Chromium, over a connection that breaks."""
+
+import dataclasses
+import io
+import os
+
+import pytest
+from django.contrib.sessions.models import Session
+from PIL import Image, ImageEnhance, ImageFilter
+from playwright.sync_api import expect
+
+from mlcore.quality import SIDE, measure
+from tests.fixtures.browser import PHONE, chromium_options
+from tests.fixtures.models import LEAF_LABELS, leaf, real_model
+from tests.fixtures.network import relay_to
+from tests.fixtures.people import PASSWORD
+from tests.fixtures.server import eventually
+from tests.fixtures.work import jpeg
+from webapp.scouting.models import Observation
+from webapp.subjects.models import Subject
+
+expect.set_options(timeout=30_000)
+SICK = LEAF_LABELS[1]
+IN_NORTH = {"geolocation": {"latitude": 50.5, "longitude": 10.5}, "permissions": ["geolocation"]}
+READY_FOR_OFFLINE = "async () => !!(navigator.serviceWorker.controller && await caches.match('/send/offline/'))"
+
+
+@pytest.fixture
+def network(live_server):
+    with relay_to(live_server.thread.host, live_server.thread.port) as relay:
+        yield relay
+
+
+@pytest.fixture
+def phone(playwright, network, tmp_path, web, settings, subject):
+    """phone(user) closes the browser if it is open, and starts it again on the same profile."""
+    settings.ALLOWED_HOSTS = ["localhost", "farm.test"]
+    opened, faults = [], []
+
+    def start(user=None, host="localhost"):
+        if opened:
+            opened.pop().close()
+        address = f"http://{host}:{network.port}"
+        options = {"base_url": address, "args": ["--host-resolver-rules=MAP farm.test 127.0.0.1"]}
+        context = playwright.chromium.launch_persistent_context(
+            tmp_path / "profile", **options, **chromium_options(), **PHONE, **IN_NORTH
+        )
+        opened.append(context)
+        context.on("weberror", lambda fault: faults.append(str(fault.error)))
+        if user:
+            context.add_cookies([{"name": "sessionid", "value": web(user).cookies["sessionid"].value, "url": address}])
+        context.pages[0].goto("/send/")
+        return context.pages[0]
+
+    yield start
+    for context in opened:
+        context.close()
+    assert not faults
+
+
+def as_files(*contents):
+    return [
+        {"name": f"{number}.jpg", "mimeType": "image/jpeg", "buffer": content}
+        for number, content in enumerate(contents)
+    ]
+
+
+def pick(page, *contents):
+    page.set_input_files("#gallery", as_files(*contents))
+    expect(page.locator("#shots li")).to_have_count(len(contents))
+
+
+def sign_in(page, name):
+    page.fill("[name=username]", name)
+    page.fill("[name=password]", PASSWORD)
+    page.keyboard.press("Enter")
+
+
+def test_two_taps_give_an_answer_on_a_light_page(phone, network, scout, subject, north, run_jobs):
+    real_model(subject)
+    page = phone(scout)
+    eventually(lambda: page.evaluate(READY_FOR_OFFLINE))
+    assert network.downloaded < 150_000
+    assert page.context.new_cdp_session(page).send("Page.getInstallabilityErrors") == {"installabilityErrors": []}
+    with page.expect_file_chooser() as camera:
+        page.get_by_role("button", name="Take a photo").tap()
+    camera.value.set_files(as_files(leaf(SICK, 0)))
+    page.get_by_role("button", name="Send", exact=True).tap()
+    expect(page.locator(".verdict")).to_contain_text("Looking")
+    run_jobs("diagnose")
+    expect(page.locator(".guesses li").first).to_contain_text(str(subject.label_named(SICK)))
+    expect(page.locator(".facts")).to_contain_text("North, Hillside")
+    expect(page.locator(".facts")).to_contain_text("50.50000, 10.50000 from the phone")
+
+
+def test_a_cut_upload_and_a_lost_receipt_leave_one_whole_observation(phone, network, scout):
+    page = phone(scout)
+    pick(page, jpeg(1), jpeg(2, (1600, 1200)))
+    network.fault = "cut in second photo"
+    page.click("#send")
+    assert network.broken.wait(30)
+    expect(page.get_by_text("Waiting to be sent")).to_be_visible()
+    assert not Observation.objects.exists()
+
+    network.fault = "no receipt"
+    page.click("#send-now")
+    eventually(Observation.objects.exists, 30)
+    expect(page.get_by_text("Waiting to be sent")).to_be_visible()
+
+    network.fault = None
+    page.evaluate("dispatchEvent(new Event('online'))")
+    page.wait_for_url("**/observations/*/")
+    assert Observation.objects.get().photos.count() == 2
+
+
+def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, teammate):
+    page = phone(scout)
+    eventually(lambda: page.evaluate(READY_FOR_OFFLINE))
+    network.fault = "down"
+    page = phone()
+    expect(page.locator("#offline")).to_be_visible()
+    pick(page, jpeg(1))
+    page.click("#more summary")
+    page.fill("[name=note]", "Près du puits")
+    page.click("#send")
+    expect(page.get_by_text("Waiting to be sent")).to_be_visible()
+
+    Session.objects.all().delete()
+    network.fault = None
+    page.click("#send-now")
+    expect(page.locator("#signed-out")).to_be_visible()
+
+    page = phone()
+    sign_in(page, "teammate")
+    expect(page.locator("#others")).to_contain_text("1")
+    expect(page.locator("#queue li")).to_have_count(0)
+    page.evaluate("import('/static/js/scouting/outbox.js').then((outbox) => outbox.flush())")
+    assert not Observation.objects.exists()
+
+    eventually(lambda: page.evaluate(READY_FOR_OFFLINE))
+    page.click(".menu summary")
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/sign-in/")
+    eventually(lambda: not page.evaluate(READY_FOR_OFFLINE), 30)
+    sign_in(page, "scout")
+    sent = eventually(Observation.objects.first, 30)
+    assert (sent.scout, sent.note, sent.position_source) == (scout, "Près du puits", "")
+
+
+def test_plain_http_sends_and_says_what_it_lacks(phone, scout):
+    page = phone(scout, "farm.test")
+    assert page.evaluate("typeof crypto.randomUUID") == "undefined"
+    expect(page.locator("#plain-http")).to_contain_text("HTTPS")
+    page.set_input_files("#camera", as_files(jpeg()))
+    page.click("#send")
+    page.wait_for_url("**/observations/*/")
+    assert (Observation.objects.get().time_source, Observation.objects.get().latitude) == ("phone", None)
+
+
+def test_a_refusal_stays_with_its_cause_and_can_be_corrected(browse, scout, subject):
+    page = browse(scout, **PHONE)
+    page.goto("/send/")
+    pick(page, jpeg(1), b"no photo")
+    page.click("#send")
+    expect(page.locator("#queue")).to_contain_text("1.jpg: The file is not a photo")
+    page.goto("/observations/")
+    page.get_by_role("link", name="not sent yet: 1").click()
+    page.get_by_role("button", name="Correct it").click()
+    page.get_by_role("button", name="Remove this photo").last.click()
+    page.click("#send")
+    page.wait_for_url("**/observations/*/")
+    assert Observation.objects.get().photos.count() == 1
+    assert page.evaluate("import('/static/js/scouting/storage.js').then((kept) => kept.entries())") == []
+
+
+def test_the_form_is_remembered_and_an_old_photo_gets_no_position(browse, scout, subject, north, tmp_path):
+    Subject.objects.create(name="Vines", slug="vines")
+    (old := tmp_path / "old.jpg").write_bytes(jpeg())
+    os.utime(old, (1e9, 1e9))
+    page = browse(scout, **PHONE, **IN_NORTH)
+    page.goto("/send/")
+    page.select_option("#subject", "vines")
+    page.select_option("#place", label="North")
+    page.set_input_files("#camera", old)
+    draft = "import('/static/js/scouting/storage.js').then((kept) => kept.loadDraft(app.dataset.sender))"
+    eventually(lambda: page.evaluate(f"{draft}.then((found) => found?.photos.length)"), 30)
+    page.reload()
+    page.click("#send")
+    page.get_by_role("link", name="Next plant").click()
+    expect(page.locator("#subject")).to_have_value("vines")
+    expect(page.locator("#place")).to_have_value(f"{north.farm_id}:{north.pk}")
+    expect(page.locator("#shots li")).to_have_count(0)
+    sent = Observation.objects.get()
+    assert (sent.field, sent.latitude, sent.time_source) == (north, None, "sent")
+
+
+def test_a_device_that_cannot_store_sends_directly(browse, scout, subject):
+    page = browse(scout, **PHONE)
+    page.add_init_script("IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') }")
+    page.goto("/send/")
+    pick(page, jpeg())
+    page.context.set_offline(True)
+    page.click("#send")
+    expect(page.locator("#not-saved")).to_be_visible()
+    page.context.set_offline(False)
+    page.click("#send")
+    page.wait_for_url("**/observations/*/")
+    assert Observation.objects.count() == 1
+
+
+def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, subject):
+    sound = Image.open(io.BytesIO(leaf(SICK, 0))).resize((900, 900))
+    images = {
+        None: sound,
+        "blurred": sound.filter(ImageFilter.GaussianBlur(16)),
+        "dark": ImageEnhance.Brightness(sound).enhance(0.15),
+    }
+    page = browse(scout, **PHONE)
+    page.goto("/send/")
+    for fault, image in images.items():
+        image.save(buffer := io.BytesIO(), "JPEG", quality=95)
+        script = """async ([bytes, side]) =>
+            (await import('/static/js/scouting/quality.js')).measure(new Blob([new Uint8Array(bytes)]), side)"""
+        expected = dataclasses.asdict(measure(Image.open(buffer)))
+        assert page.evaluate(script, [list(buffer.getvalue()), SIDE]) == pytest.approx(expected, abs=0.04)
+        pick(page, buffer.getvalue())
+        expect(page.locator("#blurred:visible, #dark:visible")).to_have_count(1 if fault else 0)
+        if fault:
+            expect(page.locator(f"#{fault}")).to_be_visible()
+        page.get_by_role("button", name="Remove this photo").click()
+
+
+def test_bulk_upload_fills_its_table_through_an_outage(browse, scout, subject, run_jobs):
+    real_model(subject)
+    page = browse(scout)
+    page.goto("/send/many/")
+    page.set_input_files("#files", as_files(*(leaf(SICK, seed) for seed in (0, 1, 2, 3, 0)), b"text"))
+    page.context.set_offline(True)
+    page.click("#send")
+    expect(page.locator("#offline")).to_be_visible()
+    page.context.set_offline(False)
+    expect(page.locator("[data-count=unsent]")).to_have_text("0")
+    run_jobs("diagnose")
+    expect(page.locator("[data-count=answered]")).to_have_text("5")
+    expect(page.locator("tbody tr").last).to_contain_text("not a photo")
+    expect(page.get_by_text("sent before", exact=True)).to_have_count(1)
+    assert Observation.objects.count() == 4
