@@ -98,7 +98,7 @@ def test_ten_times_the_rows_cost_no_more_work(scout, agronomist, farm, subject, 
 
     def steps(work):
         counted = []
-        connection.connection.set_progress_handler(lambda: counted.append(1), 10)
+        connection.connection.set_progress_handler(lambda: counted.append(1), 1)
         work()
         connection.connection.set_progress_handler(None, 0)
         return len(counted)
@@ -122,4 +122,4 @@ def test_ten_times_the_rows_cost_no_more_work(scout, agronomist, farm, subject, 
     add_rows(200, **row)
     few = costs()
     add_rows(1800, **row)
-    assert max(many / max(1, each) for many, each in zip(costs(), few, strict=True)) <= 1.5
+    assert max(many / each for many, each in zip(costs(), few, strict=True)) <= 1.5

@@ -186,7 +186,7 @@ def test_the_form_is_remembered_and_an_old_photo_gets_no_position(browse, scout,
     eventually(lambda: page.evaluate(f"{draft}.then((found) => found?.photos.length)"), 30)
     page.reload()
     page.click("#send")
-    page.get_by_role("link", name="Next plant").click()
+    page.get_by_role("link", name="Next plant", exact=True).click()
     expect(page.locator("#subject")).to_have_value("vines")
     expect(page.locator("#place")).to_have_value(f"{north.farm_id}:{north.pk}")
     expect(page.locator("#shots li")).to_have_count(0)
