@@ -50,6 +50,7 @@ class EditForm(DetailsForm):
         }
         super().__init__(*args, instance=instance, initial=initial, **kwargs)
         self.fields["field"].queryset = instance.farm.fields.all()  # type: ignore[attr-defined]
+        self.fields["field"].empty_label = _("No field")  # type: ignore[attr-defined]
         self.fields["subject"].disabled = bool(instance.outcome)
 
     def changes(self) -> dict[str, Any]:

@@ -17,8 +17,10 @@ def tagged(time=None, offset=None, position=None):
     if position:
         north, east = ((float(degrees), 0.0, 0.0) for degrees in position)
         tags[IFD.GPSInfo] = {
-            **{GPS.GPSLatitudeRef: "N", GPS.GPSLatitude: north},
-            **{GPS.GPSLongitudeRef: "E", GPS.GPSLongitude: east},
+            GPS.GPSLatitudeRef: "N",
+            GPS.GPSLatitude: north,
+            GPS.GPSLongitudeRef: "E",
+            GPS.GPSLongitude: east,
         }
     return jpeg(exif=tags)
 

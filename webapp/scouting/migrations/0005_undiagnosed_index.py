@@ -5,23 +5,26 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0002_user_sign_outs_alter_invitation_all_farms_and_more'),
-        ('fields', '0001_initial'),
-        ('jobs', '0001_initial'),
-        ('scouting', '0004_map_titles'),
-        ('subjects', '0002_alter_label_advice_alter_label_angle_and_more'),
+        ("accounts", "0002_user_sign_outs_alter_invitation_all_farms_and_more"),
+        ("fields", "0001_initial"),
+        ("jobs", "0001_initial"),
+        ("scouting", "0004_map_titles"),
+        ("subjects", "0002_alter_label_advice_alter_label_angle_and_more"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='observation',
-            name='observation_undiagnosed',
+            model_name="observation",
+            name="observation_undiagnosed",
         ),
         migrations.AddIndex(
-            model_name='observation',
-            index=models.Index(condition=models.Q(('diagnosis', None)), fields=['diagnosis', 'job', 'outcome', 'subject'], name='observation_undiagnosed'),
+            model_name="observation",
+            index=models.Index(
+                condition=models.Q(("diagnosis", None)),
+                fields=["diagnosis", "job", "outcome", "subject"],
+                name="observation_undiagnosed",
+            ),
         ),
     ]

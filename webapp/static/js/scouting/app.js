@@ -37,10 +37,8 @@ async function showUnsent() {
 keepSending();
 addEventListener("online", flush);
 document.addEventListener("visibilitychange", () => document.hidden || flush());
-if (!onCapturePage) {
-  showUnsent();
-  listen(showUnsent);
-}
+showUnsent();
+listen(showUnsent);
 if (navigator.serviceWorker) {
   // Both fail without a connection, and what is already kept stays.
   Promise.allSettled([navigator.serviceWorker.register(app.worker, { type: "module" }), keepOfflineCopy()]);

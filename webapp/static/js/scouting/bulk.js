@@ -121,6 +121,7 @@ form.addEventListener("submit", (event) => {
   for (const file of chosen) addRow(file, values);
   choose([]);
   results.hidden = false;
+  results.scrollIntoView();
   for (let count = 0; count < idle; count++) lane();
 });
 for (const input of form.querySelectorAll("[type=file]")) {

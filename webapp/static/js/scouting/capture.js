@@ -53,7 +53,7 @@ function tile(photo) {
 async function addFiles({ target: input }) {
   const files = [...input.files];
   awaited = undefined;
-  for (const note of ["saved", "too-large", "too-many"]) show(note, false);
+  for (const note of ["too-large", "too-many"]) show(note, false);
   for (const file of files) {
     const blob = file.size <= limits.maxBytes && (await copyOf(file).catch(() => null));
     if (!blob?.size) show("too-large", true);
@@ -109,7 +109,6 @@ function sendFromOutbox({ id, form: { subject, place } }) {
   form.reset();
   restoreValues(form, { subject, place, placeChosenNow: false });
   for (const note of ["too-large", "too-many", "not-saved"]) show(note, false);
-  show("saved", true);
   scrollTo(0, 0);
   announce();
   flush();
@@ -155,10 +154,7 @@ for (const [one, other] of [["severity", "severity_class"], ["severity_class", "
 listen(({ id, state, url }) => {
   if (!id || id !== awaited) return;
   if (url) location.assign(url);
-  if (state === "refused") {
-    show("saved", false);
-    document.getElementById("queue").scrollIntoView();
-  }
+  if (state === "refused") document.getElementById("queue").scrollIntoView();
 });
 addEventListener("beforeinstallprompt", (offer) => {
   show("install", true);

@@ -1,15 +1,16 @@
 // The measures of mlcore/quality.py, taken on the phone so that the hint needs no connection.
 
+const ANGLES = [0, 1, 2, 3, 4, 5].map((sixth) => (sixth * Math.PI) / 6);
 const KERNEL = Array.from({ length: 13 }, (_, index) => Math.exp(-((index - 6) ** 2) / 8));
 const KERNEL_SUM = KERNEL.reduce((sum, weight) => sum + weight);
 
 // Rejects for a format that this browser cannot draw, such as HEIC.
 export async function measure(blob, side) {
   const { grey, width } = await greyPixels(blob, side);
-  const softened = blur(blur(grey, width, 1), width, width);
-  const lost = (step) => 1 - steepness(softened, width, step) / steepness(grey, width, step);
-  const brightness = grey.slice().sort()[Math.floor(grey.length * 0.95)] / 255;
-  return { sharpness: Math.max(0, Math.min(lost(1), lost(width))), brightness };
+  const softened = steepness(blur(blur(grey, width, 1), width, width), width);
+  const lost = steepness(grey, width).map((steep, direction) => 1 - softened[direction] / steep);
+  const brightness = grey.slice().sort()[Math.floor(grey.length * 0.98)] / 255;
+  return { sharpness: Math.max(0, Math.min(...lost)), brightness };
 }
 
 async function greyPixels(blob, side) {
@@ -37,8 +38,19 @@ function blur(pixels, width, step) {
   return pixels.map((_, at) => near(at) / KERNEL_SUM);
 }
 
-function steepness(pixels, width, step) {
-  const steps = pixels.map((value, at) => Math.abs(value - along(pixels, width, step, at, 1))).sort();
-  const strongest = steps.subarray(-Math.max(1, Math.floor(steps.length / 200)));
-  return Math.max(1, strongest.reduce((sum, value) => sum + value, 0) / strongest.length);
+// Of the strongest edges, in each of six directions.
+function steepness(pixels, width) {
+  const across = new Float32Array((width - 1) * (pixels.length / width - 1));
+  const down = across.map((_, index) => {
+    const at = index + Math.floor(index / (width - 1));
+    const [a, b, c, d] = [pixels[at], pixels[at + 1], pixels[at + width], pixels[at + width + 1]];
+    across[index] = (b - a + d - c) / 2;
+    return (c - a + d - b) / 2;
+  });
+  return ANGLES.map((angle) => {
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    const steps = across.map((slope, index) => Math.abs(cos * slope + sin * down[index])).sort();
+    const strongest = steps.subarray(-Math.max(1, Math.floor(steps.length / 200)));
+    return Math.max(1, strongest.reduce((sum, step) => sum + step, 0) / strongest.length);
+  });
 }

@@ -22,6 +22,8 @@ export function showQueue(correct) {
     if (rows.has(id)) Object.assign(rows.get(id), { sending: state === "sending", url });
     await refresh(correct);
   });
+  addEventListener("offline", () => show("offline", true));
+  addEventListener("online", () => show("offline", false));
   refresh(correct);
 }
 

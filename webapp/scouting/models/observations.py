@@ -1,9 +1,7 @@
-"""What scouts send, and what the model said of it."""
+"""What scouts send."""
 
 import secrets
 import uuid
-from collections import defaultdict
-from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
@@ -13,15 +11,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.datasets.labels import label_key
-from mlcore.quality import Quality
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
 from webapp.jobs.models import Job, State
-from webapp.photos.models import Photo
 from webapp.scouting import severity as scales
 from webapp.subjects.models import Label, Subject
-from webapp.training.models import TrainedModel
 
 if TYPE_CHECKING:
     from webapp.reviewing.models import Review
@@ -191,148 +185,3 @@ class Observation(models.Model):
         if self.outcome:
             return list(self.labels.all())
         return [self.diagnosis.label] if self.diagnosis and self.diagnosis.sure else []
-
-
-class DeletedObservation(models.Model):
-    """Keeps a phone that never heard its upload acknowledged from bringing the observation back."""
-
-    id = models.UUIDField(primary_key=True)
-    scout = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-
-    def __str__(self) -> str:
-        return str(self.pk)
-
-
-class ObservationPhotoQuerySet(models.QuerySet["ObservationPhoto"]):
-    def visible_to(self, user: User) -> Self:
-        return self.filter(user.farm_filter("observation__farm"))
-
-
-class ObservationPhoto(models.Model):
-    observation = models.ForeignKey(Observation, models.CASCADE, related_name="photos")
-    photo = models.ForeignKey(Photo, models.PROTECT, related_name="+")
-
-    objects = ObservationPhotoQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return self.photo_id[:12]
-
-    def url(self, size: str) -> str:
-        return reverse("api:observation-photo", args=[self.pk, size])
-
-    @property
-    def preview_url(self) -> str:
-        return self.url("preview")
-
-    @property
-    def thumbnail_url(self) -> str:
-        return self.url("thumbnail")
-
-    @property
-    def original_url(self) -> str:
-        return self.url("original")
-
-    @property
-    def quality(self) -> Quality:
-        return Quality(self.photo.sharpness, self.photo.brightness)
-
-
-class Diagnosis(models.Model):
-    observation = models.ForeignKey(Observation, models.CASCADE, related_name="diagnoses")
-    model = models.ForeignKey(TrainedModel, models.RESTRICT, related_name="diagnoses")
-    label = models.ForeignKey(Label, models.RESTRICT, related_name="+")
-    confidence = models.FloatField()
-    sure = models.BooleanField()
-    doubt = models.CharField(max_length=20, blank=True)
-    top = models.JSONField(default=list, help_text="The likeliest labels, by the model's names for them.")
-    similar = models.JSONField(default=list, help_text="Digests of the nearest training photos.")
-    turn = models.SmallIntegerField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"{self.label} {self.confidence:.0%}"
-
-    def likeliest(self) -> list[tuple[Label, float]]:
-        """The best guesses under today's labels, which may have been merged since."""
-        labels, shares = self.label.subject.labels_by_key(), defaultdict[Label, float](float)
-        for guess in self.top:
-            if label := labels.get(label_key(guess["label"])):
-                shares[label] += guess["confidence"]
-        return sorted(shares.items(), key=lambda pair: -pair[1])
-
-
-class Event(models.Model):
-    """One line of an observation's history. The text is a comment or the particulars of a change."""
-
-    class Action(models.TextChoices):
-        COMMENT = "comment", _("Commented")
-        REVIEWED = "reviewed", _("Reviewed")
-        UNDONE = "undone", _("Undid the review")
-        EDITED = "edited", _("Edited")
-        PHOTO_ADDED = "photo_added", _("Added a photo")
-        PHOTO_REMOVED = "photo_removed", _("Removed a photo")
-        REOPENED = "reopened", _("Sent back for review")
-
-    observation = models.ForeignKey(Observation, models.CASCADE, related_name="events")
-    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    action = models.CharField(max_length=20, choices=Action)
-    text = models.TextField(blank=True)
-    at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return f"{self.action} {self.text}"
-
-
-class Explanation(models.Model):
-    """What in one photo drove a diagnosis. A cache that a worker fills on request."""
-
-    link = models.ForeignKey(ObservationPhoto, models.CASCADE, related_name="+", db_index=False)
-    diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, related_name="+")
-    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+", help_text="Empty once drawn.")
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["link", "diagnosis"], name="one_explanation")]
-
-    def __str__(self) -> str:
-        return f"{self.link} {self.diagnosis}"
-
-    @property
-    def state(self) -> str:
-        """One of done, waiting and failed."""
-        if self.job is None:
-            return "done"
-        return "waiting" if self.job.is_active else "failed"
-
-    def is_due_again(self) -> bool:
-        """A failure stands for a minute: long enough to be shown, and not retried by every poll."""
-        ended = self.job.finished_at if self.job else None
-        return ended is not None and timezone.now() - ended > timedelta(minutes=1)
-
-    def pictures(self) -> list["ExplanationMap"]:
-        return list(self.maps.defer("jpeg"))
-
-
-class ExplanationMap(models.Model):
-    """In the database rather than in a file, so that it goes with its photo however that is deleted."""
-
-    explanation = models.ForeignKey(Explanation, models.CASCADE, related_name="maps")
-    name = models.CharField(max_length=100)
-    title = models.CharField(max_length=200, default="")
-    jpeg = models.BinaryField()
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return self.title
-
-    @property
-    def url(self) -> str:
-        return reverse("api:observation-map", args=[self.pk])
