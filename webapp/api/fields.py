@@ -1,3 +1,178 @@
-from django.urls import URLPattern
+"""Fields and visits."""
 
-urlpatterns: list[URLPattern] = []
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.parsers import MultiPartParser
+from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from mlcore.datasets.labels import label_key
+from mlcore.errors import Refusal
+from webapp.accounts.models import Farm
+from webapp.api.access import IsReviewer, caller
+from webapp.fields import visits
+from webapp.fields.boundaries import boundary_of
+from webapp.fields.changes import delete_field, import_fields
+from webapp.fields.filters import FieldFilter, VisitFilter
+from webapp.fields.models import Field, Visit
+from webapp.subjects.models import Label, Subject
+
+
+class OwnFarm(serializers.PrimaryKeyRelatedField):
+    queryset = Farm.objects.all()
+
+    def get_queryset(self) -> QuerySet[Farm]:
+        return caller(self.context["request"]).visible_farms()
+
+
+class OwnField(serializers.PrimaryKeyRelatedField):
+    queryset = Field.objects.all()
+
+    def get_queryset(self) -> QuerySet[Field]:
+        return Field.objects.visible_to(caller(self.context["request"]))
+
+
+class FarmFieldSerializer(serializers.ModelSerializer):
+    farm = OwnFarm(pk_field=serializers.IntegerField())
+    hectares = serializers.FloatField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Field
+        fields = ["id", "farm", "name", "boundary", "hectares"]
+
+    def validate_farm(self, farm: Farm) -> Farm:
+        if isinstance(self.instance, Field) and self.instance.farm != farm:
+            raise serializers.ValidationError("A field cannot move to another farm.")
+        return farm
+
+    def validate_boundary(self, geometry: Any) -> dict[str, Any] | None:
+        if geometry is None:
+            return None
+        if (boundary := boundary_of(geometry)) is None:
+            raise serializers.ValidationError("Give a GeoJSON Polygon or MultiPolygon.")
+        return boundary
+
+
+class FieldFileSerializer(serializers.Serializer):
+    farm = OwnFarm(pk_field=serializers.IntegerField())
+    file = serializers.FileField(help_text="GeoJSON, KML or KMZ.")
+    replace = serializers.BooleanField(default=False, help_text="Replace the boundaries of namesakes.")
+
+
+class ImportedFieldsSerializer(serializers.Serializer):
+    added = serializers.IntegerField()
+    updated = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    skipped = serializers.IntegerField(help_text="Pins and paths.")
+
+
+class FieldViewSet(viewsets.ModelViewSet):
+    """Everyone reads their farms' fields; agronomists and admins change them."""
+
+    queryset = Field.objects.none()
+    serializer_class = FarmFieldSerializer
+    filterset_class = FieldFilter
+    lookup_value_regex = "[0-9]+"
+
+    def get_queryset(self) -> QuerySet[Field]:
+        return Field.objects.visible_to(caller(self.request)).order_by("pk")
+
+    def get_permissions(self) -> list[Any]:
+        return [IsAuthenticated() if self.request.method in SAFE_METHODS else IsReviewer()]
+
+    def perform_destroy(self, field: Field) -> None:
+        delete_field(field=field, user=caller(self.request))
+
+    @extend_schema(request=FieldFileSerializer, responses=ImportedFieldsSerializer)
+    @action(["post"], detail=False, url_path="import", url_name="import", parser_classes=[MultiPartParser])
+    def upload(self, request: Request) -> Response:
+        """Make a field of each polygon in a file."""
+        given = FieldFileSerializer(data=request.data, context={"request": request})
+        given.is_valid(raise_exception=True)
+        return Response(asdict(import_fields(**given.validated_data)))
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "integer", "minimum": 0}})
+class CountsField(serializers.DictField):
+    child = serializers.IntegerField(min_value=0, max_value=visits.MAX_PLANTS)
+
+    def to_representation(self, counts: dict[Label, int]) -> dict[str, int]:
+        return {label.name: count for label, count in counts.items()}
+
+
+class VisitSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(required=False, help_text="Choose one to make repeating the request harmless.")
+    field = OwnField(pk_field=serializers.IntegerField())
+    subject = serializers.SlugRelatedField(slug_field="slug", queryset=visits.countable_subjects())
+    scout = serializers.CharField(source="scout.username", read_only=True)
+    affected = CountsField(help_text="Plants affected, by label name. A disease left out was not found.")
+    note = serializers.CharField(required=False, allow_blank=True, max_length=visits.MAX_NOTE_LENGTH)
+
+    class Meta:
+        model = Visit
+        fields = ["id", "field", "subject", "scout", "day", "inspected", "affected", "note", "created_at"]
+        read_only_fields = ["created_at"]
+
+    def update(self, visit: Visit, given: dict[str, Any]) -> Visit:
+        if given.get("subject", visit.subject) != visit.subject or given.get("id", visit.pk) != visit.pk:
+            raise Refusal("A visit's id and subject cannot change.")
+        facts = {
+            name: given.get(name, getattr(visit, name)) for name in ("field", "day", "inspected", "note")
+        }
+        affected = by_label(visit.subject, given["affected"]) if "affected" in given else visit.affected()
+        visits.correct_visit(visit=visit, affected=affected, **facts)
+        return visit
+
+
+def by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
+    labels, affected = subject.labels_by_key(), {}
+    for name, count in counts.items():
+        if (label := labels.get(label_key(name))) is None:
+            raise Refusal(f"{subject} has no label {name!r}.")
+        if label in affected:
+            raise Refusal(f"{label} is counted twice.")
+        affected[label] = count
+    return affected
+
+
+class VisitViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    """Counts of plants. A visit is changed by whoever recorded it, an agronomist or an admin."""
+
+    queryset = Visit.objects.none()
+    serializer_class = VisitSerializer
+    filterset_class = VisitFilter
+    lookup_value_regex = "[0-9a-fA-F-]+"
+
+    def get_queryset(self) -> QuerySet[Visit]:
+        return Visit.objects.visible_to(caller(self.request)).in_full()
+
+    def check_object_permissions(self, request: Request, visit: Visit) -> None:
+        if request.method not in SAFE_METHODS and not visit.may_be_changed_by(caller(request)):
+            raise PermissionDenied("This visit was recorded by someone else.")
+
+    @extend_schema(responses={201: VisitSerializer, 200: VisitSerializer})
+    def create(self, request: Request) -> Response:
+        """201, or 200 and no second visit when repeated with the same id."""
+        serializer = self.get_serializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        given = serializer.validated_data
+        given["affected"] = by_label(given["subject"], given["affected"])
+        visit, created = visits.record_visit(scout=caller(request), **given)
+        return Response(self.get_serializer(visit).data, 201 if created else 200)
+
+    def perform_destroy(self, visit: Visit) -> None:
+        visits.delete_visit(visit=visit, user=caller(self.request))
+
+
+router = SimpleRouter()
+router.register("fields", FieldViewSet)
+router.register("visits", VisitViewSet)
+urlpatterns = router.urls

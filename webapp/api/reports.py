@@ -1,3 +1,105 @@
-from django.urls import URLPattern
+"""Reports and exports."""
 
-urlpatterns: list[URLPattern] = []
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import api_view, permission_classes
+from rest_framework.exceptions import ValidationError
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.models import audit
+from webapp.api.access import IsReviewer, caller
+from webapp.fields.filters import FieldFilter, VisitFilter
+from webapp.fields.models import Field, Visit
+from webapp.reports import tables
+from webapp.reports.building import build_report
+from webapp.reports.figures import DiseaseReport
+from webapp.reports.formats import CONTENT_TYPES, as_attachment, download
+from webapp.reports.scope import Scope, ScopeForm
+from webapp.scouting.filters import ObservationFilter
+from webapp.scouting.models import Observation
+
+SCOPE = [
+    OpenApiParameter("subject", str, description="A slug. By default, the subject that was last observed."),
+    OpenApiParameter("farm", int),
+    OpenApiParameter("field", int),
+    OpenApiParameter("since", date, description="By default, the report covers twelve weeks."),
+    OpenApiParameter("until", date, description="By default, today."),
+]
+
+
+def scope_of(request: Request) -> Scope:
+    form = ScopeForm(request.query_params, caller(request))
+    if not form.is_valid():
+        raise ValidationError({name: list(errors) for name, errors in form.errors.items()})
+    return form.scope
+
+
+@extend_schema(parameters=SCOPE, responses=DiseaseReport)
+@api_view()
+@permission_classes([IsReviewer])
+def report(request: Request) -> Response:
+    """The dashboard's figures."""
+    return Response(build_report(scope_of(request)).model_dump(mode="json"))
+
+
+@extend_schema(parameters=SCOPE, responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+@api_view()
+@permission_classes([IsReviewer])
+def report_as_pdf(request: Request) -> HttpResponseBase:
+    """The report with charts, maps and photos."""
+    # Most web processes never make a PDF, and need not hold the typesetting libraries.
+    from webapp.reports.pdf import report_pdf
+
+    scope = scope_of(request)
+    response = HttpResponse(report_pdf(scope, build_report(scope)), content_type="application/pdf")
+    audit(scope.user, "export", f"report.pdf?{scope.query()}")
+    return as_attachment(response, f"{scope.subject.slug}-{scope.since}-{scope.until}.pdf")
+
+
+def export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table], kind: str) -> Any:
+    class Export(GenericAPIView):
+        queryset = rows.none()
+        filterset_class = filters
+        pagination_class = None
+
+        def get_queryset(self) -> QuerySet:
+            return rows.visible_to(caller(self.request))
+
+        @extend_schema(
+            description="A download of what you may see, narrowed by the filters.",
+            filters=True,
+            responses={(200, CONTENT_TYPES[kind]): OpenApiTypes.BINARY},
+        )
+        def get(self, request: Request) -> HttpResponseBase:
+            chosen = table(self.filter_queryset(self.get_queryset()))
+            response = download(chosen, kind)
+            audit(caller(request), "export", f"{chosen.name}.{kind}?{request.query_params.urlencode()}")
+            return response
+
+    return Export.as_view()
+
+
+EXPORTS = [
+    ("observations", Observation.objects, ObservationFilter, tables.observation_table, CONTENT_TYPES),
+    ("visits", Visit.objects, VisitFilter, tables.visit_table, ["csv", "xlsx"]),
+    ("fields", Field.objects, FieldFilter, tables.field_table, ["geojson"]),
+]
+
+urlpatterns = [
+    path("report/", report, name="report"),
+    path("report.pdf", report_as_pdf, name="report-pdf"),
+    *(
+        path(f"{name}/export.{kind}", export_view(rows, filters, table, kind), name=f"{name}-{kind}")
+        for name, rows, filters, table, kinds in EXPORTS
+        for kind in kinds
+    ),
+]

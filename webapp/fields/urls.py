@@ -1,4 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from webapp.fields.views import fields, visits
 
 app_name = "fields"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("fields/", fields.index, name="list"),
+    path("fields/new/", fields.edit, name="new"),
+    path("fields/import/", fields.upload, name="import"),
+    path("fields/<int:pk>/", fields.detail, name="detail"),
+    path("fields/<int:pk>/edit/", fields.edit, name="edit"),
+    path("fields/<int:pk>/delete/", fields.delete, name="delete"),
+    path("visits/", visits.index, name="visits"),
+    path("visits/new/", visits.new, name="new_visit"),
+    path("visits/<uuid:pk>/edit/", visits.edit, name="edit_visit"),
+    path("visits/<uuid:pk>/delete/", visits.delete, name="delete_visit"),
+]

@@ -1,0 +1,123 @@
+from datetime import UTC, date, datetime
+from uuid import uuid4
+
+import pytest
+
+from tests.fixtures.browser import PHONE
+from tests.fixtures.people import make_user
+from webapp.accounts.models import AuditEntry, Role
+from webapp.fields.models import Visit
+
+
+@pytest.fixture
+def form(records):
+    return {"id": uuid4(), "field": records.north.pk, "day": "2024-06-03", "inspected": 50}
+
+
+@pytest.fixture
+def body(form):
+    return form | {"subject": "beans", "affected": {"Rust": 5}}
+
+
+def test_a_visit_that_found_nothing_is_a_zero_for_each_disease(records, scout, web, form):
+    assert "Nothing found" in web(scout).post("/visits/new/", form, follow=True).text
+    assert Visit.objects.get().affected() == {records.rust: 0, records.spot: 0}
+
+
+def test_a_repeated_form_makes_no_second_visit(records, scout, web, form):
+    for _ in range(2):
+        assert web(scout).post("/visits/new/", form | {f"count_{records.rust.pk}": 7}).status_code == 302
+    assert Visit.objects.get().affected()[records.rust] == 7
+
+
+def test_a_saved_form_with_new_figures_asks_before_adding_a_visit(scout, web, form):
+    web(scout).post("/visits/new/", form)
+    asked = web(scout).post("/visits/new/", form | {"inspected": 60})
+    assert "Save again" in asked.text and Visit.objects.count() == 1
+    web(scout).post("/visits/new/", form | {"inspected": 60, "id": asked.context["form"]["id"].value()})
+    assert sorted(Visit.objects.values_list("inspected", flat=True)) == [50, 60]
+
+
+def test_a_count_of_a_label_that_has_gone_is_not_dropped_in_silence(scout, web, form):
+    assert "has changed" in web(scout).post("/visits/new/", form | {"count_99999": 3}).text
+    assert not Visit.objects.exists()
+
+
+def test_the_api_repeats_harmlessly(scout, api, body):
+    answers = [api(scout).post("/api/v1/visits/", body, format="json") for _ in range(2)]
+    assert [answer.status_code for answer in answers] == [201, 200]
+    assert answers[1].json()["affected"] == {"rust": 5, "leaf_spot": 0}
+    assert api(scout).post("/api/v1/visits/", body | {"inspected": 9}, format="json").status_code == 400
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"affected": {"rust": 51}},
+        {"affected": {"rust": -1}},
+        {"affected": {"healthy": 1}},
+        {"affected": {"blight": 1}},
+        {"affected": {"rust": 1, "RUST": 2}},
+        {"inspected": 0, "affected": {}},
+        {"inspected": 10**30},
+        {"day": "2999-01-01"},
+        {"field": 10**30},
+        {"note": "\0"},
+    ],
+    ids=str,
+)
+def test_impossible_visits_are_refused(scout, api, body, wrong):
+    assert api(scout).post("/api/v1/visits/", body | wrong, format="json").status_code == 400
+    assert not Visit.objects.exists()
+
+
+def test_today_is_the_farms(records, scout, web, monkeypatch):
+    monkeypatch.setattr("django.utils.timezone.now", lambda: datetime(2024, 6, 2, 20, tzinfo=UTC))
+    records.farm.time_zone = "Pacific/Auckland"
+    records.farm.save()
+    assert web(scout).get("/visits/new/").context["form"]["day"].value() == date(2024, 6, 3)
+    assert records.visit(records.north, date(2024, 6, 3)).day == date(2024, 6, 3)
+
+
+def test_only_its_scout_and_agronomists_change_a_visit(records, scout, neighbour, agronomist, web, api, body):
+    visit, teammate = records.visit(records.north), make_user("teammate", Role.SCOUT, records.farm)
+    people, address = (scout, agronomist, teammate, neighbour), f"/api/v1/visits/{visit.pk}/"
+    assert [web(user).get(f"/visits/{visit.pk}/edit/").status_code for user in people] == [200, 200, 403, 404]
+    assert [api(user).patch(address, {"note": "x"}).status_code for user in people] == [200, 200, 403, 404]
+    assert [len(web(user).get("/visits/").context["page"]) for user in people] == [1, 1, 1, 0]
+    assert api(neighbour).post("/api/v1/visits/", body, format="json").status_code == 400
+    assert [web(user).post(f"/visits/{visit.pk}/delete/").status_code for user in people[:0:-1]] == [
+        404,
+        403,
+        302,
+    ]
+    assert not Visit.objects.exists() and AuditEntry.objects.filter(action="delete visit").exists()
+
+
+def test_a_correction_does_not_claim_that_a_newer_disease_was_looked_for(records, scout, web, api, form):
+    visit = records.visit(records.north, rust=9)
+    records.subject.label_named("blight")
+    web(scout).post(f"/visits/{visit.pk}/edit/", form | {f"count_{records.spot.pk}": 4})
+    assert visit.affected() == {records.rust: 0, records.spot: 4}
+    assert api(scout).patch(f"/api/v1/visits/{visit.pk}/", {"inspected": 3}, format="json").status_code == 400
+
+
+def test_merged_labels_add_up_to_no_more_than_was_inspected(records):
+    first, second = records.visit(records.north, rust=70, spot=40).counts.all()
+    first.absorb(second)
+    first.refresh_from_db()
+    assert first.affected == 100
+
+
+def test_counting_on_a_phone_outlasts_a_lost_signal(records, scout, browse):
+    page = browse(scout, **PHONE)
+    page.goto(f"/visits/new/?field={records.south.pk}")
+    page.get_by_label("Plants inspected", exact=True).fill("20")
+    page.get_by_role("button", name="Rust: one more").click(click_count=3)
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Save the visit").click()
+    page.get_by_text("Keep this page open").wait_for()
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Save the visit").click()
+    page.get_by_text("Rust: 3 (15.0%)").wait_for()
+    assert Visit.objects.get().field == records.south

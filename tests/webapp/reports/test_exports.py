@@ -1,0 +1,142 @@
+import csv
+import io
+import json
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from tests.fixtures.work import jpeg, stored_photo
+from webapp.accounts.models import AuditEntry
+from webapp.reports import formats, tables
+
+EXPORT = "/api/v1/observations/export"
+PLAIN = ['Côte, "été"\nржавчина 锈病', "a=b", "<r><t>x</t></r>", "<b>&amp;", "https://example.org"]
+FORMULAS = ["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1", "{=1}"]
+
+
+def csv_rows(answer):
+    content = answer.getvalue()
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def sheet_rows(answer):
+    headings, *rows = openpyxl.load_workbook(io.BytesIO(answer.getvalue())).active.rows
+    return [{heading.value: cell for heading, cell in zip(headings, row, strict=True)} for row in rows]
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    for module in (formats, tables):
+        monkeypatch.setattr(module, "BATCH", 2)
+
+
+@pytest.fixture
+def notes(records):
+    for note in PLAIN + FORMULAS:
+        records.observe(records.north, note=note)
+
+
+def test_csv_keeps_text_and_disarms_formulas(notes, records, scout, api):
+    records.farm.fields.filter(name="North").update(name="=cmd")
+    answer = api(scout).get(f"{EXPORT}.csv", HTTP_ACCEPT="text/csv")
+    assert answer.streaming and answer["Content-Type"] == "text/csv; charset=utf-8"
+    rows = csv_rows(answer)
+    assert [row["note"] for row in rows] == [*PLAIN, *(f"'{text}" for text in FORMULAS[:-1]), "{=1}"]
+    assert rows[0]["field"] == "'=cmd"
+
+
+def test_xlsx_holds_all_text_as_text(notes, scout, api):
+    rows = sheet_rows(api(scout).get(f"{EXPORT}.xlsx"))
+    assert [row["note"].value for row in rows] == PLAIN + FORMULAS
+    assert {(row["note"].data_type, row["note"].hyperlink) for row in rows} == {("s", None)}
+
+
+def test_every_format_gives_the_same_facts(records, scout, api):
+    records.farm.time_zone = "America/Lima"
+    records.farm.save()
+    place = {"latitude": -12.5, "longitude": -76.25}
+    records.observe(records.north, confirmed=[records.rust, records.spot], guess=records.rust, **place)
+    records.observe(None, guess=records.spot, sure=False, note="\x0b")
+    records.observe(None)
+    first, second, _ = csv_rows(api(scout).get(f"{EXPORT}.csv"))
+    assert (first["latitude"], first["taken_at"]) == ("-12.5", "2024-06-03T07:00:00-05:00")
+    assert (first["confirmed_labels"], first["model_label"]) == ("leaf_spot; rust", "rust")
+    assert (second["status"], second["confirmed_labels"], second["model_sure"]) == ("unreviewed", "", "False")
+    cells = sheet_rows(api(scout).get(f"{EXPORT}.xlsx"))[0]
+    assert (cells["latitude"].value, cells["taken_at"].value) == (
+        -12.5,
+        datetime.fromisoformat("2024-06-03T07:00"),
+    )
+    located, unlocated, _ = json.loads(api(scout).get(f"{EXPORT}.geojson").getvalue())["features"]
+    assert (located["geometry"]["coordinates"], unlocated["geometry"]) == ([-76.25, -12.5], None)
+    assert located["properties"]["taken_at"] == first["taken_at"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "read"),
+    [
+        ("csv", csv_rows),
+        ("xlsx", sheet_rows),
+        ("geojson", lambda answer: json.loads(answer.getvalue())["features"]),
+    ],
+)
+def test_exports_follow_permissions_and_filters_and_are_audited(
+    records, scout, neighbour, api, client, kind, read
+):
+    records.observe(records.north, confirmed=[records.rust])
+    records.observe(records.south)
+    address = f"{EXPORT}.{kind}"
+    assert [len(read(api(user).get(address))) for user in (scout, neighbour)] == [2, 0]
+    assert len(read(api(scout).get(address, {"label": records.rust.pk}))) == 1
+    assert api(scout).get(address, {"since": "soon"}).status_code == 400
+    assert api(neighbour).get(address, {"farm": records.farm.pk}).status_code == 400
+    assert client.get(address).status_code == 401
+    assert str(AuditEntry.objects.first()) == f"scout export observations.{kind}?label={records.rust.pk}"
+
+
+def test_too_many_rows_for_a_sheet_are_refused(notes, scout, api, monkeypatch):
+    monkeypatch.setattr(formats, "MAX_SHEET_ROWS", 3)
+    assert "more rows than a sheet holds" in api(scout).get(f"{EXPORT}.xlsx").json()["detail"]
+
+
+def test_visits_export_a_row_for_each_disease(records, scout, neighbour, api):
+    records.visit(records.north, inspected=50, rust=20)
+    rows = csv_rows(api(scout).get("/api/v1/visits/export.csv", {"label": records.rust.pk}))
+    assert [(row["label"], row["incidence_percent"]) for row in rows] == [
+        ("leaf_spot", "0.0"),
+        ("rust", "40.0"),
+    ]
+    assert sheet_rows(api(neighbour).get("/api/v1/visits/export.xlsx")) == []
+
+
+def test_the_pdf_keeps_any_text_and_drops_exif(records, agronomist, api):
+    name, advice = "Łąka Київ 北坡", '<img src="x"/> & <b>锈病 🌱'
+    records.farm.fields.filter(name="North").update(name=name)
+    records.subject.labels.filter(name="rust").update(advice=advice)
+    exif = Image.Exif()
+    exif.get_ifd(0x8825).update({1: "N", 2: (1.0, 2.0, 3.0), 3: "E", 4: (32.0, 0.0, 0.0)})
+    plant = records.observe(
+        records.north, confirmed=[records.rust], severity=20, latitude=1.025, longitude=32.005
+    )
+    plant.photos.create(photo=stored_photo(content=jpeg(exif=exif)))
+    for day, affected in [(14, 40), (21, 80), (28, 90)]:
+        records.visit(records.north, date(2024, 6, day), rust=affected)
+    answer = api(agronomist).get("/api/v1/report.pdf", {"since": "2024-06-01", "until": "2024-06-30"})
+    pages = PdfReader(io.BytesIO(answer.content)).pages
+    text = "".join(page.extract_text() for page in pages)
+    assert all(part in text for part in (name, advice[:-2], "1,015", "Map of Rust"))
+    [photo] = [image for page in pages for image in page.images]
+    assert not photo.image.getexif() and b"Exif" not in photo.data
+    assert AuditEntry.objects.filter(detail__startswith="report.pdf?subject=beans").exists()
+
+
+def test_each_pdf_has_the_letters_that_it_needs(records, agronomist, api):
+    for name in ("Ферма", "Ağaç"):
+        records.farm.name = name
+        records.farm.save()
+        answer = api(agronomist).get("/api/v1/report.pdf", {"farm": records.farm.pk})
+        assert name in PdfReader(io.BytesIO(answer.content)).pages[0].extract_text()

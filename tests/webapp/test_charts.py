@@ -1,0 +1,35 @@
+import base64
+from datetime import date
+from xml.etree import ElementTree
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from webapp.charts import LOOKS, line_chart, round_ticks
+
+
+def words(series, **options):
+    url = line_chart(series, x_title="x", y_title="y", **options).data_url()
+    svg = ElementTree.fromstring(base64.b64decode(url.partition(",")[2]))
+    return [text.text.strip() for text in svg.iterfind(".//{*}text")]
+
+
+def test_axes_show_dates_and_percentages():
+    shown = words({"North": [(date(2024, 6, 3), 0.1), (date(2024, 6, 17), 0.5)]}, percent=True)
+    assert {"3 Jun", "10 Jun", "17 Jun", "0%", "50%", "North"} <= set(shown)
+
+
+def test_names_stay_text_and_gaps_are_left_out():
+    shown = words({"<b>锈&\x0b": [(1, float("nan")), (2, None), (3, 4)], "empty": []})
+    assert {"<b>锈&", "empty"} <= set(shown)
+
+
+def test_no_two_series_share_a_marker_or_dashes():
+    assert len({look[1] for look in LOOKS}) == len({str(look[2]) for look in LOOKS}) == len(LOOKS)
+
+
+@given(st.lists(st.integers(-(10**9), 10**9).map(lambda number: number / 1000), min_size=1))
+def test_ticks_span_the_values(values):
+    ticks = round_ticks(values)
+    assert 2 <= len(ticks) <= 7
+    assert ticks[0] <= min(values) + 1e-6 and ticks[-1] >= max(values) - 1e-3

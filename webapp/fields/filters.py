@@ -1,0 +1,50 @@
+"""Narrowing visits, for their page, the API, exports and reports' links."""
+
+import django_filters as filters
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django_filters.rest_framework import FilterSet
+
+from webapp.accounts.access import UserRequest
+from webapp.accounts.models import Farm
+from webapp.fields.models import Field, Visit
+from webapp.subjects.models import Label, Subject
+
+DATE = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+def own_farms(request: UserRequest | None) -> QuerySet[Farm]:
+    return request.user.visible_farms() if request else Farm.objects.none()
+
+
+def own_fields(request: UserRequest | None) -> QuerySet[Field]:
+    return Field.objects.filter(farm__in=own_farms(request)).defer("boundary")
+
+
+class FieldFilter(FilterSet):
+    farm = filters.ModelChoiceFilter(label=_("Farm"), queryset=own_farms, empty_label=_("Any"))
+
+    class Meta:
+        model = Field
+        fields: list[str] = []
+
+
+class VisitFilter(FilterSet):
+    subject = filters.ModelChoiceFilter(
+        label=_("Subject"), queryset=Subject.objects.all(), to_field_name="slug", empty_label=_("Any")
+    )
+    farm = filters.ModelChoiceFilter("field__farm", label=_("Farm"), queryset=own_farms, empty_label=_("Any"))
+    field = filters.ModelChoiceFilter(label=_("Field"), queryset=own_fields, empty_label=_("Any"))
+    label = filters.ModelChoiceFilter(
+        "counts__label",
+        label=_("Looked for"),
+        queryset=Label.objects.filter(healthy=False),
+        empty_label=_("Any"),
+    )
+    since = filters.DateFilter("day", "gte", label=_("From"), widget=DATE)
+    until = filters.DateFilter("day", "lte", label=_("To"), widget=DATE)
+
+    class Meta:
+        model = Visit
+        fields: list[str] = []

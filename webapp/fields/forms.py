@@ -1,0 +1,140 @@
+"""The forms of fields and visits."""
+
+import re
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from mlcore.errors import Refusal
+from webapp.accounts.models import Farm, User
+from webapp.fields.boundaries import boundary_of
+from webapp.fields.filters import DATE
+from webapp.fields.models import Field
+from webapp.fields.visits import MAX_NOTE_LENGTH, MAX_PLANTS, diseases
+from webapp.subjects.models import Label, Subject
+
+MAX_EDITABLE_CORNERS = 300
+
+
+def only_choices(field: Any, rows: Any) -> None:
+    """Offer these rows, and preselect a sole one."""
+    field.queryset = rows
+    if len(rows[:2]) == 1:
+        field.empty_label = None
+
+
+def corners_text(boundary: dict[str, Any] | None) -> str | None:
+    """None for a boundary with holes, several parts or too many corners to drag."""
+    if boundary is None:
+        return ""
+    rings = boundary["coordinates"]
+    if boundary["type"] != "Polygon" or len(rings) > 1 or len(rings[0]) > MAX_EDITABLE_CORNERS:
+        return None
+    return "\n".join(f"{latitude:.7f}, {longitude:.7f}" for longitude, latitude in rings[0][:-1])
+
+
+class FieldForm(forms.ModelForm):
+    corners = forms.CharField(
+        label=_("Corners"),
+        help_text=_("One a line, in order around the field: latitude, longitude, such as 0.3476, 32.5825."),
+        required=False,
+        widget=forms.Textarea({"rows": 6, "spellcheck": "false"}),
+    )
+
+    class Meta:
+        model = Field
+        fields = ["name", "farm"]
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        only_choices(self.fields["farm"], user.visible_farms())
+        # Observations belong to the farm too, so a field cannot move.
+        self.fields["farm"].disabled = bool(self.instance.pk)
+        self.initial["corners"] = corners_text(self.instance.boundary)
+        self.intricate = self.initial["corners"] is None
+
+    def clean_corners(self) -> str:
+        lines = [re.split(r"[,;\s]+", line.strip()) for line in self.cleaned_data["corners"].splitlines()]
+        corners = [numbers[::-1] for numbers in lines if numbers != [""]]
+        if any(len(corner) != 2 for corner in corners):
+            raise forms.ValidationError(_("Each line needs two numbers, with a point before the decimals."))
+        try:
+            if corners or not self.intricate:
+                polygon = {"type": "Polygon", "coordinates": [corners]}
+                self.instance.boundary = boundary_of(polygon) if corners else None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return self.cleaned_data["corners"]
+
+
+class ImportForm(forms.Form):
+    farm = forms.ModelChoiceField(Farm.objects.none(), label=_("Farm"))
+    file = forms.FileField(label=_("GeoJSON, KML or KMZ file"))
+    replace = forms.BooleanField(
+        label=_("Replace the boundaries of fields with the same names"), required=False
+    )
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        only_choices(self.fields["farm"], user.visible_farms())
+
+
+class FieldChoice(forms.ModelChoiceField):
+    with_farm = False
+
+    def label_from_instance(self, field: Any) -> str:
+        return f"{field.farm} · {field}" if self.with_farm else str(field)
+
+
+class VisitForm(forms.Form):
+    """A count for each of the subject's diseases. The id makes a repeated submission harmless."""
+
+    id = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
+    field = FieldChoice(Field.objects.none(), label=_("Field"), empty_label=_("Choose a field"))
+    day = forms.DateField(label=_("Day"), widget=DATE)
+    inspected = forms.IntegerField(
+        label=_("Plants inspected"),
+        min_value=1,
+        max_value=MAX_PLANTS,
+        widget=forms.NumberInput({"inputmode": "numeric"}),
+    )
+    note = forms.CharField(
+        label=_("Note"), required=False, max_length=MAX_NOTE_LENGTH, widget=forms.Textarea({"rows": 2})
+    )
+
+    def __init__(self, *args: Any, user: User, subject: Subject, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choice: Any = self.fields["field"]
+        choice.with_farm = user.visible_farms().count() > 1
+        fields = Field.objects.visible_to(user).select_related("farm").defer("boundary")
+        only_choices(choice, fields.order_by("farm__name", "name"))
+        self.diseases = {count_name(label): label for label in diseases(subject)}
+        for name, label in self.diseases.items():
+            widget = forms.NumberInput({"inputmode": "numeric", "placeholder": "0"})
+            self.fields[name] = forms.IntegerField(
+                label=str(label), required=False, min_value=0, max_value=MAX_PLANTS, widget=widget
+            )
+
+    def counts(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.diseases]
+
+    def clean(self) -> None:
+        if any(
+            value
+            for name, value in self.data.items()
+            if name.startswith("count_") and name not in self.fields
+        ):
+            raise forms.ValidationError(
+                _("The list of diseases has changed. Check the counts and save again.")
+            )
+
+    def particulars(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        affected = {label: given[name] for name, label in self.diseases.items() if given[name] is not None}
+        return {"affected": affected} | {name: given[name] for name in ("field", "day", "inspected", "note")}
+
+
+def count_name(label: Label) -> str:
+    return f"count_{label.pk}"

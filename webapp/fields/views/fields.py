@@ -1,0 +1,100 @@
+"""Listing, drawing, importing and deleting fields."""
+
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest, reviewers_only
+from webapp.fields.changes import delete_field, import_fields
+from webapp.fields.filters import FieldFilter
+from webapp.fields.forms import FieldForm, ImportForm
+from webapp.fields.maps import field_shape, map_of
+from webapp.fields.models import Field
+from webapp.forms import submitted
+from webapp.paging import page_of
+
+RECENT_VISITS = 10
+MAX_NEIGHBOURS = 200
+
+
+def index(request: UserRequest) -> HttpResponse:
+    fields = Field.objects.visible_to(request.user).select_related("farm").order_by("farm__name", "name")
+    chosen = FieldFilter(request.GET, fields, request=request)
+    page = page_of(request, chosen.qs if chosen.is_valid() else fields.none(), 100)
+    context = {
+        "page": page,
+        "filter": chosen,
+        "farm_count": request.user.visible_farms().count(),
+        "map": map_of(map(field_shape, page)),
+    }
+    return render(request, "fields/list.html", context)
+
+
+def detail(request: UserRequest, pk: int) -> HttpResponse:
+    field = get_object_or_404(Field.objects.visible_to(request.user), pk=pk)
+    context = {
+        "field": field,
+        "map": map_of([field_shape(field) | {"url": None}]),
+        "visits": field.visits.in_full()[:RECENT_VISITS],
+    }
+    return render(request, "fields/detail.html", context)
+
+
+@reviewers_only
+def edit(request: UserRequest, pk: int | None = None) -> HttpResponse:
+    visible = Field.objects.visible_to(request.user)
+    field = None if pk is None else get_object_or_404(visible, pk=pk)
+    form = FieldForm(submitted(request), instance=field, user=request.user)
+    if form.is_valid():
+        return redirect(form.save())
+    # The farm's other fields show where to draw, tiles or none.
+    around = visible.filter(boundary__isnull=False).order_by("-pk")
+    if anchor := field or around.first():
+        around = around.filter(farm=anchor.farm_id)
+    if field and not form.intricate:
+        around = around.exclude(pk=field.pk)
+    shapes = [field_shape(other) | {"url": None} for other in around[:MAX_NEIGHBOURS]]
+    return render(request, "fields/edit.html", {"form": form, "field": field, "map": map_of(shapes)})
+
+
+@reviewers_only
+def upload(request: UserRequest) -> HttpResponse:
+    form = ImportForm(submitted(request), request.FILES, user=request.user)
+    if form.is_valid():
+        try:
+            imported = import_fields(**form.cleaned_data)
+        except Refusal as refusal:
+            form.add_error("file", str(refusal))
+        else:
+            summary = _("Fields added: %(added)d. Updated: %(updated)d. Unchanged: %(unchanged)d.")
+            messages.success(request, summary % asdict(imported))
+            if imported.skipped:
+                messages.info(request, _("Pins and paths left out: %d.") % imported.skipped)
+            return redirect(f"{reverse('fields:list')}?farm={form.cleaned_data['farm'].pk}")
+    context = {
+        "title": _("Import fields"),
+        "intro": _("Each polygon becomes a field, under the name that it has in Google Earth or your GIS."),
+        "form": form,
+        "submit": _("Import"),
+        "back": reverse("fields:list"),
+    }
+    return render(request, "form_page.html", context)
+
+
+@require_POST
+@reviewers_only
+def delete(request: UserRequest, pk: int) -> HttpResponse:
+    field = get_object_or_404(Field.objects.visible_to(request.user), pk=pk)
+    try:
+        delete_field(field=field, user=request.user)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect(field)
+    messages.success(request, _("%s is deleted.") % field)
+    return redirect("fields:list")

@@ -1,0 +1,124 @@
+"""Putting a report together."""
+
+from collections.abc import Callable, Hashable
+from datetime import date, timedelta
+from typing import Any
+
+from django.db.models import Model
+
+from webapp.reports.detections import first_detections
+from webapp.reports.figures import (
+    DiseaseReport,
+    FieldCounts,
+    LabelCounts,
+    Named,
+    ReportLabel,
+    ReviewBacklog,
+    WeekCounts,
+)
+from webapp.reports.progress import incidence_curves, severity_ratings
+from webapp.reports.scope import NO_FIELD, Scope, having
+from webapp.reports.tallies import Tallies, Tally, count_observations, summed
+
+UNSURE = {"status": "unreviewed", "sure": "false"}
+
+
+class Breakdown:
+    """Each label's two counts for groups of tallies, such as fields or weeks."""
+
+    def __init__(self, scope: Scope, tallies: Tallies, group: Callable[[Tally], Hashable]) -> None:
+        self.scope = scope
+        self.confirmed, self.unreviewed = summed(tallies.confirmed, group), summed(tallies.unreviewed, group)
+
+    def row(self, group: Hashable, labels: list[ReportLabel], **narrower: Any) -> list[LabelCounts]:
+        figure = self.scope.figure
+        return [
+            LabelCounts(
+                label=label.id,
+                confirmed=figure(self.confirmed[group, label.id], **having(label.id, True), **narrower),
+                unreviewed=figure(self.unreviewed[group, label.id], **having(label.id, False), **narrower),
+            )
+            for label in labels
+        ]
+
+
+def build_report(scope: Scope) -> DiseaseReport:
+    tallies = count_observations(scope)
+    overall = Breakdown(scope, tallies, lambda tally: None)
+    labels = sorted(
+        (scope.labels[label] for _all, label in overall.confirmed + overall.unreviewed),
+        key=lambda label: (label.healthy, -overall.confirmed[None, label.id], label.name),
+    )
+    curves = incidence_curves(scope)
+    established, suspected = first_detections(scope, tallies, curves)
+    return DiseaseReport(
+        subject=Named(id=scope.subject.pk, name=scope.subject.name),
+        farm=named(scope.farm),
+        field=named(scope.field),
+        since=scope.since,
+        until=scope.until,
+        observations=scope.figure(tallies.sent.total()),
+        reviewed=scope.figure(tallies.sent.total() - tallies.waiting, status="reviewed"),
+        visits=scope.figure(scope.visits().count()),
+        labels=labels,
+        totals=overall.row(None, labels),
+        fields=by_field(scope, tallies, labels),
+        weeks=by_week(scope, tallies, labels),
+        first_detections=established,
+        suspected=suspected,
+        incidence=curves,
+        severity=severity_ratings(scope, tallies.confirmed),
+        backlog=backlog(scope, tallies),
+    )
+
+
+def named(row: Model | None) -> Named | None:
+    return Named(id=row.pk, name=str(row)) if row else None
+
+
+def by_field(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[FieldCounts]:
+    """The fields with the most confirmed disease come first."""
+    counts = Breakdown(scope, tallies, lambda tally: tally.field)
+
+    def rank(field: int | None) -> tuple[bool, int, int]:
+        diseased = sum(counts.confirmed[field, label.id] for label in labels if not label.healthy)
+        return field is None, -diseased, field or 0
+
+    return [
+        FieldCounts(
+            field=scope.field_names[field] if field else None,
+            observations=scope.figure(tallies.sent[field], field=field or NO_FIELD),
+            unsure=scope.figure(tallies.unsure[field], field=field or NO_FIELD, **UNSURE),
+            labels=counts.row(field, labels, field=field or NO_FIELD),
+        )
+        for field in sorted(tallies.sent, key=rank)
+    ]
+
+
+def monday(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def by_week(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[WeekCounts]:
+    counts = Breakdown(scope, tallies, lambda tally: monday(tally.day))
+    weeks, start = [], monday(scope.since)
+    while start <= scope.until:
+        since, until = max(start, scope.since), min(start + timedelta(days=6), scope.until)
+        row = counts.row(start, labels, since=since, until=until)
+        weeks.append(WeekCounts(since=since, until=until, labels=row))
+        start += timedelta(weeks=1)
+    return weeks
+
+
+def backlog(scope: Scope, tallies: Tallies) -> ReviewBacklog:
+    waiting = scope.history().filter(outcome="", day__lte=scope.until)
+    day = waiting.order_by("day").values_list("day", flat=True).first()
+    earlier, eve = waiting.filter(day__lt=scope.since).count(), scope.since - timedelta(days=1)
+    oldest = day and scope.figure(waiting.filter(day=day).count(), status="unreviewed", since=day, until=day)
+    return ReviewBacklog(
+        in_period=scope.figure(tallies.waiting, status="unreviewed"),
+        unsure=scope.figure(tallies.unsure.total(), **UNSURE),
+        earlier=scope.figure(earlier, status="unreviewed", since=None, until=eve),
+        oldest_day=day,
+        oldest=oldest,
+    )

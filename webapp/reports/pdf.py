@@ -1,0 +1,210 @@
+"""The report that one hands to a grower."""
+
+import io
+from datetime import date
+
+from django.core.files.storage import default_storage
+from django.utils import timezone
+from django.utils.dates import MONTHS_3
+from django.utils.formats import date_format, number_format
+from django.utils.translation import gettext as _
+from PIL import Image, ImageOps
+from reportlab import platypus
+from reportlab.lib.units import mm
+
+from webapp.photos.models import file_name
+from webapp.reports.drawings import incidence_charts, weekly_charts
+from webapp.reports.figures import DiseaseReport, Named, ReportLabel
+from webapp.reports.fonts import REGULAR
+from webapp.reports.mapping import confirmed_as, disease_map
+from webapp.reports.paper import Paper
+from webapp.reports.scope import Scope
+from webapp.reports.sketch import sketch
+from webapp.tags import percent
+
+MAX_MAPS = 2
+MAX_PICTURED_DISEASES = 12
+PHOTOS_ACROSS = 3
+PHOTO_PIXELS = (660, 495)
+
+
+def report_pdf(scope: Scope, report: DiseaseReport) -> bytes:
+    place = " · ".join(str(part) for part in (report.farm or _("All farms"), report.field) if part)
+    period = f"{day(report.since)} – {day(report.until)}"
+    today = timezone.localdate(timezone=scope.farm and scope.farm.zone)
+    paper = Paper(footer=f"Leafscout · {place[:70]} · {day(today)}")
+    # The charts' axes write their dates only as they are drawn.
+    paper.noted("".join(f"{month}".title() + f"{month}" for month in MONTHS_3.values()))
+    paper.write(place, "title")
+    paper.write(
+        _("Disease report for %(subject)s, %(period)s") % {"subject": report.subject, "period": period}
+    )
+    for section in (summary, first_detections, incidence, by_field, severity, trend):
+        section(paper, report)
+    maps(paper, scope, report)
+    diseases(paper, scope, report)
+    return paper.pdf(f"{place}: {report.subject}, {period}")
+
+
+def day(value: date) -> str:
+    return date_format(value, "j M Y")
+
+
+def whole(number: float | None) -> str:
+    return "–" if number is None else number_format(round(number), force_grouping=True)
+
+
+def disease(label: ReportLabel) -> str:
+    return _("%s (notifiable)") % label if label.notifiable else label.name
+
+
+def field(named: Named | None) -> str:
+    return named.name if named else _("No field")
+
+
+def summary(paper: Paper, report: DiseaseReport) -> None:
+    paper.heading(_("Summary"))
+    figures = {"sent": report.observations, "reviewed": report.reviewed, "waiting": report.backlog.in_period}
+    paper.write(
+        _("Observations: %(sent)s, with %(reviewed)s reviewed and %(waiting)s waiting. Visits: %(visits)s.")
+        % {name: whole(figure.count) for name, figure in (figures | {"visits": report.visits}).items()}
+    )
+    if report.labels:
+        rows = [
+            [disease(label), whole(counts.confirmed.count), whole(counts.unreviewed.count)]
+            for label, counts in zip(report.labels, report.totals, strict=True)
+        ]
+        paper.table([_("Finding"), _("Confirmed"), _("Unreviewed")], rows, [4, 1, 1], words=1)
+    paper.write(
+        _(
+            "An observation is one photographed plant. Confirmed: an agronomist named it. Unreviewed: the "
+            "software is sure, but no agronomist has looked. Scouts photograph what catches their eye, so "
+            "these counts do not say how much of a field is affected."
+        ),
+        "note",
+    )
+
+
+def first_detections(paper: Paper, report: DiseaseReport) -> None:
+    if report.first_detections:
+        paper.heading(_("First detections"))
+        sources = {"confirmed": _("Confirmed from photos"), "visit": _("Counted on a visit")}
+        rows = [
+            [day(find.day), find.field, disease(find.label), sources[find.source]]
+            for find in report.first_detections
+        ]
+        paper.table([_("Day"), _("Field"), _("Disease"), _("Evidence")], rows, [2, 4, 4, 4], words=4)
+
+
+def incidence(paper: Paper, report: DiseaseReport) -> None:
+    if not report.visits.count:
+        return
+    paper.heading(_("Incidence at the latest visit"), 45 * mm)
+    paper.write(
+        _(
+            "The share of inspected plants that were affected. A disease that no visit found in a field is "
+            "not listed. AUDPC, the area under the disease progress curve, sums up the period in "
+            "percent-days."
+        ),
+        "note",
+    )
+    rows = [
+        [
+            *(curve.field, disease(curve.label), day(last.day), f"{last.affected} / {last.inspected}"),
+            *(
+                percent(last.share, 1),
+                f"{percent(last.low, 1)} – {percent(last.high, 1)}",
+                whole(curve.audpc),
+            ),
+        ]
+        for curve in report.incidence
+        if curve.ever_found and (last := curve.latest)
+    ]
+    if not rows:
+        paper.write(_("The visits found no disease."))
+        return
+    headings = [_("Field"), _("Disease"), _("Visit"), _("Plants"), _("Incidence"), _("95% interval"), "AUDPC"]
+    paper.table(headings, rows, [17, 19, 13, 11, 11, 16, 9], words=3)
+    paper.drawings(incidence_charts(report, REGULAR))
+
+
+def by_field(paper: Paper, report: DiseaseReport) -> None:
+    rows = [
+        [field(row.field), disease(label), whole(counts.confirmed.count), whole(counts.unreviewed.count)]
+        for row in report.fields
+        for label, counts in zip(report.labels, row.labels, strict=True)
+        if not label.healthy and (counts.confirmed.count or counts.unreviewed.count)
+    ]
+    if rows:
+        paper.heading(_("Observations by field"))
+        paper.table([_("Field"), _("Disease"), _("Confirmed"), _("Unreviewed")], rows, [2, 2, 1, 1], words=2)
+
+
+def severity(paper: Paper, report: DiseaseReport) -> None:
+    if report.severity:
+        paper.heading(_("Severity"), 45 * mm)
+        paper.write(
+            _("The diseased share of each confirmed plant, as a scout or an agronomist rated it."), "note"
+        )
+        rows = [
+            [
+                field(row.field),
+                disease(row.label),
+                whole(row.rated.count),
+                f"{row.mean:.1f}%",
+                whole(row.audpc),
+            ]
+            for row in report.severity
+        ]
+        paper.table(
+            [_("Field"), _("Disease"), _("Rated"), _("Mean"), "AUDPC"], rows, [3, 3, 1, 1, 1], words=2
+        )
+
+
+def trend(paper: Paper, report: DiseaseReport) -> None:
+    if charts := weekly_charts(report, REGULAR):
+        paper.heading(_("Observations by week"), 75 * mm)
+        paper.drawings(charts)
+
+
+def maps(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
+    for label in report.diseases[:MAX_MAPS]:
+        content = disease_map(scope, report, label)
+        if content["shapes"]:
+            paper.heading(_("Map of %s") % label, 112 * mm)
+            paper.write(_("North is up. Filled dots are confirmed and open dots unreviewed."), "note")
+            paper.drawings([sketch(content)], across=1)
+
+
+def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
+    """The latest confirmed photos of each disease that people found, with the agronomist's advice."""
+    found = [
+        label for label, counts in zip(report.diseases, report.totals, strict=False) if counts.confirmed.count
+    ]
+    found += [curve.label for curve in report.incidence if curve.ever_found]
+    advice = dict(scope.subject.labels.values_list("pk", "advice"))
+    for label in list({label.id: label for label in found}.values())[:MAX_PICTURED_DISEASES]:
+        latest = confirmed_as(scope.observations(), label.id).order_by("-day").select_related("field")
+        photos = [
+            [
+                picture(link.photo_id),
+                paper.paragraph(f"{plant.field or _('No field')}, {day(plant.day)}", "note"),
+            ]
+            for plant in latest[:PHOTOS_ACROSS]
+            if (link := plant.photos.first())
+        ]
+        if photos or advice[label.id]:
+            paper.heading(disease(label), (70 if photos else 30) * mm)
+            paper.side_by_side(photos, PHOTOS_ACROSS)
+        if advice[label.id]:
+            paper.heading(_("Advice"), 20 * mm, "subheading")
+            paper.write(advice[label.id])
+
+
+def picture(digest: str) -> platypus.Image:
+    """Made from the preview, which holds no EXIF."""
+    with default_storage.open(file_name(digest, "preview")) as file, Image.open(file) as preview:
+        preview.draft("RGB", PHOTO_PIXELS)
+        ImageOps.pad(preview, PHOTO_PIXELS, color="#eef2e8").save(jpeg := io.BytesIO(), "JPEG", quality=82)
+    jpeg.seek(0)
+    return platypus.Image(jpeg, 56 * mm, 42 * mm)

@@ -1,0 +1,70 @@
+"""How far a disease has got: incidence from visits, and severity from people's ratings."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from itertools import pairwise
+
+from django.db.models import Count, Sum
+
+from webapp.fields.models import Incidence, VisitCount
+from webapp.reports.figures import IncidenceCurve, IncidenceOnDay, SeverityRating
+from webapp.reports.scope import NO_FIELD, Scope
+from webapp.reports.tallies import Tally
+
+
+def audpc(percentages: Sequence[tuple[date, float]]) -> float | None:
+    """The area under the disease progress curve, by trapezoids, in percent-days."""
+    if len(percentages) < 2:
+        return None
+    steps = pairwise(sorted(percentages))
+    return sum((end - start).days * (before + after) / 2 for (start, before), (end, after) in steps)
+
+
+def incidence_curves(scope: Scope) -> list[IncidenceCurve]:
+    """A curve for each field and disease, the highest latest incidence first. One day's visits are pooled."""
+    counts = (
+        VisitCount.objects.filter(visit__in=scope.visits(), label__healthy=False)
+        .values_list("visit__field", "label", "visit__day")
+        .annotate(Sum("affected"), Sum("visit__inspected"), Count("pk"))
+        .order_by("visit__day")
+    )
+    days = defaultdict(list)
+    for field, label, day, affected, inspected, visits in counts:
+        behind = scope.figure(visits, field=field, label=label, since=day, until=day)
+        days[field, label].append(
+            IncidenceOnDay(day=day, visits=behind, **vars(Incidence(affected, inspected)))
+        )
+    curves = [
+        IncidenceCurve(
+            field=scope.field_names[field],
+            label=scope.labels[label],
+            days=points,
+            audpc=audpc([(point.day, 100 * point.affected / point.inspected) for point in points]),
+            visits=scope.figure(sum(point.visits.count for point in points), field=field, label=label),
+        )
+        for (field, label), points in days.items()
+    ]
+    return sorted(curves, key=lambda curve: (-curve.latest.share, curve.field.name, curve.label.name))
+
+
+def severity_ratings(scope: Scope, confirmed: list[Tally]) -> list[SeverityRating]:
+    days = defaultdict(list)
+    for tally in confirmed:
+        if tally.rated and not scope.labels[tally.label].healthy:
+            days[tally.field, tally.label].append(tally)
+    ratings = []
+    for (field, label), tallies in days.items():
+        rated = sum(tally.rated for tally in tallies)
+        means = [(tally.day, tally.severity_sum / tally.rated) for tally in tallies]
+        ratings.append(
+            SeverityRating(
+                field=scope.field_names[field] if field else None,
+                label=scope.labels[label],
+                mean=sum(tally.severity_sum for tally in tallies) / rated,
+                # Plants from anywhere on the farm make no curve.
+                audpc=audpc(means) if field else None,
+                rated=scope.figure(rated, field=field or NO_FIELD, label=label, rated="true"),
+            )
+        )
+    return sorted(ratings, key=lambda rating: -rating.mean)

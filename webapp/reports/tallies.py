@@ -1,0 +1,62 @@
+"""A period's observations, counted by field, day and label. All else is summed from these."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import Count, Sum
+
+from webapp.reports.scope import Scope
+
+
+class Tally(NamedTuple):
+    field: int | None
+    day: date
+    label: int
+    observations: int
+    rated: int = 0
+    severity_sum: float = 0
+
+
+@dataclass(frozen=True)
+class Tallies:
+    confirmed: list[Tally]
+    unreviewed: list[Tally]
+    """Only where the model is sure: an unsure guess is no detection."""
+    unsure: Counter[int | None]
+    """By field, as is `sent`."""
+    sent: Counter[int | None]
+    waiting: int
+
+
+def count_observations(scope: Scope) -> Tallies:
+    observations = scope.observations()
+    confirmed = (
+        observations.filter(labels__isnull=False)
+        .values_list("field", "day", "labels")
+        .annotate(observations=Count("*"), rated=Count("severity"), severity_sum=Sum("severity"))
+    )
+    guesses = (
+        observations.filter(outcome="")
+        .values_list("field", "day", "diagnosis__label", "diagnosis__sure")
+        .annotate(observations=Count("*"))
+    )
+    unreviewed, unsure, waiting = [], Counter[int | None](), 0
+    for field, day, label, sure, count in guesses:
+        waiting += count
+        if sure:
+            unreviewed.append(Tally(field, day, label, count))
+        elif label is not None:
+            unsure[field] += count
+    sent = Counter(dict(observations.values_list("field").annotate(Count("pk"))))
+    return Tallies([Tally(*row) for row in confirmed], unreviewed, unsure, sent, waiting)
+
+
+def summed(tallies: list[Tally], group: Callable[[Tally], Hashable]) -> Counter[tuple[Hashable, int]]:
+    """Observations by (group, label)."""
+    totals: Counter[tuple[Hashable, int]] = Counter()
+    for tally in tallies:
+        totals[group(tally), tally.label] += tally.observations
+    return totals
