@@ -1,0 +1,64 @@
+from datetime import UTC, date, datetime
+
+import pytest
+from django.utils import timezone
+
+from tests.fixtures.cases import decide, make_case
+from webapp.alerts.digests import last_week, queue_digests
+from webapp.alerts.models import Alert
+from webapp.alerts.raising import raise_alerts
+from webapp.notices.models import MailPreferences
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """clock(day, hour) sets the time in June 2026, whose Mondays are the 1st, 8th and 15th."""
+
+    def set_to(day, hour=12):
+        monkeypatch.setattr(timezone, "now", lambda: datetime(2026, 6, day, hour, tzinfo=UTC))
+
+    return set_to
+
+
+def test_a_week_ends_by_the_farms_clocks(clock, scout, neighbour, agronomist, farm):
+    farm.time_zone = "America/Los_Angeles"
+    farm.save()
+    clock(15, 7)
+    assert [last_week(user).day for user in (neighbour, scout, agronomist)] == [8, 1, 1]
+    clock(15, 13)
+    assert last_week(agronomist) == date(2026, 6, 8)
+
+
+def test_once_a_week_and_own_farms_only(
+    clock, seen, visit, subject, scout, neighbour, agronomist, admin, settings, run_jobs, mailoutbox, web, api
+):
+    clock(3)
+    decide(seen(), agronomist, "rust")
+    seen()
+    seen(sure=False)
+    visit(0)
+    make_case(subject, neighbour, "leaf_spot", photos=0, taken_at=timezone.now())
+    raise_alerts()
+    Alert.objects.update(created_at=timezone.now())
+    MailPreferences.objects.create(user=admin, digest=False)
+    settings.MAIL_IS_SET_UP = True
+    for day in (8, 8, 10):
+        clock(day)
+        queue_digests()
+        run_jobs("general")
+    assert len(mailoutbox) == 3
+    bodies = {mail.to[0]: mail.body for mail in mailoutbox}
+    for line in ("Rust: 1 confirmed, 1 suspected", "Observations: 3.", "Visits: 1.", "First detection: Rust"):
+        assert line in bodies[scout.email]
+        assert line not in bodies[neighbour.email]
+    assert "Riverside" not in bodies[scout.email]
+    assert "Hillside" in bodies[agronomist.email] and "Riverside" in bodies[agronomist.email]
+    assert "Rust: 1 confirmed" in web(scout).get("/alerts/digest/").text
+    assert len(api(neighbour).get("/api/v1/alerts/digest/").json()["farms"]) == 1
+
+    seen()
+    mailoutbox.clear()
+    clock(17)
+    queue_digests()
+    run_jobs("general")
+    assert {mail.to[0] for mail in mailoutbox} == {scout.email, agronomist.email}

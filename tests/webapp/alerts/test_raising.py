@@ -1,0 +1,141 @@
+import pytest
+from django.template.loader import render_to_string
+
+from tests.fixtures.cases import decide, notices
+from tests.fixtures.people import make_user
+from webapp.accounts.models import Role
+from webapp.alerts import raising
+from webapp.alerts.models import Alert
+from webapp.alerts.raising import raise_alerts
+from webapp.reviewing.decisions import undo
+
+
+@pytest.fixture
+def news(admin):
+    """news() scans twice and returns what an admin has been told since the last call."""
+
+    def scan():
+        raise_alerts()
+        raise_alerts()
+        told = notices(admin)
+        admin.notices.all().delete()
+        return told
+
+    return scan
+
+
+def test_a_first_detection_is_suspected_then_confirmed_once_each(seen, news, agronomist):
+    case = seen(days_ago=3)
+    assert news() == [f"First detection: Rust, North (Hillside), {case.day}, suspected by the model"]
+    second = seen(days_ago=2)
+    assert not news()
+    decide(case, agronomist, "rust")
+    assert news() == [f"First detection: Rust, North (Hillside), {case.day}, confirmed by an agronomist"]
+    decide(second, agronomist, "rust")
+    assert not news()
+    seen()
+    decide(seen(days_ago=20), agronomist, "rust")
+    assert not news()
+
+
+def test_what_raises_nothing(seen, news, agronomist, subject):
+    decide(seen("healthy"), agronomist, "healthy")
+    decide(seen("blight"), agronomist, outcome="unusable")
+    seen("blight", sure=False)
+    seen(field=None)
+    assert not news()
+    subject.kind = "species"
+    subject.save()
+    seen()
+    assert not news()
+
+
+def test_each_field_and_each_season_has_its_first(seen, news, farm, agronomist):
+    decide(seen(days_ago=400), agronomist, "rust")
+    decide(seen(days_ago=300), agronomist, "rust")
+    assert len(news()) == 1
+    decide(seen(), agronomist, "rust")
+    decide(seen(field=farm.fields.create(name="South")), agronomist, "rust")
+    assert len(news()) == 2
+
+
+def test_a_notifiable_disease_needs_no_field_and_stays_suspected_at_the_laboratory(seen, news, agronomist):
+    case = seen("blight", field=None)
+    assert news() == [f"Notifiable: Blight, Hillside, {case.day}, suspected by the model"]
+    decide(case, agronomist, outcome="laboratory")
+    assert not news()
+    assert Alert.objects.standing().count() == 1
+
+
+def test_a_label_that_becomes_notifiable_alerts_again(seen, news, subject, agronomist):
+    decide(seen(), agronomist, "rust")
+    news()
+    subject.labels.filter(name="rust").update(notifiable=True)
+    assert [text.split(":")[0] for text in news()] == ["Notifiable"]
+    assert Alert.objects.count() == 1
+
+
+def test_an_undone_review_withdraws_its_alert_and_spoils_no_later_one(seen, news, agronomist):
+    case = seen()
+    news()
+    slip = decide(case, agronomist, "rust")
+    news()
+    undo(decision=slip, actor=agronomist)
+    assert [text.split(".")[0] for text in news()] == ["Alert withdrawn"]
+    decide(case, agronomist, "rust")
+    assert [text.split(":")[0] for text in news()] == ["First detection"]
+
+
+def test_incidence_alerts_at_each_crossing(visit, news, subject):
+    subject.labels.filter(name="rust").update(incidence_threshold=2.3)
+    visit(0, days_ago=30)
+    assert not news()
+    visit(23, days_ago=25)
+    assert [text.endswith("counted on a visit") for text in news()] == [True]
+    visit(100, days_ago=20)
+    assert ["100 of 1000 plants, 10.0% (95% interval 8.3% to 12.0%)" in text for text in news()] == [True]
+    visit(300, days_ago=15)
+    visit(1, days_ago=15)
+    visit(10, days_ago=10)
+    assert not news()
+    mistake = visit(50)
+    assert [text.split(":")[0] for text in news()] == ["Over the threshold"]
+    mistake.delete()
+    assert ["withdrawn" in text and "50 of 1000" in text for text in news()] == [True]
+
+
+def test_of_two_scans_at_once_one_writes(seen, admin, monkeypatch):
+    seen()
+    read = raising.pending_changes
+
+    def overtaken():
+        changes = list(read())
+        monkeypatch.undo()
+        raise_alerts()
+        return changes
+
+    monkeypatch.setattr(raising, "pending_changes", overtaken)
+    raise_alerts()
+    assert (Alert.objects.count(), len(notices(admin))) == (1, 1)
+
+
+def test_many_at_once_make_one_notice(seen, news, farm):
+    for number in range(6):
+        seen("rust" if number else "blight", field=farm.fields.create(name=str(number)))
+    [text] = news()
+    assert text.startswith("6 alerts for Hillside.\nNotifiable")
+
+
+def test_alerts_reach_only_those_with_access(seen, visit, scout, neighbour, agronomist, other_farm, web, api):
+    outsider = make_user("outsider", Role.AGRONOMIST, other_farm, all_farms=False)
+    case = seen("blight")
+    visit(5)
+    raise_alerts()
+    for user, count in ((scout, 2), (agronomist, 2), (neighbour, 0), (outsider, 0)):
+        assert len(notices(user)) == api(user).get("/api/v1/alerts/").json()["count"] == count
+        assert web(user).get("/alerts/").text.count("North (Hillside)") == count
+        assert render_to_string("alerts/recent.html", {"user": user}).count("North (Hillside)") == count
+    assert str(case.pk) in web(scout).get(Alert.objects.get(kind="notifiable").get_absolute_url()).text
+    assert "Rust" in web(scout).get(Alert.objects.get(kind="first").get_absolute_url()).text
+    assert "Blight" not in web(scout).get("/alerts/?kind=first").text
+    assert "North" not in web(scout).get(f"/alerts/?farm={other_farm.pk}").text

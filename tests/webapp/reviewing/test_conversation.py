@@ -1,0 +1,67 @@
+import pytest
+
+from tests.fixtures.cases import decide, notices
+from tests.fixtures.people import make_user
+from webapp.accounts.models import Role
+from webapp.reviewing.conversation import comment
+from webapp.reviewing.decisions import undo
+
+
+def test_comments_go_both_ways(new_case, api, scout, agronomist, colleague, outsider, admin):
+    case = new_case()
+
+    def say(user, text):
+        return api(user).post(f"/api/v1/observations/{case.pk}/comments/", {"text": text}).status_code
+
+    assert say(scout, "Is it spreading?") == 201
+    assert [len(notices(user)) for user in (agronomist, colleague, outsider, admin, scout)] == [1, 1, 0, 0, 0]
+    say(agronomist, "Check the next row.")
+    say(scout, "It is there too.")
+    assert "Check the next row." in notices(scout)[0]
+    assert [len(notices(user)) for user in (agronomist, colleague)] == [2, 1]
+    assert scout.notices.get().url == case.get_absolute_url()
+    assert agronomist.notices.first().url == f"/review/{case.pk}/"
+    assert (say(outsider, "Hello"), say(scout, "  ")) == (404, 400)
+
+
+def test_someone_who_has_left_the_farm_hears_nothing(new_case, scout, agronomist):
+    case = new_case()
+    scout.farms.clear()
+    decide(case, agronomist, "blight")
+    comment(observation=case, author=agronomist, text="Pull them up.")
+    assert not notices(scout)
+
+
+def test_only_decisions_that_ask_something_are_mailed(
+    new_case, scout, agronomist, settings, run_jobs, mailoutbox
+):
+    settings.MAIL_IS_SET_UP = True
+    decide(new_case(), agronomist, "rust")
+    decide(new_case(), agronomist, outcome="retake", comment="The underside, please.")
+    run_jobs("general")
+    assert len(notices(scout)) == 2
+    assert [mail.to for mail in mailoutbox] == [[scout.email]]
+    assert "The underside, please." in mailoutbox[0].body
+
+
+def test_history_holds_every_change(new_case, api, scout, agronomist):
+    case = new_case(severity=5)
+    undo(decision=decide(case, agronomist, "blight", comment="Look", severity=20), actor=agronomist)
+    entries = api(scout).get(f"/api/v1/observations/{case.pk}/history/").json()
+    assert [(entry["actor"], entry["action"], entry["text"]) for entry in entries] == [
+        ("scout", "sent", ""),
+        ("Model #1", "diagnosed", "Rust, 90%"),
+        ("agronomist", "reviewed", "Corrected: Blight; severity 20% (was 5%)"),
+        ("agronomist", "comment", "Look"),
+        ("agronomist", "undone", "Corrected: Blight"),
+    ]
+
+
+@pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
+def test_the_comment_form(new_case, web, farm, neighbour, headers):
+    address = f"/review/{new_case().pk}/comments/"
+    teammate = web(make_user("teammate", Role.SCOUT, farm))
+    page = teammate.post(address, {"text": "<b>wet\0 week</b>"}, headers=headers, follow=True).text
+    assert "&lt;b&gt;wet week&lt;/b&gt;" in page
+    assert "Write a comment first" in teammate.post(address, {}, headers=headers, follow=True).text
+    assert web(neighbour).post(address, {"text": "Hello"}, headers=headers).status_code == 404
