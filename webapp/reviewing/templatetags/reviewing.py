@@ -2,7 +2,7 @@ from django import template
 
 from webapp.reviewing.decisions import state_of
 from webapp.reviewing.history import history
-from webapp.scouting.models import Observation
+from webapp.scouting.models import Diagnosis
 from webapp.subjects.models import Label
 
 register = template.Library()
@@ -11,6 +11,5 @@ register.filter(state_of)
 
 
 @register.filter
-def other_guesses(case: Observation) -> list[tuple[Label, float]]:
-    answer = case.diagnosis.label if case.diagnosis else None
-    return [(label, share) for label, share in case.likeliest() if label != answer][:2]
+def other_guesses(diagnosis: Diagnosis) -> list[tuple[Label, float]]:
+    return [(label, share) for label, share in diagnosis.likeliest() if label != diagnosis.label][:2]
