@@ -23,7 +23,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 Answer = np.ndarray | PhotoError
 
-CPU_BATCH = 4
 MAX_GPU_BATCH = 256
 GPU_BYTES_A_PHOTO = 32 * 2**20
 STORE_EVERY = 256
@@ -69,7 +68,7 @@ def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Genera
         yield from forward(network, [read(samples[0])])
     else:
         # A core that decodes and embeds photos of its own never waits for another.
-        size = max(1, min(CPU_BATCH, len(samples) // torch.get_num_threads()))
+        size = max(1, min(network.batch, len(samples) // torch.get_num_threads()))
         batches = batched(samples, size)
         with closing(in_lanes(lambda batch: forward(network, list(map(read, batch))), batches)) as done:
             for answers in done:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcore.backbones.linear import Linear, fastest
+from mlcore.backbones.layers import Linear
 from mlcore.backbones.network import Network, Taps, Weights
 
 WIDTH = 384
@@ -20,11 +20,14 @@ TAPPED = (4, 8, 12)
 class Dinov2(Network):
     positions: Tensor
     class_token: Tensor
+    batch = 2
 
     def __init__(self, weights: Weights, side: int) -> None:
         super().__init__(weights, side)
         self.grid = side // PATCH
-        self.project = Linear(weights["patch_embed.proj.weight"].flatten(1), weights["patch_embed.proj.bias"])
+        self.project = Linear(
+            weights["patch_embed.proj.weight"].flatten(1), weights["patch_embed.proj.bias"], "none"
+        )
         self.register_buffer("positions", resample(weights["pos_embed"][0, 1:], self.grid))
         self.register_buffer("class_token", weights["cls_token"] + weights["pos_embed"][:, :1])
         self.blocks = nn.ModuleList(Block(weights, f"blocks.{index}") for index in range(DEPTH))
@@ -49,10 +52,9 @@ class Dinov2(Network):
         return salience.flatten(1)[:, None] @ places
 
     def accelerate(self) -> None:
-        for block in self.blocks:
-            for name, layer in list(block.named_children()):
-                if isinstance(layer, Linear):
-                    setattr(block, name, fastest(layer))
+        for layer in self.blocks.modules():
+            if isinstance(layer, Linear):
+                layer.accelerate(rows=self.batch * (self.grid**2 + 1))
 
 
 class Block(nn.Module):
@@ -62,21 +64,29 @@ class Block(nn.Module):
         super().__init__()
         self.norm1 = layer_norm(weights, f"{name}.norm1")
         self.qkv = linear(weights, f"{name}.attn.qkv")
-        self.merge = linear(weights, f"{name}.attn.proj", weights[f"{name}.ls1.gamma"])
+        self.merge = linear(weights, f"{name}.attn.proj", gain=weights[f"{name}.ls1.gamma"])
         self.norm2 = layer_norm(weights, f"{name}.norm2")
-        self.widen = linear(weights, f"{name}.mlp.fc1")
-        self.narrow = linear(weights, f"{name}.mlp.fc2", weights[f"{name}.ls2.gamma"])
+        self.widen = linear(weights, f"{name}.mlp.fc1", "gelu")
+        self.narrow = linear(weights, f"{name}.mlp.fc2", gain=weights[f"{name}.ls2.gamma"])
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         query, key, value = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value)
-        tokens = tokens + self.merge(attended.transpose(1, 2).flatten(2))
-        return tokens + self.narrow(functional.gelu(self.widen(self.norm2(tokens)))), query, key
+        tokens = tokens + self.merge(attend(query, key, value).transpose(1, 2).flatten(2))
+        return tokens + self.narrow(self.widen(self.norm2(tokens))), query, key
 
 
-def linear(weights: Weights, name: str, gain: Tensor | None = None) -> Linear:
+def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.is_cpu and query.dtype == torch.bfloat16:
+        # Here the fused kernel takes twice as long.
+        return (query * query.shape[3] ** -0.5 @ key.transpose(2, 3)).softmax(3) @ value
+    return functional.scaled_dot_product_attention(query, key, value)
+
+
+def linear(weights: Weights, name: str, activation: str = "none", gain: Tensor | None = None) -> Linear:
     weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
-    return Linear(weight, bias) if gain is None else Linear(weight * gain[:, None], bias * gain)
+    if gain is not None:
+        weight, bias = weight * gain[:, None], bias * gain
+    return Linear(weight, bias, activation)
 
 
 def layer_norm(weights: Weights, name: str) -> nn.LayerNorm:

@@ -33,6 +33,8 @@ class Network(nn.Module, ABC):
 
     mean: Tensor
     std: Tensor
+    batch: int
+    """How many photos one CPU core handles best at a time."""
 
     def __init__(self, weights: Weights, side: int) -> None:
         super().__init__()
