@@ -10,7 +10,7 @@ REACH = 3.0
 
 
 def departure(pixels: Tensor) -> Tensor:
-    """How far each pixel's colour is from the mean colour of the photo's border, as (photos, 1, side, side)."""
+    """Each pixel's distance from the mean colour of the photo's border, as (photos, 1, side, side)."""
     border = torch.cat([pixels[:, :, 0], pixels[:, :, -1], pixels[..., 0], pixels[..., -1]], dim=2)
     return (pixels.contiguous() - border.mean(2)[..., None, None]).abs().amax(1, keepdim=True)
 
@@ -22,7 +22,7 @@ def steps(like: Tensor) -> Tensor:
 
 
 def find_window(pixels: Tensor) -> tuple[Tensor, Tensor]:
-    """The centre (photos, 2) and half side (photos, 1) of a square around the object; at most the whole photo."""
+    """The centre (photos, 2) and half side (photos, 1) of a square around the object, from -1 to 1."""
     unlike = (departure(pixels) > UNLIKE).float()
     # A majority in each 3×3 square ignores specks.
     solid = (functional.avg_pool2d(unlike, 3, stride=1, padding=1)[:, 0] > 0.5).float()
@@ -30,7 +30,7 @@ def find_window(pixels: Tensor) -> tuple[Tensor, Tensor]:
     shares = profiles / profiles.sum(2, keepdim=True)
     centre = (shares * steps(pixels)).sum(2)
     variance = (shares * (steps(pixels) - centre[..., None]) ** 2).sum((1, 2))
-    return centre, (REACH * variance.sqrt()).clamp(0.05, 1)[:, None]
+    return centre, (REACH * variance.sqrt()).clamp(0.05, 1.0)[:, None]
 
 
 def crop(pixels: Tensor, centre: Tensor, half: Tensor, padding: str = "border") -> Tensor:
