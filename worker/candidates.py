@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mlcore.comparison import Comparison, Pair, compare
+from mlcore.comparison import Pair, compare
 from mlcore.errors import ModelError
 from mlcore.predictions import Prediction
 from mlcore.progress import Progress
@@ -31,13 +31,15 @@ def judge(candidate: "Model", version: Version, progress: Progress) -> Verdict |
     except ModelError as error:
         # A live model that cannot run is no reason to throw away its replacement.
         reasons = [f"It could not be compared with the live model. {error}"]
-        empty: Comparison = compare([])
-        return Verdict(live, empty.model_copy(update={"reasons": reasons}))
+        return Verdict(live, compare([]).model_copy(update={"reasons": reasons}))
 
 
 def answer_pairs(live: "Model", candidate: "Model", version: Version, progress: Progress) -> list[Pair]:
+    from worker.renamed import Renamed
+
     today = TodaysLabels(version.subject)
-    known = {today.name(label) for label in (*live.card.labels, *candidate.card.labels)}
+    models = [Renamed.of(model, today.name) for model in (live, candidate)]
+    known = {label for model in models for label in model.card.labels}
     # Photos of a label that neither model knows would only pad the count.
     samples = [
         sample
@@ -45,15 +47,15 @@ def answer_pairs(live: "Model", candidate: "Model", version: Version, progress: 
         if today.name(sample.label) in known
     ]
     progress.stage("Comparing with the live model", 2 * len(samples))
-    answers = (model.predict(samples, StoredVectors(), progress) for model in (live, candidate))
+    answers = (model.predict(samples, StoredVectors(), progress) for model in models)
     from_field = version.field_digests()
     return [
         Pair(
             sample.digest,
             "field" if sample.digest in from_field else "imported",
             today.name(sample.label),
-            today.name(old.label),
-            today.name(new.label),
+            old.label,
+            new.label,
         )
         for sample, old, new in zip(samples, *answers, strict=True)
         if isinstance(old, Prediction) and isinstance(new, Prediction)

@@ -24,8 +24,8 @@ def read_model(files: ModelFiles) -> "Model":
         return Model.load(Path(folder))
 
 
-# Heads share their backbone and take a few megabytes; a whole network can take hundreds.
-warm_head = lru_cache(16)(read_model)
+# Heads share their backbone and take tens of megabytes at most; a whole network can take hundreds.
+warm_head = lru_cache(6)(read_model)
 warm_network = lru_cache(2)(read_model)
 
 

@@ -1,8 +1,7 @@
 """An old model, answering with the subject's present labels."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from mlcore.cache import NO_CACHE, VectorCache
@@ -11,12 +10,11 @@ from mlcore.model import Model
 from mlcore.predictions import Prediction
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
+from webapp.training.labels import renamed
 
 
 @dataclass(frozen=True)
 class Renamed(Model):
-    """Labels that have been merged add up their probabilities."""
-
     original: Model
     names: dict[str, str]
 
@@ -34,10 +32,6 @@ class Renamed(Model):
         self, samples: Sequence[Sample], cache: VectorCache = NO_CACHE, progress: Progress = SILENT
     ) -> list[Prediction | PhotoError]:
         answers = self.original.predict(samples, cache, progress)
-        return [self.rename(answer) if isinstance(answer, Prediction) else answer for answer in answers]
-
-    def rename(self, prediction: Prediction) -> Prediction:
-        probabilities: dict[str, float] = defaultdict(float)
-        for label, probability in prediction.probabilities.items():
-            probabilities[self.names[label]] += probability
-        return replace(prediction, probabilities=dict(probabilities))
+        return [
+            renamed(answer, self.names) if isinstance(answer, Prediction) else answer for answer in answers
+        ]

@@ -104,7 +104,7 @@ def scored_photos(request: UserRequest, pk: int) -> HttpResponse:
 
 @reviewers_only
 def differences(request: UserRequest, pk: int) -> HttpResponse:
-    trial = get_object_or_404(Trial, candidate=pk)
+    trial = get_object_or_404(Trial, candidate=find_model(pk))
     subject = trial.candidate.subject
     today = TodaysLabels(subject)
     page = page_of(request, trial.differences)

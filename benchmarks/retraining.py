@@ -1,0 +1,138 @@
+"""Retraining after new labels, against a first run and against embedding 200 photos.
+
+    python -m benchmarks.retraining DATASET
+
+Both runs go through the app's own jobs, in a throwaway home. The new photos have never been embedded,
+which is the harder case: a reviewed photo was embedded when it was diagnosed.
+"""
+
+import argparse
+import os
+import random
+import tempfile
+import time
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+from unittest.mock import patch
+
+import django
+from django.core.management import call_command
+
+from mlcore.datasets.reading import open_dataset
+from mlcore.recipe import Recipe
+from mlcore.samples import Sample
+
+if TYPE_CHECKING:
+    from webapp.subjects.models import Subject
+
+YARDSTICK_PHOTOS = 200
+TARGET_RATIO = 20
+
+
+def store(sample: Sample) -> None:
+    from webapp.photos.storing import save_photos, take_in
+
+    with sample.open() as stream:
+        save_photos([take_in(stream)])
+
+
+def import_photos(subject: "Subject", samples: Sequence[Sample]) -> None:
+    from webapp.datasets.models import Assignment
+
+    labels = {name: subject.label_named(name) for name in {sample.label for sample in samples}}
+    for sample in samples:
+        store(sample)
+        subject.items.create(photo_id=sample.digest, label=labels[sample.label])
+        if sample.split:
+            Assignment.objects.create(subject=subject, digest=sample.digest, split=sample.split)
+
+
+def review_photos(subject: "Subject", samples: Sequence[Sample]) -> None:
+    from webapp.accounts.models import Farm
+    from webapp.datasets.reviewed import set_reviewed
+
+    farm = Farm.objects.create(name="Benchmark")
+    for sample in samples:
+        store(sample)
+        label = subject.label_named(sample.label)
+        set_reviewed(
+            observation_id=uuid.uuid4(), subject=subject, farm=farm, label=label, digests=[sample.digest]
+        )
+
+
+def timed_run(subject: "Subject", method: str) -> tuple[float, set[str]]:
+    """The seconds from request to verdict, and the digests of the photos that were opened."""
+    from webapp.storage import DurableStorage
+    from webapp.training.runs import start_run
+    from worker.running import drain
+
+    with patch.object(DurableStorage, "path", autospec=True, side_effect=DurableStorage.path) as paths:
+        start = time.perf_counter()
+        run = start_run(subject=subject, recipe=Recipe(method), user=None)
+        drain("general", "benchmark")
+        seconds = time.perf_counter() - start
+    run.refresh_from_db()
+    if run.model is None:
+        raise SystemExit(run.job.error)
+    names = (call.args[1] for call in paths.call_args_list)
+    return seconds, {Path(name).name for name in names if name.startswith("originals/")}
+
+
+def time_embedding(samples: Sequence[Sample], method: str) -> float:
+    from mlcore.embedding import embed
+    from mlcore.methods.heads import BACKBONES
+
+    embed(samples[:8], backbone=BACKBONES[method])  # Loading the weights counts toward none of the figures.
+    start = time.perf_counter()
+    embed(samples, backbone=BACKBONES[method])
+    return time.perf_counter() - start
+
+
+def measure(samples: Sequence[Sample], new_labels: int, method: str) -> None:
+    from django.db import transaction
+
+    from mlcore import devices
+    from webapp.subjects.models import Subject
+    from worker.registry import load_tasks
+
+    load_tasks()
+    new, old = samples[:new_labels], samples[new_labels:]
+    subject = Subject.objects.create(name="Benchmark", slug="benchmark")
+    with transaction.atomic():
+        import_photos(subject, old)
+    yardstick = old[:YARDSTICK_PHOTOS]
+    embedding = time_embedding(yardstick, method)
+    first, _ = timed_run(subject, method)
+    review_photos(subject, new)
+    second, opened = timed_run(subject, method)
+    again = len(opened - {sample.digest for sample in new})
+    met = not again and second <= max(first / TARGET_RATIO, embedding)
+    print(f"{method} on {devices.description()}")
+    print(f"first run, {len(old)} photos: {first:.1f} s")
+    print(f"embedding {len(yardstick)} photos: {embedding:.1f} s")
+    print(f"retraining after {len(new)} new labels: {second:.1f} s, 1/{first / second:.1f} of the first run")
+    print(f"photos embedded: {len(opened) - again} new, {again} again")
+    print(f"target: {'met' if met else 'missed'}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("--new-labels", type=int, default=50)
+    parser.add_argument("--photos", type=int, help="use only this many of the dataset's photos")
+    parser.add_argument("--method", choices=["standard", "fast"], default="standard")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home, open_dataset(options.dataset) as dataset:
+        os.environ.update(LEAFSCOUT_HOME=home, DJANGO_SETTINGS_MODULE="webapp.settings")
+        for elsewhere in ("DATABASE_URL", "REDIS_URL"):
+            os.environ.pop(elsewhere, None)
+        django.setup()
+        call_command("migrate", verbosity=0)
+        samples = random.Random(0).sample(dataset.samples, len(dataset.samples))[: options.photos]
+        measure(samples, options.new_labels, options.method)
+
+
+if __name__ == "__main__":
+    main()
