@@ -126,7 +126,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, open_dataset(options.dataset) as dataset:
         os.environ.update(LEAFSCOUT_HOME=home, DJANGO_SETTINGS_MODULE="webapp.settings")
-        for elsewhere in ("DATABASE_URL", "REDIS_URL"):
+        for elsewhere in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_S3_BUCKET"):
             os.environ.pop(elsewhere, None)
         django.setup()
         call_command("migrate", verbosity=0)
