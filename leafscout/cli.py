@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from leafscout.commands import datasets, models, server
+from leafscout.commands import datasets, importing, models, server
 from mlcore.errors import Refusal
 
 
@@ -14,7 +14,7 @@ def cli() -> None:
     """Identify plants and their diseases from photos."""
 
 
-for command in (*server.COMMANDS, *datasets.COMMANDS, *models.COMMANDS):
+for command in (*server.COMMANDS, *datasets.COMMANDS, *importing.COMMANDS, *models.COMMANDS):
     cli.add_command(command)
 
 

@@ -172,6 +172,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Leafscout API",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"SubjectKindEnum": "webapp.subjects.models.Subject.Kind"},
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

@@ -1,3 +1,145 @@
-from django.urls import URLPattern
+"""Subjects and their labels."""
 
-urlpatterns: list[URLPattern] = []
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.functional import cached_property
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from webapp.api.access import IsAdminOrReading, IsReviewer, caller
+from webapp.datasets.deleting import delete_subject
+from webapp.datasets.forms import MAX_ID
+from webapp.subjects import labelling
+from webapp.subjects.forms import LABEL_FIELDS
+from webapp.subjects.models import Label, Subject
+
+SLUG = "[-a-zA-Z0-9_]+"
+OF_SUBJECT = f"subjects/(?P<slug>{SLUG})"
+WITHOUT_PUT = ["get", "post", "patch", "delete", "head", "options"]
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=MAX_ID, **options)
+
+
+class SubjectPart(viewsets.GenericViewSet):
+    """Rows that belong to the subject in the address."""
+
+    lookup_value_regex = "[0-9]{1,18}"
+    filter_backends = []
+
+    @cached_property
+    def subject(self) -> Subject:
+        return get_object_or_404(Subject, slug=self.kwargs["slug"])
+
+    def get_queryset(self) -> QuerySet:
+        return super().get_queryset().filter(subject=self.subject)
+
+    def validated(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+        given = serializer(data=self.request.data)
+        given.is_valid(raise_exception=True)
+        return given.validated_data
+
+    def paged(self, rows: Any, serializer: type[serializers.Serializer]) -> Response:
+        page = self.paginate_queryset(rows)
+        return self.get_paginated_response(
+            serializer(page, many=True, context={"request": self.request}).data
+        )
+
+
+class SubjectSerializer(serializers.ModelSerializer):
+    live_model = serializers.IntegerField(source="live.model_id", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Subject
+        fields = ["slug", "name", "kind", "live_model", "created_at"]
+        read_only_fields = ["slug"]
+
+
+class SubjectViewSet(viewsets.ModelViewSet):
+    """Anyone signed in may read subjects. Deleting one deletes its labels, photos and models."""
+
+    queryset = Subject.objects.select_related("live")
+    serializer_class = SubjectSerializer
+    permission_classes = [IsAdminOrReading]
+    lookup_field = "slug"
+    lookup_value_regex = SLUG
+    http_method_names = WITHOUT_PUT
+
+    def perform_destroy(self, instance: Subject) -> None:
+        delete_subject(subject=instance, user=caller(self.request))
+
+
+class SubjectLabelSerializer(serializers.ModelSerializer):
+    aliases = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = Label
+        fields = ["id", *LABEL_FIELDS, "aliases"]
+
+    def validate_incidence_threshold(self, value: float | None) -> float | None:
+        if value is not None and not 0 <= value <= 100:  # NaN passes the model's two bounds.
+            raise serializers.ValidationError("Give a percentage.")
+        return value
+
+    def update(self, instance: Label, validated_data: dict[str, Any]) -> Label:
+        for name, value in validated_data.items():
+            setattr(instance, name, value)
+        labelling.save_label(label=instance)
+        return instance
+
+    def create(self, validated_data: dict[str, Any]) -> Label:
+        label = labelling.add_label(subject=validated_data.pop("subject"), name=validated_data.pop("name"))
+        # A form that leaves out `healthy` reads as false, which would overrule the guess from the name.
+        return self.update(
+            label, {name: v for name, v in validated_data.items() if name in self.initial_data}
+        )
+
+
+class MergeSerializer(serializers.Serializer):
+    into = id_field(help_text="The id of the label that stays.")
+
+
+class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
+    """Agronomists may change `advice`, and admins anything. A former `name` keeps working as an alias."""
+
+    queryset = Label.objects.all()
+    serializer_class = SubjectLabelSerializer
+    http_method_names = WITHOUT_PUT
+
+    def get_permissions(self) -> list[BasePermission]:
+        return [IsReviewer() if self.action == "partial_update" else IsAdminOrReading()]
+
+    def perform_create(self, serializer: serializers.BaseSerializer) -> None:
+        serializer.save(subject=self.subject)
+
+    def perform_update(self, serializer: serializers.BaseSerializer) -> None:
+        if not caller(self.request).is_admin and set(serializer.validated_data) - {"advice"}:
+            raise PermissionDenied("Agronomists may change only a label's advice.")
+        serializer.save()
+
+    def perform_destroy(self, instance: Label) -> None:
+        labelling.delete_label(label=instance, user=caller(self.request))
+
+    @extend_schema(request=MergeSerializer)
+    @action(["post"], detail=True)
+    def merge(self, request: Request, slug: str, pk: str) -> Response:
+        """Gives this label's photos, diagnoses and reviews to another, which is returned."""
+        label = self.get_object()
+        into = get_object_or_404(self.subject.labels, pk=self.validated(MergeSerializer)["into"])
+        merged = labelling.merge_labels(label=label, into=into, user=caller(request))
+        return Response(self.get_serializer(merged).data)
+
+
+router = SimpleRouter()
+router.register("subjects", SubjectViewSet)
+router.register(f"{OF_SUBJECT}/labels", LabelViewSet)
+urlpatterns = router.urls

@@ -1,11 +1,18 @@
-"""Deleting items for good."""
+"""Deleting items and subjects for good."""
 
 from django.db import transaction
+from django.db.models import ProtectedError, RestrictedError
+from django.utils.translation import gettext as _
 
+from mlcore.errors import Refusal
+from webapp.accounts.models import User, audit
 from webapp.batches import batched
 from webapp.datasets.models import Item, ItemQuerySet, Member
+from webapp.datasets.uploads import clear_spent_uploads
+from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.photos.storing import release_photos
+from webapp.subjects.models import Subject
 
 RELEASE = "datasets.release"
 RELEASE_AT_ONCE = 200
@@ -15,12 +22,12 @@ RELEASE_PER_JOB = 5000
 @transaction.atomic
 def delete_items(*, items: ItemQuerySet) -> int:
     """Leaves tombstones in frozen versions, and frees the bytes that nothing else uses. Returns the count."""
-    rows = list(items.values_list("pk", "subject", "photo"))
+    rows = list(items.values_list("pk", "subject", "photo", named=True))
     for batch in batched(rows):
-        Item.objects.filter(pk__in=[pk for pk, _, _ in batch]).delete()
-        for subject in {subject for _, subject, _ in batch}:
-            bury(subject, [digest for _, own, digest in batch if own == subject])
-    release([digest for _, _, digest in rows])
+        Item.objects.filter(pk__in=[row.pk for row in batch]).delete()
+        for subject in {row.subject for row in batch}:
+            bury(subject, [row.photo for row in batch if row.subject == subject])
+    release([row.photo for row in rows])
     return len(rows)
 
 
@@ -37,3 +44,19 @@ def release(digests: list[str]) -> None:
         return
     for batch in batched(digests, RELEASE_PER_JOB):
         enqueue(RELEASE, {"digests": batch})
+
+
+@transaction.atomic
+def delete_subject(*, subject: Subject, user: User) -> None:
+    """With its labels, photos and models. Field records are never deleted this way."""
+    subject.lock()
+    digests = list(subject.items.values_list("photo", flat=True).distinct())
+    for job in Job.objects.active().filter(url__startswith=subject.get_absolute_url()):
+        job.cancel()
+    audit(user, "deleted subject", f"{subject}: {len(digests)} photos")
+    try:
+        subject.delete()
+    except (ProtectedError, RestrictedError):
+        raise Refusal(_("%s has observations or visits, so it cannot be deleted.") % subject) from None
+    release(digests)
+    transaction.on_commit(clear_spent_uploads)

@@ -1,5 +1,6 @@
 """The questions asked of photos, and their answers."""
 
+from collections.abc import Collection
 from itertools import count
 from typing import Any
 
@@ -53,15 +54,20 @@ class Subject(models.Model):
 
     def label_named(self, name: str) -> "Label":
         """The label with that name or alias, made if there is none."""
-        if label := self.labels_by_key().get(label_key(name)):
-            return label
-        with transaction.atomic():
-            self.lock()
-            return self.labels_by_key().get(label_key(name)) or self.labels.create(
-                name=tidy(name),
-                healthy=self.kind == self.Kind.DISEASE and sounds_healthy(name),
-                angle=angle_named(name) if self.kind == self.Kind.ORIENTATION else None,
-            )
+        return self.labels_by_key().get(label_key(name)) or self.labels_named([name])[name]
+
+    @transaction.atomic
+    def labels_named(self, names: Collection[str]) -> dict[str, "Label"]:
+        self.lock()
+        known = self.labels_by_key()
+        for name in names:
+            if label_key(name) not in known:
+                known[label_key(name)] = self.labels.create(
+                    name=tidy(name),
+                    healthy=self.kind == self.Kind.DISEASE and sounds_healthy(name),
+                    angle=angle_named(name) if self.kind == self.Kind.ORIENTATION else None,
+                )
+        return {name: known[label_key(name)] for name in names}
 
 
 class Label(models.Model):
@@ -110,3 +116,6 @@ class Label(models.Model):
     def __str__(self) -> str:
         spaced = " ".join(self.name.replace("_", " ").split())
         return self.display_name or spaced[:1].upper() + spaced[1:]
+
+    def get_absolute_url(self) -> str:
+        return reverse("subjects:label", args=[self.subject.slug, self.pk])

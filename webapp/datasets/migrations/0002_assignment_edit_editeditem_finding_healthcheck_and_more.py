@@ -209,7 +209,11 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("skipped", "Left out"), ("leak", "Kept out of the score")],
+                        choices=[
+                            ("skipped", "Left out"),
+                            ("leak", "Kept out of the score"),
+                            ("known", "Imported before"),
+                        ],
                         default="skipped",
                         max_length=8,
                     ),
@@ -385,18 +389,14 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="import",
             name="label",
-            field=models.ForeignKey(
-                help_text="For loose photos: the label of them all.",
-                null=True,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="subjects.label",
+            field=models.CharField(
+                blank=True, help_text="For loose photos: the label of them all.", max_length=200
             ),
         ),
         migrations.AddField(
             model_name="import",
             name="new_labels",
-            field=models.ManyToManyField(related_name="+", to="subjects.label"),
+            field=models.JSONField(default=list, help_text="Ids of the labels that it made."),
         ),
         migrations.AddField(
             model_name="import",

@@ -7,19 +7,39 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from webapp.jobs.models import Job, State
-from webapp.subjects.models import Label, Subject
+from webapp.subjects.models import Subject
+
+ENCODINGS = [
+    ("cp850", _("Western European, ZIP names")),
+    ("cp1252", _("Western European, tables")),
+    ("cp852", _("Central European, ZIP names")),
+    ("cp1250", _("Central European, tables")),
+    ("cp866", _("Cyrillic, ZIP names")),
+    ("cp1251", _("Cyrillic, tables")),
+    ("cp857", _("Turkish, ZIP names")),
+    ("cp1254", _("Turkish, tables")),
+    ("cp737", _("Greek, ZIP names")),
+    ("cp1253", _("Greek, tables")),
+    ("cp720", _("Arabic, ZIP names")),
+    ("cp1256", _("Arabic, tables")),
+    ("cp862", _("Hebrew, ZIP names")),
+    ("cp1255", _("Hebrew, tables")),
+    ("gbk", _("Chinese, simplified")),
+    ("big5", _("Chinese, traditional")),
+    ("cp932", _("Japanese")),
+    ("cp949", _("Korean")),
+    ("cp874", _("Thai")),
+    ("cp1258", _("Vietnamese")),
+]
 
 
 class Import(models.Model):
+    encodings = ENCODINGS
+    """Those that the page offers. Windows uses one code page for a ZIP's names and another for a table."""
+
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="imports")
     name = models.CharField(max_length=255)
-    label = models.ForeignKey(
-        Label,
-        models.CASCADE,
-        null=True,
-        related_name="+",
-        help_text="For loose photos: the label of them all.",
-    )
+    label = models.CharField(max_length=200, blank=True, help_text="For loose photos: the label of them all.")
     encoding = models.CharField(_("encoding"), max_length=40, blank=True)
     size = models.PositiveBigIntegerField(default=0, help_text="Bytes to upload.")
     received = models.PositiveBigIntegerField(default=0)
@@ -29,7 +49,7 @@ class Import(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     touched_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
-    new_labels = models.ManyToManyField(Label, related_name="+")
+    new_labels = models.JSONField(default=list, help_text="Ids of the labels that it made.")
     counts = models.JSONField(default=list, help_text="For each label, the photos added to each split.")
     known = models.PositiveIntegerField(default=0, help_text="Photos that the dataset had already.")
 
@@ -58,6 +78,15 @@ class Import(models.Model):
         return sum(row["total"] for row in self.counts)
 
     @property
+    def left_out(self) -> int:
+        """Files that were not added, other than those that the dataset had already."""
+        return self.remarks.filter(kind=Remark.Kind.SKIPPED).count()
+
+    @property
+    def leaks(self) -> int:
+        return self.remarks.filter(kind=Remark.Kind.LEAK).count()
+
+    @property
     def needs_encoding(self) -> bool:
         return self.job is not None and "encoding" in self.job.error
 
@@ -82,6 +111,7 @@ class Remark(models.Model):
     class Kind(models.TextChoices):
         SKIPPED = "skipped", _("Left out")
         LEAK = "leak", _("Kept out of the score")
+        KNOWN = "known", _("Imported before")
 
     source = models.ForeignKey(Import, models.CASCADE, related_name="remarks")
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.SKIPPED)

@@ -75,7 +75,7 @@ class Item(models.Model):
         return f"{self.label}: {self.photo_id[:12]}"
 
     def url(self, size: str) -> str:
-        return reverse("datasets:item_photo", args=[self.pk, size])
+        return reverse("api:item-photo", args=[self.pk, size])
 
     @property
     def preview_url(self) -> str:

@@ -1,0 +1,94 @@
+"""Importing a folder or archive that lies on the server."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from leafscout.commands.datasets import printable
+from leafscout.installation import open_installation
+from mlcore.errors import Refusal
+
+if TYPE_CHECKING:
+    from webapp.datasets.models import Import
+    from webapp.subjects.models import Subject
+
+
+@click.command("import")
+@click.argument("subject")
+@click.argument("dataset", type=click.Path(path_type=Path))
+@click.option("--label", default="", help="One label for every photo, whatever its folder.")
+@click.option(
+    "--encoding", default="", help="Encoding of names and tables that are not Unicode, such as gbk."
+)
+@click.option(
+    "--create",
+    type=click.Choice(["disease", "species", "orientation"]),
+    help="Make the subject, of this kind, if there is none.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+def import_dataset(
+    subject: str, dataset: Path, label: str, encoding: str, create: str | None, as_json: bool
+) -> None:
+    """Add DATASET, a folder or archive, to the SUBJECT with that name or slug."""
+    open_installation()
+    from leafscout.terminal import progress_bars
+    from webapp.datasets.importing import import_path
+    from webapp.training.runs import after_import
+
+    with progress_bars() as progress:
+        source = import_path(
+            subject=find_subject(subject, create),
+            path=dataset,
+            label=label,
+            encoding=encoding,
+            progress=progress,
+        )
+    training = after_import(source.subject, None) if source.added else None
+    remarks = list(source.remarks.values("kind", "path", "reason"))
+    if as_json:
+        report = {"import": source.pk, "added": source.added, "known": source.known, "counts": source.counts}
+        click.echo(json.dumps(report | {"remarks": remarks, "training_job": training and training.pk}))
+        return
+    show(source)
+    if training:
+        click.echo("A training run is queued for the server's workers.")
+
+
+def find_subject(name: str, kind: str | None) -> "Subject":
+    from webapp.subjects.forms import SubjectForm
+    from webapp.subjects.models import Subject
+
+    if (
+        found := Subject.objects.filter(slug=name).first()
+        or Subject.objects.filter(name__iexact=name).first()
+    ):
+        return found
+    if not kind:
+        known = ", ".join(Subject.objects.values_list("slug", flat=True)) or "none"
+        raise Refusal(
+            f"There is no subject {name!r}. Name one that exists ({known}), or add --create disease."
+        )
+    form = SubjectForm({"name": name, "kind": kind})
+    if not form.is_valid():
+        raise Refusal(f"The subject's name cannot be used. {form.errors['name'][0]}")
+    return form.save()
+
+
+def show(source: "Import") -> None:
+    click.echo(printable(f"Added {source.added:,} photos to {source.subject}."))
+    if source.known:
+        click.echo(f"Imported before: {source.known:,}.")
+    if source.counts:
+        click.echo("\n   train  validation    test  label")
+    for row in source.counts:
+        click.echo(printable(f"{row['train']:8,} {row['validation']:11,} {row['test']:7,}  {row['label']}"))
+    for kind, heading in (("skipped", "Left out"), ("leak", "Kept out of the score")):
+        if remarks := list(source.remarks.filter(kind=kind)):
+            click.echo(f"\n{heading}: {len(remarks):,}")
+        for remark in remarks:
+            click.echo(printable(f"  {remark}"))
+
+
+COMMANDS = [import_dataset]

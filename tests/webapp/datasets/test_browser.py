@@ -1,0 +1,73 @@
+import os
+
+from playwright.sync_api import expect
+
+from tests.fixtures.datasets import folders, zipped
+from tests.fixtures.work import jpeg
+from webapp.datasets.versions import label_counts
+
+PIECE = 4 * 2**20
+
+
+def test_a_folder_survives_a_broken_connection_and_a_reload(browse, admin, subject, run_jobs, tmp_path):
+    files = {f"{'oïdium ' * 20}x/{seed}.jpg": jpeg(seed) for seed in range(2)}
+    # Large enough for three pieces, with photos on either side of each cut.
+    files |= {f"healthy/{seed}.jpg": jpeg(seed) + os.urandom(PIECE - 5000) for seed in (2, 3)}
+    for path, content in (files | {"healthy/4.jpg": jpeg(4), "healthy/empty.jpg": b""}).items():
+        (file := tmp_path / "leaves" / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    page = browse(admin)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/subjects/beans/")
+    page.route(f"**/content/?offset={PIECE}", lambda route: route.abort())
+    page.get_by_label("Choose a folder").set_input_files(tmp_path / "leaves")
+    expect(page.get_by_text("The connection is broken")).to_be_visible(timeout=30_000)
+
+    page.reload()
+    expect(page.get_by_text("Choose the same files again")).to_be_visible()
+    page.get_by_label("Choose a folder").set_input_files(tmp_path / "leaves")
+    expect(page.get_by_text("The connection is broken")).to_be_visible(timeout=30_000)
+    page.unroute_all()
+    page.get_by_text("Importing leaves into Beans").wait_for()
+    assert subject.imports.get().pieces.count() == 3
+    run_jobs()
+    page.get_by_text("5 photos added, 1 file left out").wait_for()
+    assert label_counts(subject) == {f"{'oïdium ' * 20}x": 2, "healthy": 3}
+    assert sum(subject.items.values_list("photo__byte_count", flat=True)) == sum(
+        map(len, [*files.values(), jpeg(4)])
+    )
+
+
+def test_dropping_then_curating(browse, admin, subject, run_jobs):
+    page = browse(admin)
+    page.goto("/subjects/beans/imports/")
+    dropped = page.evaluate_handle(
+        """bytes => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "beans.zip"));
+            return transfer;
+        }""",
+        list(zipped(folders(rust=range(4)))),
+    )
+    page.dispatch_event(".dropzone", "drop", {"dataTransfer": dropped})
+    page.get_by_text("Importing beans.zip").wait_for()
+
+    page.get_by_label("Choose files").set_input_files(
+        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": jpeg(9)}
+    )
+    expect(page.get_by_text("Which label do they show?")).to_be_visible()
+    page.keyboard.type("healthy\n")
+    page.get_by_text("Importing Loose photos").wait_for()
+    page.goto("/subjects/")
+    run_jobs()
+
+    page.goto("/subjects/beans/photos/")
+    page.locator(".pick").nth(1).click()
+    page.locator(".pick").nth(3).click(modifiers=["Shift"])
+    page.get_by_label("New label").select_option(label="Healthy")
+    page.get_by_role("button", name="Relabel").click()
+    page.get_by_text("Relabelled 3 photos as Healthy.").wait_for()
+    assert label_counts(subject) == {"rust": 1, "healthy": 4}
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_text("Undone").wait_for()
+    assert label_counts(subject) == {"rust": 4, "healthy": 1}

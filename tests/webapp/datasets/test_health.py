@@ -1,0 +1,107 @@
+import io
+
+import pytest
+from PIL import Image, ImageFilter, ImageOps
+
+from mlcore.errors import ModelError
+from tests.fixtures.datasets import add_items, near_copy
+from tests.fixtures.models import leaf
+from tests.fixtures.people import make_user
+from tests.fixtures.work import jpeg
+from webapp.datasets import checking
+from webapp.datasets.health import open_findings
+from webapp.datasets.versions import label_counts
+
+API = "/api/v1/subjects/beans/"
+PAGE = "/subjects/beans/health/"
+
+
+def altered(content, change):
+    change(Image.open(io.BytesIO(content))).save(buffer := io.BytesIO(), "JPEG")
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def check(subject, web, admin, run_jobs):
+    """check(kind) runs the health check and gives the items of that kind's findings."""
+
+    def run(kind):
+        web(admin).post(f"{PAGE}check/")
+        run_jobs()
+        assert web(admin).get(PAGE).context["check"].job.state == "succeeded"
+        return [finding.item for finding in open_findings(subject, admin).filter(kind=kind)]
+
+    return run
+
+
+@pytest.fixture
+def no_weights(monkeypatch):
+    def refuse(*arguments):
+        raise ModelError("The weights cannot be had.")
+
+    monkeypatch.setattr(checking, "suspects", refuse)
+
+
+def test_a_wrong_label_is_found_and_fixed_in_one_click(subject, check, web, admin):
+    add_items(subject, "rust", [leaf("rust", seed) for seed in range(8)])
+    add_items(subject, "noise", range(8))
+    (wrong,) = add_items(subject, "noise", [leaf("rust", 8)])
+    assert check("suspect") == [wrong]
+    assert "It is Rust" in web(admin).get(f"{PAGE}suspect/").text
+    web(admin).post(f"{PAGE}suspect/settle/", {"everything": "on"})
+    assert (label_counts(subject), list(open_findings(subject, admin).filter(kind="suspect"))) == (
+        {"rust": 9, "noise": 8},
+        [],
+    )
+
+
+def test_removing_copies_always_leaves_one(subject, check, api, admin, farm, no_weights):
+    first, small = add_items(subject, "rust", [0, altered(jpeg(0), lambda image: image.resize((88, 66)))])
+    (twice,) = add_items(subject, "rust", [0], farm=farm)
+    assert (check("duplicate"), check("near-duplicate")) == ([twice], [small])
+    client = api(admin)
+    removal = client.post(f"{API}items/edit/", {"action": "remove", "ids": [first.pk]}, format="json").json()
+    assert (
+        client.post(f"{API}findings/fix/", {"kind": "duplicate", "everything": True}).json()["changed"] == 0
+    )
+    client.post(f"{API}edits/{removal['edit']}/undo/")
+    for kind in ("duplicate", "near-duplicate"):
+        client.post(f"{API}findings/fix/", {"kind": kind, "everything": True})
+    assert list(subject.items.kept()) == [first]
+
+
+def test_leaks_and_near_copies_that_disagree(subject, check, web, api, admin, farm, other_farm, no_weights):
+    (trained,) = add_items(subject, "rust", [0], given_split="train", farm=farm)
+    (tested,) = add_items(subject, "healthy", [near_copy(0)], given_split="test")
+    assert (check("leak"), check("near-conflict")) == ([tested], [trained, tested])
+    assert "weights cannot be had" in web(admin).get(PAGE).text
+    report = api(admin).get(f"{API}health/").json()
+    assert (report["findings"]["leak"], report["thin_labels"]) == (1, {"healthy": 1, "rust": 1})
+    outsider = make_user("limited", "agronomist", other_farm, all_farms=False)
+    assert trained.thumbnail_url not in web(outsider).get(PAGE).text
+
+
+def test_poor_photos_can_be_kept_for_good(subject, check, web, admin, no_weights):
+    changes = [
+        lambda image: image,
+        lambda image: image.filter(ImageFilter.GaussianBlur(8)),
+        lambda image: image.point(lambda level: level // 8),
+    ]
+    _, blurred, dark = add_items(
+        subject, "rust", [altered(leaf("rust", n), change) for n, change in enumerate(changes)]
+    )
+    assert (check("blurred"), check("dark")) == ([blurred], [dark])
+    web(admin).post(f"{PAGE}dark/settle/", {"ids": dark.findings.get().pk, "dismiss": ""})
+    assert (check("blurred"), check("dark"), label_counts(subject)) == ([blurred], [], {"rust": 3})
+
+
+def test_a_background_that_gives_the_label_away(subject, check, web, api, admin, no_weights):
+    for label, colour, seeds in (("rust", "white", range(12)), ("healthy", "black", range(12, 24))):
+        add_items(
+            subject,
+            label,
+            [altered(jpeg(n), lambda image, c=colour: ImageOps.expand(image, 12, c)) for n in seeds],
+        )
+    assert {item.label.name for item in check("border")} == {"rust", "healthy"}
+    assert "AUC 1.00" in web(admin).get(PAGE).text
+    assert api(admin).post(f"{API}findings/fix/", {"kind": "border", "everything": True}).status_code == 400

@@ -1,0 +1,143 @@
+from datetime import date
+
+import pytest
+
+from tests.fixtures.datasets import add_items
+from tests.fixtures.models import make_model
+from webapp.datasets.versions import freeze, label_counts
+from webapp.fields.models import Field
+from webapp.fields.visits import record_visit
+from webapp.reviewing.decisions import review
+from webapp.scouting.models import Observation
+from webapp.subjects.guesses import sounds_healthy
+from webapp.subjects.models import Subject
+
+API = "/api/v1/subjects/beans/labels/"
+
+
+@pytest.fixture
+def subject(db):
+    return Subject.objects.create(name="Beans")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "healthy",
+        "Grape___healthy",
+        "HealthyLeaf",
+        "Tomato/healthy",
+        "健康",
+        "葡萄健康",
+        "Saudável",
+        "Normal",
+        "здоровый лист",
+    ],
+)
+def test_names_of_health(name):
+    assert sounds_healthy(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["rust", "unhealthy", "not_healthy", "Non-Healthy", "不健康", "abnormal", "нездоровый"]
+)
+def test_names_of_disease(name):
+    assert not sounds_healthy(name)
+
+
+def test_orientation_labels_get_their_angle(web, admin):
+    bulbs = Subject.objects.create(name="Bulbs", kind="orientation")
+    angles = {"Up": 0, "right": 90, "down": 180, "left": 270, "-45": 315, "sideways": None}
+    for name in angles:
+        web(admin).post("/subjects/bulbs/labels/", {"name": name})
+    assert dict(bulbs.labels.values_list("name", "angle")) == angles
+
+
+def test_a_renamed_label_answers_to_its_old_name(subject, web, api, admin):
+    rust, other = subject.label_named("rust"), subject.label_named("spot")
+    web(admin).post(rust.get_absolute_url(), {"name": "Bean rust", "eppo_code": "uromap", "notifiable": "on"})
+    assert (found := subject.label_named("RUST")) == rust
+    assert (found.name, found.eppo_code, found.notifiable) == ("Bean rust", "UROMAP", True)
+    for name in ("rust", "bean_rust", "\u200b"):
+        assert api(admin).post(API, {"name": name}).status_code == 400
+        assert api(admin).patch(f"{API}{other.pk}/", {"name": name}).status_code == 400
+        assert web(admin).post(other.get_absolute_url(), {"name": name}).context["form"].errors
+    assert api(admin).patch(f"{API}{rust.pk}/", {"name": "rust"}).json()["aliases"] == ["Bean rust"]
+
+
+@pytest.mark.parametrize(
+    "fields", [{"incidence_threshold": "nan"}, {"angle": 360}, {"eppo_code": "=A1"}, {"advice": "\0"}]
+)
+def test_bad_particulars_are_refused(subject, api, admin, fields):
+    assert api(admin).post(API, {"name": "rust"} | fields, format="json").status_code == 400
+    assert not subject.labels.exists()
+
+
+def test_the_api_guesses_only_what_it_is_not_told(subject, api, admin):
+    assert api(admin).post(API, {"name": "healthy"}).json()["healthy"]
+    assert (
+        not api(admin).post(API, {"name": "healthy weeds", "healthy": False}, format="json").json()["healthy"]
+    )
+
+
+def test_agronomists_write_advice_and_nothing_else(subject, web, api, agronomist, scout):
+    rust = subject.label_named("rust")
+    web(agronomist).post(rust.get_absolute_url(), {"name": "mine", "advice": "Remove the leaves."})
+    answer = api(scout).get(f"{API}{rust.pk}/").json()
+    assert (answer["name"], answer["advice"]) == ("rust", "Remove the leaves.")
+    assert api(agronomist).patch(f"{API}{rust.pk}/", {"advice": "Wait."}).status_code == 200
+    assert api(agronomist).patch(f"{API}{rust.pk}/", {"notifiable": True}).status_code == 403
+    assert api(scout).patch(f"{API}{rust.pk}/", {"advice": "Spray."}).status_code == 403
+
+
+def test_merging_carries_over_everything_that_named_the_label(subject, web, admin, farm, scout):
+    add_items(subject, "rust", [0, 1])
+    add_items(subject, "roya", [1, 2])
+    rust, roya = subject.label_named("rust"), subject.label_named("roya")
+    subject.labels.filter(pk=roya.pk).update(advice="Remove the leaves.", notifiable=True)
+    version, model = freeze(subject), make_model(subject, ["rust", "roya"])
+    observation = Observation.objects.create(subject=subject, farm=farm, scout=scout)
+    diagnosis = observation.diagnoses.create(model=model, label=roya, confidence=1, sure=True)
+    decision = review(observation=observation, reviewer=admin, labels=[rust, roya])
+    field = Field.objects.create(farm=farm, name="North")
+    visit, _ = record_visit(
+        scout=scout,
+        field=field,
+        subject=subject,
+        day=date(2025, 6, 1),
+        inspected=10,
+        affected={rust: 2, roya: 3},
+    )
+
+    web(admin).post(f"{roya.get_absolute_url()}merge/", {"into": rust.pk})
+    diagnosis.refresh_from_db()
+    merged = subject.labels.get()
+    assert (
+        merged
+        == diagnosis.label
+        == observation.labels.get()
+        == decision.labels.get()
+        == subject.label_named("roya")
+    )
+    assert (merged.advice, merged.notifiable, visit.counts.get().affected) == ("Remove the leaves.", True, 5)
+    assert label_counts(subject) == {"rust": 3}
+    assert {sample.label for sample in version.samples()} == {"rust", "roya"}
+
+
+def test_a_label_merges_only_within_its_subject(subject, api, admin):
+    rust, foreign = subject.label_named("rust"), Subject.objects.create(name="Peas").label_named("rust")
+    assert [
+        api(admin).post(f"{API}{rust.pk}/merge/", {"into": to.pk}).status_code for to in (rust, foreign)
+    ] == [400, 404]
+
+
+def test_only_an_unused_label_can_be_deleted(subject, api, admin, farm, scout):
+    add_items(subject, "rust", [0])
+    Observation.objects.create(subject=subject, farm=farm, scout=scout).labels.add(
+        subject.label_named("spot")
+    )
+    statuses = [
+        api(admin).delete(f"{API}{subject.label_named(name).pk}/").status_code
+        for name in ("rust", "spot", "typo")
+    ]
+    assert statuses == [400, 400, 204]

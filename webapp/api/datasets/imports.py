@@ -1,0 +1,143 @@
+"""Sending a dataset, whole or in pieces, and reading the report."""
+
+import io
+import tempfile
+from typing import IO, Any
+
+from django.conf import settings
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from mlcore.datasets.labels import tidy
+from mlcore.errors import Refusal
+from webapp.api.access import caller
+from webapp.api.datasets.common import DatasetPart, SplitCountSerializer
+from webapp.datasets import importing, uploads
+from webapp.datasets.models import Import, Remark
+
+
+class ImportSerializer(serializers.ModelSerializer):
+    state = serializers.CharField(help_text="`uploading`, then the state of its job.")
+    error = serializers.CharField(source="job.error", default="")
+    counts = SplitCountSerializer(many=True)
+    added = serializers.IntegerField()
+    left_out = serializers.IntegerField()
+    leaks = serializers.IntegerField()
+
+    class Meta:
+        model = Import
+        fields = [
+            *("id", "name", "state", "error", "size", "received", "label", "encoding", "job"),
+            *("added", "known", "left_out", "leaks", "counts", "created_at", "finished_at"),
+        ]
+
+
+class EncodingSerializer(serializers.Serializer):
+    encoding = serializers.CharField(
+        max_length=40, default="", allow_blank=True, help_text="Of names and tables that are not Unicode."
+    )
+
+
+class NewImportSerializer(EncodingSerializer):
+    file = serializers.FileField(required=False, help_text="A ZIP or tar archive.")
+    photos = serializers.ListField(child=serializers.FileField(allow_empty_file=True), required=False)
+    size = serializers.IntegerField(required=False, min_value=0, help_text="Of an archive to send in pieces.")
+    name = serializers.CharField(max_length=255, default="upload")
+    signature = serializers.CharField(
+        max_length=100, default="", help_text="Repeat it, with the same size, to resume an upload."
+    )
+    label = serializers.CharField(  # type: ignore[assignment]
+        max_length=200, default="", allow_blank=True, help_text="One label for every photo."
+    )
+
+    def validate_label(self, label: str) -> str:
+        return tidy(label)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs.keys() & {"file", "photos", "size"}) != 1:
+            raise Refusal("Give one of `file`, `photos` and `size`.")
+        return attrs
+
+
+class OffsetSerializer(serializers.Serializer):
+    offset = serializers.IntegerField(min_value=0)
+
+
+class RemarkSerializer(serializers.ModelSerializer):
+    kind = serializers.CharField(help_text="`skipped`, `leak` or `known`.")
+
+    class Meta:
+        model = Remark
+        fields = ["kind", "path", "reason"]
+
+
+class ImportViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin):
+    """Only an import that has not finished can be deleted."""
+
+    queryset = Import.objects.select_related("job")
+    serializer_class = ImportSerializer
+
+    @extend_schema(request=NewImportSerializer, responses={201: ImportSerializer})
+    def create(self, request: Request, slug: str) -> Response:
+        """Send an archive as `file` or loose `photos`, or announce a large archive by its `size`."""
+        given = self.validated(NewImportSerializer)
+        if file := given.pop("file", None):
+            source = self.take_whole(given | {"name": file.name}, file, file.size)
+        elif "photos" in given:
+            with tempfile.TemporaryFile(dir=settings.SCRATCH) as archive:
+                size = uploads.pack(given.pop("photos"), archive)
+                source = self.take_whole(given, archive, size)
+        else:
+            source = uploads.open_upload(subject=self.subject, user=caller(request), **given)
+        return Response(ImportSerializer(source).data, 201)
+
+    def perform_destroy(self, instance: Import) -> None:
+        importing.discard_import(source=instance)
+
+    def take_whole(self, given: dict[str, Any], content: IO[bytes], size: int) -> Import:
+        given |= {"signature": "", "size": size}
+        source = uploads.open_upload(subject=self.subject, user=caller(self.request), **given)
+        uploads.receive(source, 0, content, size)
+        return source
+
+    @extend_schema(
+        parameters=[OffsetSerializer],
+        request={"application/octet-stream": OpenApiTypes.BINARY},
+        responses={200: ImportSerializer, 409: ImportSerializer},
+    )
+    @action(["put"], detail=True)
+    def content(self, request: Request, slug: str, pk: str) -> Response:
+        """Send the bytes from `offset`. After a 409, go on from `received`. The last piece starts the job."""
+        source = self.get_object()
+        (query := OffsetSerializer(data=request.query_params)).is_valid(raise_exception=True)
+        length = request.headers.get("Content-Length", "")
+        if not length.isdecimal():
+            raise Refusal("A piece needs a Content-Length.")
+        try:
+            uploads.receive(
+                source, query.validated_data["offset"], request.stream or io.BytesIO(), int(length)
+            )
+        except uploads.WrongOffset:
+            return Response(ImportSerializer(self.get_object()).data, 409)
+        return Response(ImportSerializer(source).data)
+
+    @extend_schema(request=EncodingSerializer, responses={202: ImportSerializer})
+    @action(["post"], detail=True, url_path="read-again")
+    def read_again(self, request: Request, slug: str, pk: str) -> Response:
+        """Run a failed or cancelled import again, perhaps with another encoding, without a new upload."""
+        importing.read_again(source=(source := self.get_object()), **self.validated(EncodingSerializer))
+        return Response(ImportSerializer(source).data, 202)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("kind", description="`skipped`, `leak` or `known`.")],
+        responses=RemarkSerializer(many=True),
+    )
+    @action(["get"], detail=True)
+    def remarks(self, request: Request, slug: str, pk: str) -> Response:
+        """Every file that was left out, is kept out of the score or was imported before, with the reason."""
+        kinds = [kind for kind in Remark.Kind.values if request.query_params.get("kind", kind) == kind]
+        return self.paged(self.get_object().remarks.filter(kind__in=kinds), RemarkSerializer)

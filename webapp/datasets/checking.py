@@ -1,0 +1,150 @@
+"""The health checks that a worker runs over a whole dataset."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.datasets.borders import predictable_labels
+from mlcore.datasets.duplicates import near_duplicates
+from mlcore.datasets.names import SPLIT_ORDER
+from mlcore.errors import ModelError
+from mlcore.progress import Progress
+from mlcore.quality import Quality
+from mlcore.samples import Sample
+from webapp.batches import batched
+from webapp.datasets.models import Finding, HealthCheck, Item
+from webapp.datasets.splitting import Splitting, fingerprints_of, settle_splits
+from webapp.photos.cache import StoredVectors
+from webapp.photos.models import stored_sample
+from webapp.subjects.models import Subject
+
+BORDER_EXAMPLES = 6
+Kind = Finding.Kind
+
+
+class Row(NamedTuple):
+    pk: int
+    digest: str
+    label: int
+    width: int
+    height: int
+    sharpness: float
+    brightness: float
+
+
+def finding(kind: Kind, row: Row, twin: Row | None = None, **fields: float) -> Finding:
+    return Finding(kind=kind, item_id=row.pk, label_id=row.label, twin_id=twin and twin.pk, **fields)
+
+
+def check_dataset(subject: Subject, progress: Progress) -> tuple[int, list[Finding]]:
+    """How many photos were checked, and what was found, not yet stored."""
+    progress.stage(_("Looking for copies and leaks"), 0)
+    splitting = settle_splits(subject)
+    items = Item.objects.usable(subject)
+    columns = (f"photo__{name}" for name in Row._fields[3:])
+    photos: dict[str, Row] = {}
+    found = []
+    for row in map(Row._make, items.order_by("pk").values_list("pk", "photo", "label", *columns).iterator()):
+        if (first := photos.setdefault(row.digest, row)) is not row:
+            found.append(finding(Kind.DUPLICATE, row, first))
+    samples = [
+        stored_sample(digest, str(row.label), group=placed.group)
+        for digest, row in photos.items()
+        if (placed := splitting.kept.get(digest))
+    ]
+    found += poor_photos(photos.values())
+    found += leaks(photos, splitting)
+    with fingerprints_of(items) as fingerprints:
+        found += near_copies(photos, fingerprints, splitting)
+        progress.stage(_("Testing the borders"), 0)
+        found += giveaways(photos, [s for s in samples if s.digest in fingerprints], fingerprints)
+    try:
+        found += suspects(photos, samples, progress)
+    except ModelError as error:
+        progress.notice(_("Wrong labels were not looked for. %s") % error)
+    return len(photos), found
+
+
+def poor_photos(rows: Iterable[Row]) -> Iterator[Finding]:
+    for row in rows:
+        quality = Quality(row.sharpness, row.brightness)
+        if quality.dark:
+            yield finding(Kind.DARK, row, score=row.brightness)
+        elif quality.blurred:
+            yield finding(Kind.BLURRED, row, score=row.sharpness)
+
+
+def leaks(photos: Mapping[str, Row], splitting: Splitting) -> Iterator[Finding]:
+    for digest, leak in splitting.leaks.items():
+        if digest in photos:
+            yield finding(Kind.LEAK, photos[digest], photos.get(leak.twin.digest))
+
+
+def near_copies(
+    photos: Mapping[str, Row], fingerprints: Mapping[str, bytes], splitting: Splitting
+) -> Iterator[Finding]:
+    def rank(row: Row) -> tuple[int, int, int]:
+        """The copy to keep is a training one, and then the largest."""
+        placed = splitting.kept.get(row.digest)
+        return SPLIT_ORDER.index(placed.split if placed else None), -row.width * row.height, row.pk
+
+    for digests in near_duplicates(fingerprints):
+        rows = sorted((photos[digest] for digest in digests if digest in photos), key=rank)
+        best = {row.label: row for row in reversed(rows)}
+        for row in rows:
+            if row is not best[row.label]:
+                yield finding(Kind.NEAR_DUPLICATE, row, best[row.label])
+            if rival := next((other for label, other in best.items() if label != row.label), None):
+                yield finding(Kind.NEAR_CONFLICT, row, rival)
+
+
+def giveaways(
+    photos: Mapping[str, Row], samples: Sequence[Sample], fingerprints: Mapping[str, bytes]
+) -> Iterator[Finding]:
+    labels, groups = [sample.label for sample in samples], [sample.group for sample in samples]
+    for giveaway in predictable_labels(labels, [fingerprints[s.digest] for s in samples], groups):
+        for index in giveaway.examples[:BORDER_EXAMPLES]:
+            yield finding(Kind.BORDER, photos[samples[index].digest], score=giveaway.auc)
+
+
+def suspects(photos: Mapping[str, Row], samples: Sequence[Sample], progress: Progress) -> list[Finding]:
+    from mlcore.embedding import embed
+    from mlcore.suspects import suspect_labels
+
+    progress.stage(_("Embedding photos"), len(samples))
+    vectors = embed(samples, StoredVectors(), progress)
+    progress.stage(_("Looking for wrong labels"), 0)
+    return [
+        finding(Kind.SUSPECT, photos[sample.digest], suggestion_id=int(label), score=confidence)
+        for sample, label, confidence in suspect_labels(samples, vectors)
+    ]
+
+
+@transaction.atomic
+def store_findings(*, subject: Subject, photos: int, findings: list[Finding]) -> None:
+    """They replace the last check's. What an admin has dismissed stays dismissed."""
+
+    def identity(kind: str, label: int, item: int) -> tuple[str, int, int | None]:
+        return kind, label, None if kind == Kind.BORDER else item
+
+    subject.lock()
+    stored = Finding.objects.filter(item__subject=subject)
+    stored.filter(dismissed=False).delete()
+    dismissed = {identity(*row) for row in stored.values_list("kind", "label", "item")}
+    # Items and labels may have gone while the check ran.
+    items = {None, *subject.items.values_list("pk", flat=True)}
+    labels = {None, *subject.labels.values_list("pk", flat=True)}
+    for batch in batched(findings):
+        Finding.objects.bulk_create(
+            each
+            for each in batch
+            if {each.item_id, each.twin_id} <= items
+            and {each.label_id, each.suggestion_id} <= labels
+            and identity(each.kind, each.label_id, each.item_id) not in dismissed
+        )
+    HealthCheck.objects.update_or_create(
+        subject=subject, defaults={"photos": photos, "finished_at": timezone.now()}
+    )

@@ -1,0 +1,109 @@
+"""A dataset as a ZIP of split and label folders, streamed as it is made."""
+
+import io
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from mlcore.limits import MB
+from webapp.accounts.models import User, audit
+from webapp.datasets.models import ItemQuerySet
+from webapp.photos.models import file_name
+from webapp.photos.serving import extension
+from webapp.subjects.models import Subject
+
+HEADINGS = ("file", "label", "split", "organ", "plant")
+SHEET_ROWS = 1_000_000
+# What Windows refuses in a name, and the beginnings that hide a folder or mark it as litter.
+UNSAFE = re.compile(
+    r'[\x00-\x1f/\\:*?"<>|]|^[.@~$_]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)$)', re.IGNORECASE
+)
+LONGEST_FOLDER = 60
+
+
+class Outbox(io.RawIOBase):
+    """Holds what `zipfile` writes until it is sent."""
+
+    def __init__(self) -> None:
+        self.written = bytearray()
+
+    def write(self, content: Any) -> int:
+        self.written += content
+        return len(content)
+
+    def take(self) -> bytes:
+        content, self.written = bytes(self.written), bytearray()
+        return content
+
+
+class LabelTable:
+    """A workbook, since in a CSV a label such as "-90" or "=x" is either altered or run as a formula."""
+
+    def __init__(self, file: IO[bytes], scratch: str) -> None:
+        import xlsxwriter  # Slow to import, and few requests need it.
+
+        self.workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch})
+        self.new_sheet()
+
+    def new_sheet(self) -> None:
+        self.sheet, self.row = self.workbook.add_worksheet(), 0
+        self.add(*HEADINGS)
+
+    def add(self, *cells: str) -> None:
+        if self.row > SHEET_ROWS:
+            self.new_sheet()
+        for column, text in enumerate(cells):
+            self.sheet.write_string(self.row, column, text)
+        self.row += 1
+
+
+def export_response(subject: Subject, items: ItemQuerySet, user: User) -> StreamingHttpResponse:
+    """`items` has been through `with_split` and `visible_to`."""
+    audit(user, "exported dataset", f"{subject}: {items.count()} photos")
+    disposition = content_disposition_header(True, f"{subject.slug}.zip") or ""
+    return StreamingHttpResponse(
+        filter(None, zipped(items)),
+        content_type="application/zip",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+def zipped(items: ItemQuerySet) -> Iterator[bytes]:
+    outbox = Outbox()
+    rows = items.order_by("pk").values_list(
+        "pk", "photo", "photo__format", "label__name", *HEADINGS[2:4], "group"
+    )
+    with (
+        tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch,
+        tempfile.TemporaryFile(dir=scratch) as workbook,
+        zipfile.ZipFile(outbox, "w") as archive,
+    ):
+        table = LabelTable(workbook, scratch)
+        for pk, digest, photo_format, label, split, organ, group in rows.iterator():
+            folder = UNSAFE.sub("-", label[:LONGEST_FOLDER])
+            path = f"{split}/{folder}/{digest[:8]}-{pk}.{extension(photo_format)}".lstrip("/")
+            try:
+                photo = default_storage.open(file_name(digest, "original"))
+            except FileNotFoundError:  # It was deleted after the export began.
+                continue
+            with photo:
+                yield from copy(photo, archive, path, outbox)
+            table.add(path, label, split, organ, group)
+        table.workbook.close()
+        workbook.seek(0)
+        yield from copy(workbook, archive, "labels.xlsx", outbox)
+    yield outbox.take()
+
+
+def copy(file: IO[bytes], archive: zipfile.ZipFile, path: str, outbox: Outbox) -> Iterator[bytes]:
+    with archive.open(path, "w") as member:
+        while chunk := file.read(MB):
+            member.write(chunk)
+            yield outbox.take()

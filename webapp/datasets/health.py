@@ -1,0 +1,81 @@
+"""What is wrong with a dataset, and the fix for each kind of finding."""
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from mlcore.errors import Refusal
+from mlcore.readiness import ADVISED_PHOTOS
+from webapp.accounts.models import User
+from webapp.datasets import editing
+from webapp.datasets.models import Edit, Finding, HealthCheck, Item
+from webapp.datasets.versions import label_counts
+from webapp.jobs.models import Job
+from webapp.jobs.sending import enqueue
+from webapp.subjects.models import Label, Subject
+
+CHECK = "datasets.check"
+Kind = Finding.Kind
+
+
+@transaction.atomic
+def start_check(*, subject: Subject, user: User) -> Job:
+    """Returns the check that is under way, if there is one."""
+    subject.lock()
+    if not subject.items.kept().exists():
+        raise Refusal(_("There are no photos to check yet."))
+    check, _made = HealthCheck.objects.get_or_create(subject=subject)
+    if not (check.job and check.job.is_active):
+        check.job = enqueue(
+            CHECK,
+            {"subject": subject.pk},
+            priority=-2,
+            title=_("Checking the photos of %s") % subject,
+            url=reverse("datasets:health", args=[subject.slug]),
+            user=user,
+        )
+        check.save()
+    return check.job
+
+
+def open_findings(subject: Subject, user: User) -> QuerySet[Finding]:
+    """Those that no edit has settled since the check, about photos that the user may see."""
+    twin_kept = Q(twin__state=Item.State.KEPT)
+    alike = Q(twin__label=F("label"))
+    # Removing a copy is a fix only while its twin stays.
+    still_so = (
+        Q(kind__in=[Kind.DUPLICATE, Kind.NEAR_DUPLICATE]) & twin_kept & alike
+        | Q(kind=Kind.NEAR_CONFLICT) & twin_kept & ~alike
+        | Q(kind=Kind.SUSPECT) & ~Q(suggestion=F("label"))
+        | Q(kind__in=[Kind.LEAK, Kind.BLURRED, Kind.DARK, Kind.BORDER])
+    )
+    findings = Finding.objects.filter(
+        still_so, item__subject=subject, item__state=Item.State.KEPT, item__label=F("label"), dismissed=False
+    )
+    if not user.sees_every_farm:
+        visible = subject.items.visible_to(user)
+        findings = findings.filter(Q(twin=None) | Q(twin__in=visible), item__in=visible)
+    return findings.select_related("item", "twin__label", "label", "suggestion")
+
+
+def thin_labels(subject: Subject) -> list[tuple[Label, int]]:
+    counts = label_counts(subject)
+    photos = ((label, counts.get(label.name, 0)) for label in subject.labels.all())
+    return [(label, count) for label, count in photos if count < ADVISED_PHOTOS]
+
+
+def fix_findings(*, subject: Subject, kind: str, findings: QuerySet[Finding]) -> Edit | None:
+    """A likely wrong label becomes the suggested one; any other finding's photo is removed."""
+    findings = findings.filter(kind=kind)
+    if kind == Kind.BORDER:
+        raise Refusal(_("Removing photos does not cure this. Add some that were taken elsewhere."))
+    if kind != Kind.SUSPECT:
+        return editing.remove(subject, subject.items.filter(pk__in=findings.values("item")))
+    return editing.relabel(
+        subject,
+        {
+            label: subject.items.filter(pk__in=findings.filter(suggestion=label).values("item"))
+            for label in subject.labels.filter(pk__in=findings.values("suggestion"))
+        },
+    )

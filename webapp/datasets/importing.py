@@ -1,0 +1,135 @@
+"""An import from start to finish. Its photos join the dataset all at once, or not at all."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.datasets.labelling import MAX_LABEL_LENGTH
+from mlcore.datasets.labels import tidy
+from mlcore.datasets.members import Skipped, check_encoding
+from mlcore.datasets.splits import Leak
+from mlcore.errors import Refusal
+from mlcore.progress import SILENT, Progress
+from webapp.batches import batched
+from webapp.datasets.deleting import delete_items
+from webapp.datasets.figures import split_counts
+from webapp.datasets.models import Import, Item, Remark
+from webapp.datasets.splitting import settle_splits
+from webapp.datasets.staging import remark, stage
+from webapp.datasets.uploads import LIFETIME, clear_spent_uploads, queue_import
+from webapp.jobs.models import Job, State
+from webapp.subjects.labelling import is_used
+from webapp.subjects.models import Subject
+
+
+def import_path(
+    *, subject: Subject, path: Path, label: str = "", encoding: str = "", progress: Progress = SILENT
+) -> Import:
+    """Import a folder or archive in this process, with no upload and no job."""
+    if len(label := tidy(label)) > MAX_LABEL_LENGTH:
+        raise Refusal(_("A label has at most %d characters.") % MAX_LABEL_LENGTH)
+    if encoding:
+        check_encoding(encoding)
+    name = os.fsencode(path.resolve().name).decode(errors="replace")
+    source = subject.imports.create(name=name, label=label, encoding=encoding)
+    try:
+        prepare_import(source, path, progress)
+        finish_import(source=source)
+    except BaseException:
+        discard_import(source=source)
+        raise
+    return source
+
+
+def prepare_import(source: Import, path: Path, progress: Progress) -> None:
+    """The slow part, which changes nothing that a training run would see."""
+    stage(source, path, progress)
+    progress.stage(_("Assigning splits"), 0)
+    report_leaks(source, settle_splits(source.subject, source).leaks.values())
+
+
+def report_leaks(source: Import, leaks: Iterable[Leak]) -> None:
+    """Those that this import has a part in, on either side."""
+    for batch in batched(leaks, 200):
+        digests = [sample.digest for leak in batch for sample in (leak.sample, leak.twin)]
+        rows = list(source.subject.items.filter(photo__in=digests).values_list("photo", "path", "source"))
+        paths = {digest: path or _("a reviewed photo") for digest, path, _source in rows}
+        own = {digest for digest, _path, imported_by in rows if imported_by == source.pk}
+        reason = _("It is a near-copy of, or shows the same plant as, %s, which models learn from.")
+        lines = [
+            Skipped(paths[leak.sample.digest], reason % paths[leak.twin.digest])
+            for leak in batch
+            if own & {leak.sample.digest, leak.twin.digest} and leak.sample.label
+        ]
+        remark(source, lines, Remark.Kind.LEAK)
+
+
+@transaction.atomic
+def finish_import(*, source: Import) -> None:
+    source.subject.lock()
+    # Another import of the same photos may have finished meanwhile.
+    held = source.subject.items.arrived().filter(photo=OuterRef("photo"), label=OuterRef("label"))
+    source.known += delete_items(items=source.items.filter(Exists(held)))
+    source.items.update(state=Item.State.KEPT)
+    reported = source.remarks.filter(kind=Remark.Kind.SKIPPED).values("path")
+    disputed = source.items.disputed(source.subject).exclude(path__in=reported)
+    reason = _("The dataset has the same photo under another label.")
+    remark(source, [Skipped(path, reason) for path in disputed.values_list("path", flat=True)])
+    source.counts = split_counts(source.items.usable(source.subject))
+    source.finished_at = timezone.now()
+    source.save(update_fields=["known", "counts", "finished_at"])
+    source.pieces.all().delete()
+    transaction.on_commit(clear_spent_uploads)
+
+
+@transaction.atomic
+def read_again(*, source: Import, encoding: str) -> None:
+    """Run a failed or cancelled import again, from the bytes that were uploaded."""
+    source.subject.lock()
+    source.refresh_from_db()
+    if source.state not in (State.FAILED, State.CANCELLED):
+        raise Refusal(_("Only an import that failed or was cancelled can be read again."))
+    if encoding:
+        check_encoding(encoding)
+    if encoding != source.encoding:
+        take_back(source)
+    source.encoding = encoding
+    source.save(update_fields=["encoding"])
+    Job.objects.filter(pk=source.job_id or 0).delete()
+    queue_import(source)
+
+
+@transaction.atomic
+def discard_import(*, source: Import) -> None:
+    """Forget an unfinished import, with all that it has stored."""
+    source.subject.lock()
+    source.refresh_from_db()
+    if source.finished_at:
+        raise Refusal(_("This import has finished. Its photos can be removed in the gallery."))
+    if source.job:
+        source.job.cancel()
+        if not Job.objects.filter(pk=source.job.pk).exclude(state=State.RUNNING).delete()[0]:
+            raise Refusal(_("This import is running. Cancel it first."))
+    take_back(source)
+    source.delete()
+    transaction.on_commit(clear_spent_uploads)
+
+
+def take_back(source: Import) -> None:
+    delete_items(items=source.items.all())
+    for pks in batched(source.new_labels):
+        for label in source.subject.labels.filter(pk__in=pks, advice=""):
+            if not is_used(label):
+                label.delete()
+
+
+def clear_abandoned_imports() -> None:
+    stale = Import.objects.filter(finished_at=None, touched_at__lt=timezone.now() - LIFETIME)
+    for source in stale.exclude(job__in=Job.objects.active()):
+        discard_import(source=source)
+    clear_spent_uploads()

@@ -1,0 +1,154 @@
+"""Storing a dataset's photos as items that stay out of sight until their import finishes."""
+
+import hashlib
+import io
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from mlcore.datasets.labelling import cause
+from mlcore.datasets.members import Skipped
+from mlcore.datasets.reading import THREADS, Dataset, Entry, open_dataset
+from mlcore.errors import PhotoError
+from mlcore.progress import Progress
+from webapp.batches import batched
+from webapp.datasets.models import Import, Item, Remark
+from webapp.datasets.models.items import MAX_ORGAN_LENGTH
+from webapp.photos.storing import Intake, save_photos, take_in
+from webapp.subjects.models import Label
+
+BATCH = 4 * THREADS
+
+
+@dataclass
+class Staging:
+    source: Import
+    labels: dict[str, Label]
+    """By their names in the source."""
+    has_test: bool
+    """A source that sets test photos apart means all its others for training."""
+    groups: dict[str, str] = field(default_factory=dict)
+    """By the source's name for a plant: the group of its photos that the dataset has already."""
+
+    def group(self, plant: str) -> str:
+        # Two sources may each have a plant 1.
+        own = hashlib.sha256(f"{self.source.pk}/{plant}".encode()).hexdigest()[:16]
+        return plant and self.groups.get(plant, own)
+
+    def item(self, entry: Entry, intake: Intake) -> Item:
+        label = self.labels[entry.sample.label]
+        return Item(
+            subject_id=self.source.subject_id,
+            photo_id=intake.photo.digest,
+            label=label,
+            given_label=label,
+            given_split=entry.sample.split or ("train" if self.has_test else ""),
+            state=Item.State.ARRIVING,
+            organ=entry.sample.organ[:MAX_ORGAN_LENGTH],
+            group=self.group(entry.sample.group),
+            source=self.source,
+            path=entry.path,
+        )
+
+
+def stage(source: Import, path: Path, progress: Progress) -> None:
+    """Safe to repeat: it carries on from the photos that an earlier attempt stored."""
+    source.remarks.all().delete()
+    with open_dataset(path, source.encoding or None, progress, settings.SCRATCH, source.label) as dataset:
+        remark(source, dataset.skipped)
+        has_test = any(entry.sample.split == "test" for entry in dataset.photos)
+        staging = Staging(source, find_labels(source, dataset), has_test)
+        wanted = sort_out(staging, dataset, progress)
+        progress.stage(_("Storing photos"), len(wanted))
+        with ThreadPoolExecutor(THREADS) as pool:
+            for batch in batched(wanted, BATCH):
+                store(staging, list(zip(batch, pool.map(read_and_write, batch), strict=True)))
+                progress.advance(len(batch))
+
+
+def remark(source: Import, files: Iterable[Skipped], kind: str = Remark.Kind.SKIPPED) -> None:
+    for batch in batched(files):
+        Remark.objects.bulk_create(
+            Remark(source=source, kind=kind, path=f.path, reason=f.reason) for f in batch
+        )
+
+
+@transaction.atomic
+def find_labels(source: Import, dataset: Dataset) -> dict[str, Label]:
+    before = set(source.subject.labels.values_list("pk", flat=True))
+    names = {entry.sample.label for entries in (dataset.photos, dataset.conflicts) for entry in entries}
+    labels = source.subject.labels_named(sorted(names))
+    source.new_labels += [label.pk for label in labels.values() if label.pk not in before]
+    source.save(update_fields=["new_labels"])
+    return labels
+
+
+def sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Entry]:
+    """The entries that the dataset lacks. The others get their line in the report."""
+    source = staging.source
+    progress.stage(_("Comparing with the dataset"), len(dataset.photos))
+    wanted, source.known = [], 0
+    for batch in batched(dataset.photos):
+        skipped = []
+        for entry, held in with_held_items(staging, batch):
+            if held is None:
+                wanted.append(entry)
+            elif held.state != Item.State.ARRIVING:
+                skipped.append(Skipped(entry.path, already(held)))
+                if entry.sample.group and held.group:
+                    staging.groups[entry.sample.group] = held.group
+        source.known += len(skipped)
+        remark(source, skipped, Remark.Kind.KNOWN)
+        progress.advance(len(batch))
+    # In order of split, so that of two copies under one label the training one stays.
+    copies: dict[tuple[str, Label], Entry] = {}
+    for entry in dataset.conflicts:
+        copies.setdefault((entry.sample.digest, staging.labels[entry.sample.label]), entry)
+    for batch in batched(copies.values()):
+        wanted += [entry for entry, held in with_held_items(staging, batch) if held is None]
+    return wanted
+
+
+def with_held_items(staging: Staging, entries: list[Entry]) -> list[tuple[Entry, Item | None]]:
+    """Each entry with the item that has its photo and label, or arrived with them and was corrected since."""
+    items = Item.objects.filter(
+        ~Q(state=Item.State.ARRIVING) | Q(source=staging.source),
+        subject=staging.source.subject_id,
+        photo__in=[entry.sample.digest for entry in entries],
+    )
+    held: dict[tuple[str, int | None], Item] = {}
+    for item in items.order_by("state"):
+        held.setdefault((item.photo_id, item.label_id), item)
+        held.setdefault((item.photo_id, item.given_label_id), item)
+    return [(e, held.get((e.sample.digest, staging.labels[e.sample.label].pk))) for e in entries]
+
+
+def already(item: Item) -> str:
+    if item.state == Item.State.REMOVED:
+        return _("It was removed from the dataset. It can be restored among the removed photos.")
+    return _("It is in the dataset already.")
+
+
+def read_and_write(entry: Entry) -> Intake | Skipped:
+    try:
+        with entry.sample.open() as stream:
+            content = io.BytesIO(stream.read())
+        intake = take_in(content)
+    except (PhotoError, OSError) as error:
+        return Skipped(entry.path, cause(error))
+    intake.write_files()
+    return intake
+
+
+@transaction.atomic
+def store(staging: Staging, results: list[tuple[Entry, Intake | Skipped]]) -> None:
+    read = [(entry, result) for entry, result in results if isinstance(result, Intake)]
+    save_photos([intake for _entry, intake in read])
+    Item.objects.bulk_create(staging.item(entry, intake) for entry, intake in read)
+    remark(staging.source, [result for _entry, result in results if isinstance(result, Skipped)])

@@ -1,0 +1,76 @@
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest
+from webapp.datasets import editing
+from webapp.datasets.exporting import export_response
+from webapp.datasets.filters import ItemFilter
+from webapp.datasets.forms import EditForm, SelectionForm
+from webapp.middleware import refusal
+from webapp.paging import page_of
+from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_action, subject_page
+
+PAGE_SIZE = 96
+
+
+@subject_page
+def gallery(request: UserRequest, subject: Subject) -> HttpResponse:
+    chosen = ItemFilter(request.GET, subject, request.user)
+    context = {
+        "subject": subject,
+        "filters": chosen.form,
+        "filtered": chosen.form.has_changed(),
+        "page": page_of(request, chosen.items() if chosen.is_valid() else [], PAGE_SIZE),
+        "removed": request.GET.get("state") == "removed",
+    }
+    return render(request, "datasets/gallery.html", context)
+
+
+def selected(form: SelectionForm, rows: QuerySet) -> QuerySet:
+    if not form.is_valid():
+        raise Refusal(_("That choice is no longer there. Try again."))
+    if form.cleaned_data["everything"]:
+        return rows
+    if not form.cleaned_data["ids"]:
+        raise Refusal(_("Select some photos first."))
+    return rows.filter(pk__in=form.cleaned_data["ids"])
+
+
+@subject_action
+def edit(request: UserRequest, subject: Subject) -> None:
+    form = EditForm(request.POST, subject)
+    items = selected(form, ItemFilter(request.GET, subject, request.user).items())
+    wanted = {name: form.cleaned_data[name] for name in ("action", "label", "organ")}
+    count, undoable = editing.act_on_items(subject=subject, items=items, user=request.user, **wanted)  # type: ignore[arg-type]
+    if not count:
+        messages.info(request, _("Nothing needed changing."))
+    elif not undoable:
+        messages.success(request, ngettext("Deleted %d photo.", "Deleted %d photos.", count) % count)
+
+
+@subject_action
+def keep(request: UserRequest, subject: Subject, pk: int) -> None:
+    editing.keep_copy(item=get_object_or_404(subject.items, pk=pk))
+
+
+@subject_action
+def undo(request: UserRequest, subject: Subject, pk: int) -> None:
+    if not (last := subject.edits.filter(pk=pk).first()):
+        raise Refusal(_("That change has been undone already."))
+    editing.undo(edit=last)
+    messages.success(request, _("Undone: %s") % last)
+
+
+@subject_page
+def export(request: UserRequest, subject: Subject) -> HttpResponseBase:
+    try:
+        items = ItemFilter(request.GET, subject, request.user).items()
+    except Refusal as cause:
+        return refusal(request, str(cause), 400)
+    return export_response(subject, items, request.user)

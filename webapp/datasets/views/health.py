@@ -1,0 +1,122 @@
+from itertools import groupby
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+
+from webapp.accounts.access import UserRequest
+from webapp.datasets.forms import SelectionForm
+from webapp.datasets.health import fix_findings, open_findings, start_check, thin_labels
+from webapp.datasets.models import Finding, HealthCheck, Item
+from webapp.datasets.views.gallery import selected
+from webapp.paging import page_of
+from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_action, subject_page
+
+SHOWN = 6
+Kind = Finding.Kind
+WORDING: dict[str, tuple[Any, Any]] = {
+    Kind.NEAR_CONFLICT: (
+        _("Near-copies with different labels"),
+        _("These look like one picture, so one of the labels is wrong. Remove the wrong one."),
+    ),
+    Kind.SUSPECT: (
+        _("Likely wrong labels"),
+        _("A model fitted without the photo is sure of another label. It can be mistaken, so look first."),
+    ),
+    Kind.LEAK: (
+        _("Leaks between splits"),
+        _(
+            "Held-out photos that copy, or show the same plant as, one that models learn from. "
+            "No score counts them."
+        ),
+    ),
+    Kind.DUPLICATE: (_("Duplicates"), _("The same file came in twice. Training uses it once.")),
+    Kind.NEAR_DUPLICATE: (
+        _("Near-duplicates"),
+        _("One picture, saved twice. The training copy stays, or else the larger."),
+    ),
+    Kind.BLURRED: (_("Blurred photos"), _("Remove those in which nobody could tell the label.")),
+    Kind.DARK: (_("Dark photos"), _("Remove those in which nobody could tell the label.")),
+    Kind.BORDER: (
+        _("Labels that the background gives away"),
+        _(
+            "The edges of these photos are enough to guess their label. A model may learn the background, "
+            "score well here and fail in the field. Add photos taken in other places."
+        ),
+    ),
+}
+
+
+def section(kind: str, page: Page) -> dict[str, Any]:
+    title, explanation = WORDING[kind]
+    return {"kind": kind, "title": title, "explanation": explanation, "page": page}
+
+
+def copies_on(page: Page, request: UserRequest, subject: Subject) -> list[list[Item]]:
+    """For each disputed photo on the page, its copies."""
+    items = subject.items.kept().visible_to(request.user).filter(photo__in=list(page))
+    ordered = items.select_related("label", "farm").order_by("photo_id", "pk")
+    return [list(copies) for _digest, copies in groupby(ordered, lambda item: item.photo_id)]
+
+
+def disputed_digests(request: UserRequest, subject: Subject) -> list[str]:
+    items = Item.objects.disputed(subject).visible_to(request.user)
+    return list(items.order_by("photo_id").values_list("photo", flat=True).distinct())
+
+
+@subject_page
+def health(request: UserRequest, subject: Subject) -> HttpResponse:
+    found = open_findings(subject, request.user)
+    disputes = Paginator(disputed_digests(request, subject), SHOWN).page(1)
+    # A label's examples of its background belong together.
+    sizes = {Kind.BORDER.value: 8 * SHOWN}
+    sections = [section(k, Paginator(found.filter(kind=k), sizes.get(k, SHOWN)).page(1)) for k in WORDING]
+    context = {
+        "subject": subject,
+        "has_photos": subject.items.kept().exists(),
+        "check": HealthCheck.objects.filter(subject=subject).first(),
+        "disputes": disputes,
+        "copies": copies_on(disputes, request, subject),
+        "thin": thin_labels(subject),
+        "sections": [each for each in sections if each["page"].paginator.count],
+        "clear": [each["title"] for each in sections if not each["page"].paginator.count],
+    }
+    return render(request, "datasets/health.html", context)
+
+
+@subject_page
+def disputed(request: UserRequest, subject: Subject) -> HttpResponse:
+    page = page_of(request, disputed_digests(request, subject))
+    context = {
+        "subject": subject,
+        "page": page,
+        "disputes": page,
+        "copies": copies_on(page, request, subject),
+    }
+    return render(request, "datasets/findings.html", context)
+
+
+@subject_page
+def findings(request: UserRequest, subject: Subject, kind: str) -> HttpResponse:
+    if kind not in WORDING:
+        raise Http404
+    page = page_of(request, open_findings(subject, request.user).filter(kind=kind))
+    context = {"subject": subject, "page": page, "section": section(kind, page)}
+    return render(request, "datasets/findings.html", context)
+
+
+@subject_action
+def check(request: UserRequest, subject: Subject) -> None:
+    start_check(subject=subject, user=request.user)
+
+
+@subject_action
+def settle(request: UserRequest, subject: Subject, kind: str) -> None:
+    chosen = selected(SelectionForm(request.POST), open_findings(subject, request.user).filter(kind=kind))
+    if "dismiss" in request.POST:
+        chosen.update(dismissed=True)
+    else:
+        fix_findings(subject=subject, kind=kind, findings=chosen)

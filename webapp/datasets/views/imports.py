@@ -1,0 +1,49 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from webapp.accounts.access import UserRequest
+from webapp.datasets import importing
+from webapp.datasets.figures import table
+from webapp.datasets.models import Remark
+from webapp.paging import page_of
+from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_action, subject_page
+
+
+@subject_page
+def import_list(request: UserRequest, subject: Subject) -> HttpResponse:
+    context = {
+        "subject": subject,
+        "unfinished": subject.imports.filter(finished_at=None).select_related("job"),
+        "page": page_of(request, subject.imports.exclude(finished_at=None).select_related("created_by"), 20),
+    }
+    return render(request, "datasets/imports.html", context)
+
+
+@subject_page
+def report(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
+    source = get_object_or_404(subject.imports, pk=pk)
+    kinds = [kind for kind in Remark.Kind if source.remarks.filter(kind=kind).exists()]
+    shown = next((kind for kind in kinds if kind == request.GET.get("kind")), kinds[0] if kinds else "")
+    context = {
+        "subject": subject,
+        "source": source,
+        "counts": table(source.counts),
+        "disputed": source.items.disputed(subject).exists(),
+        "kinds": [(kind.value, kind.label) for kind in kinds],
+        "shown": shown,
+        "page": page_of(request, source.remarks.filter(kind=shown), 100),
+    }
+    return render(request, "datasets/import.html", context)
+
+
+@subject_action
+def read_again(request: UserRequest, subject: Subject, pk: int) -> None:
+    source = get_object_or_404(subject.imports, pk=pk)
+    importing.read_again(source=source, encoding=request.POST.get("encoding", "").strip())
+
+
+@subject_action
+def discard(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
+    importing.discard_import(source=get_object_or_404(subject.imports, pk=pk))
+    return redirect(subject)

@@ -1,0 +1,47 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from webapp.accounts.access import UserRequest
+from webapp.datasets.changes import changes_between, summarise, with_items
+from webapp.datasets.figures import table, version_counts
+from webapp.datasets.models import Version
+from webapp.datasets.versions import new_labels_since
+from webapp.paging import page_of
+from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_page
+from webapp.training.models import TrainedModel
+
+
+@subject_page
+def version_list(request: UserRequest, subject: Subject) -> HttpResponse:
+    page = page_of(request, subject.versions.all())
+    latest = subject.versions.first()
+    models = list(TrainedModel.objects.filter(version__in=list(page)).defer("card").order_by("number"))
+    context = {
+        "subject": subject,
+        "page": page,
+        "rows": [(version, [m for m in models if m.version_id == version.pk]) for version in page],
+        "new_labels": new_labels_since(latest) if latest else 0,
+    }
+    return render(request, "datasets/versions.html", context)
+
+
+@subject_page
+def version_page(request: UserRequest, subject: Subject, number: int) -> HttpResponse:
+    version = get_object_or_404(subject.versions, number=number)
+    earlier: list[Version] = list(subject.versions.filter(number__lt=number))
+    older = next((v for v in earlier if str(v.number) == request.GET.get("since")), next(iter(earlier), None))
+    changes = changes_between(older, version)
+    page = page_of(request, changes)
+    context = {
+        "subject": subject,
+        "version": version,
+        "earlier": earlier,
+        "older": older,
+        "counts": table(version_counts(version)),
+        "tombstones": version.members().filter(photo=None).count(),
+        "summary": summarise(changes),
+        "page": page,
+        "changes": with_items(list(page), subject, request.user),
+    }
+    return render(request, "datasets/version.html", context)

@@ -1,0 +1,69 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from webapp.subjects.models import Label, Subject
+
+KINDS = [
+    (Subject.Kind.DISEASE, _("Disease: what is wrong with this plant?")),
+    (Subject.Kind.SPECIES, _("Species: which plant is this?")),
+    (Subject.Kind.ORIENTATION, _("Orientation: which way up is this seed or bulb?")),
+]
+LABEL_FIELDS = [
+    *("name", "display_name", "scientific_name", "eppo_code", "advice"),
+    *("healthy", "notifiable", "incidence_threshold", "angle"),
+]
+
+
+class SubjectForm(forms.ModelForm):
+    kind = forms.ChoiceField(label=_("Kind"), choices=KINDS, widget=forms.RadioSelect)
+
+    class Meta:
+        model = Subject
+        fields = ["name", "kind"]
+        help_texts = {"name": _("Scouts choose it when they send a photo. For example: Grape leaves.")}
+        widgets = {"name": forms.TextInput({"autofocus": True})}
+
+
+class DeleteSubjectForm(forms.Form):
+    name = forms.CharField(label=_("Type the subject's name to confirm"))
+
+    def __init__(self, data: Any, subject: Subject) -> None:
+        super().__init__(data)
+        self.subject = subject
+
+    def clean_name(self) -> str:
+        if self.cleaned_data["name"].casefold() != self.subject.name.casefold():
+            raise forms.ValidationError(_("That is not the subject's name."))
+        return self.subject.name
+
+
+class NewLabelForm(forms.Form):
+    name = forms.CharField(label=_("New label"), max_length=200)
+
+
+class LabelForm(forms.ModelForm):
+    class Meta:
+        model = Label
+        fields = LABEL_FIELDS
+        widgets = {"advice": forms.Textarea({"rows": 6})}
+
+    def __init__(self, data: Any, label: Label, advice_only: bool) -> None:
+        super().__init__(data, instance=label)
+        unused = set(LABEL_FIELDS) - {"advice"} if advice_only else set()
+        if label.subject.kind != Subject.Kind.ORIENTATION:
+            unused.add("angle")
+        if label.subject.kind != Subject.Kind.DISEASE:
+            unused.add("healthy")
+        for name in unused:
+            del self.fields[name]
+
+
+class MergeForm(forms.Form):
+    into = forms.ModelChoiceField(Label.objects.none(), label=_("Merge into"))
+
+    def __init__(self, data: Any, label: Label) -> None:
+        super().__init__(data)
+        self.others = label.subject.labels.exclude(pk=label.pk)
+        self.fields["into"].queryset = self.others  # type: ignore[attr-defined]

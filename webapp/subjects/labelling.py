@@ -1,0 +1,125 @@
+"""Adding, renaming, merging and deleting labels, so that every name a label has had still finds it."""
+
+from collections.abc import Iterator
+
+from django.db import models, transaction
+from django.utils.translation import gettext as _
+
+from mlcore.datasets.labels import label_key, tidy
+from mlcore.errors import Refusal
+from webapp.accounts.models import User, audit
+from webapp.subjects.models import Label, Subject
+
+INHERITED = ("scientific_name", "eppo_code", "advice", "incidence_threshold", "angle")
+
+
+def check_name(subject: Subject, name: str, own: Label | None = None) -> None:
+    if not tidy(name):
+        raise Refusal(_("A label needs a name."))
+    holder = subject.labels_by_key().get(label_key(name))
+    if holder is None or holder == own:
+        return
+    if label_key(holder.name) == label_key(name):
+        raise Refusal(_("There is a label called “%s” already.") % holder.name)
+    raise Refusal(
+        _("“%(name)s” is a former name of “%(holder)s”, and older models still use it. Choose another.")
+        % {"name": name, "holder": holder.name}
+    )
+
+
+@transaction.atomic
+def add_label(*, subject: Subject, name: str) -> Label:
+    subject.lock()
+    check_name(subject, name)
+    return subject.label_named(name)
+
+
+@transaction.atomic
+def save_label(*, label: Label) -> None:
+    """Store a label's changed fields. Its former name becomes an alias."""
+    label.subject.lock()
+    stored = still_there(label)
+    if label.name != stored.name:
+        check_name(label.subject, label.name, label)
+    label.name, label.eppo_code = tidy(label.name), label.eppo_code.upper()
+    label.aliases = aliases_for(label, [*stored.aliases, stored.name])
+    label.save()
+
+
+def still_there(label: Label) -> Label:
+    if stored := Label.objects.filter(pk=label.pk).first():
+        return stored
+    raise Refusal(_("The label “%s” has just been merged or deleted.") % label.name)
+
+
+def aliases_for(label: Label, names: list[str]) -> list[str]:
+    spellings = {label_key(name): name for name in names}
+    return [name for key, name in spellings.items() if key != label_key(label.name)]
+
+
+@transaction.atomic
+def merge_labels(*, label: Label, into: Label, user: User) -> Label:
+    """Whatever had `label` gets `into`, which also inherits the particulars that it lacks."""
+    if label == into or label.subject_id != into.subject_id:
+        raise Refusal(_("Choose another label of the same subject."))
+    label.subject.lock()
+    label, into = still_there(label), still_there(into)
+    for link in links_to_labels():
+        repoint(link, label, into)
+    for field in INHERITED:
+        if getattr(into, field) in ("", None):
+            setattr(into, field, getattr(label, field))
+    into.notifiable |= label.notifiable
+    into.aliases = aliases_for(into, [*into.aliases, *label.aliases, label.name])
+    into.save()
+    audit(user, "merged labels", f"{label.subject}: {label.name} into {into.name}")
+    label.delete()
+    return into
+
+
+def links_to_labels() -> Iterator[models.ForeignKey]:
+    """Of every app, the tables behind many-to-many fields included."""
+    for relation in Label._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel):
+            yield relation.field
+
+
+def repoint(link: models.ForeignKey, label: Label, into: Label) -> None:
+    """A row that would repeat another is deleted, once the other has had the chance to `absorb` it."""
+    rows = link.model._base_manager
+    moving, settled = rows.filter(**{link.name: label}), rows.filter(**{link.name: into})
+    for others in unique_with(link):
+        twins = settled.filter(**{name: models.OuterRef(name) for name in others})
+        repeats = moving.filter(models.Exists(twins))
+        if hasattr(link.model, "absorb"):
+            for row in list(repeats):
+                settled.get(**{name: getattr(row, name) for name in others}).absorb(row)
+        repeats.delete()
+    moving.update(**{link.name: into})
+
+
+def unique_with(link: models.ForeignKey) -> list[list[str]]:
+    """For each uniqueness rule that involves the link, its other fields."""
+    meta = link.model._meta
+    rules = [*meta.unique_together, *(rule.fields for rule in meta.total_unique_constraints)]
+    return [[name for name in rule if name != link.name] for rule in rules if link.name in rule]
+
+
+def is_used(label: Label) -> bool:
+    return any(
+        link.model._base_manager.filter(**{link.name: label}).exists()
+        for link in links_to_labels()
+        if link.model._meta.auto_created or link.remote_field.on_delete in (models.PROTECT, models.RESTRICT)
+    )
+
+
+@transaction.atomic
+def delete_label(*, label: Label, user: User) -> None:
+    label.subject.lock()
+    if is_used(label):
+        raise Refusal(
+            _("“%s” has photos (perhaps removed ones), diagnoses or reviews. Merge it into another label.")
+            % label.name
+        )
+    audit(user, "deleted label", f"{label.subject}: {label.name}")
+    label.delete()

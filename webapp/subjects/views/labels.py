@@ -1,0 +1,81 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest
+from webapp.datasets.versions import label_counts
+from webapp.forms import submitted
+from webapp.paging import page_of
+from webapp.subjects import labelling
+from webapp.subjects.forms import LabelForm, MergeForm, NewLabelForm
+from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_action, subject_page
+
+EXAMPLES = 9
+
+
+@subject_page
+def label_list(request: UserRequest, subject: Subject) -> HttpResponse:
+    form = NewLabelForm(submitted(request))
+    if form.is_bound and not request.user.is_admin:
+        raise PermissionDenied
+    if form.is_valid():
+        try:
+            label = labelling.add_label(subject=subject, name=form.cleaned_data["name"])
+        except Refusal as refusal:
+            form.add_error("name", str(refusal))
+        else:
+            messages.success(request, _("Added %s.") % label)
+            return redirect("subjects:labels", subject.slug)
+    counts = label_counts(subject)
+    page = page_of(request, subject.labels.all(), 100)
+    visible = subject.items.kept().visible_to(request.user)
+    rows = [(label, counts.get(label.name, 0), visible.filter(label=label).first()) for label in page]
+    return render(
+        request, "subjects/labels.html", {"subject": subject, "form": form, "page": page, "rows": rows}
+    )
+
+
+@subject_page
+def label_page(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
+    label = get_object_or_404(subject.labels, pk=pk)
+    form = LabelForm(submitted(request), subject.labels.get(pk=pk), advice_only=not request.user.is_admin)
+    if form.is_valid():
+        try:
+            labelling.save_label(label=form.instance)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Saved %s.") % form.instance)
+            return redirect("subjects:labels", subject.slug)
+    context = {
+        "subject": subject,
+        "label": label,
+        "form": form,
+        "merge": MergeForm(None, label),
+        "used": labelling.is_used(label),
+        "examples": label.items.kept().visible_to(request.user)[:EXAMPLES],
+    }
+    return render(request, "subjects/label.html", context)
+
+
+@subject_action
+def merge(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
+    label = get_object_or_404(subject.labels, pk=pk)
+    form = MergeForm(request.POST, label)
+    if not form.is_valid():
+        raise Refusal(_("Choose another label of the same subject."))
+    into = labelling.merge_labels(label=label, into=form.cleaned_data["into"], user=request.user)
+    messages.success(request, _("Merged %(label)s into %(into)s.") % {"label": label, "into": into})
+    return redirect("subjects:labels", subject.slug)
+
+
+@subject_action
+def delete(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
+    label = get_object_or_404(subject.labels, pk=pk)
+    labelling.delete_label(label=label, user=request.user)
+    messages.success(request, _("Deleted %s.") % label)
+    return redirect("subjects:labels", subject.slug)

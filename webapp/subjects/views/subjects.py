@@ -1,0 +1,101 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from mlcore.errors import Refusal
+from webapp.accounts.access import UserRequest, admins_only, reviewers_only
+from webapp.datasets.deleting import delete_subject
+from webapp.datasets.figures import split_counts, table
+from webapp.datasets.models import Item
+from webapp.datasets.versions import label_counts
+from webapp.forms import submitted
+from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
+from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_page
+from webapp.subjects.views.checklist import first_steps
+from webapp.training.models import live_model
+
+COVER_PHOTOS = 4
+
+
+@reviewers_only
+def subject_list(request: UserRequest) -> HttpResponse:
+    cards = [
+        {
+            "subject": subject,
+            "labels": subject.labels.count(),
+            "photos": sum(label_counts(subject).values()),
+            "model": live_model(subject),
+            "cover": cover(request, subject),
+        }
+        for subject in Subject.objects.all()
+    ]
+    steps = first_steps() if request.user.is_admin else []
+    return render(request, "subjects/list.html", {"cards": cards, "steps": steps})
+
+
+def cover(request: UserRequest, subject: Subject) -> list[Item]:
+    # In order of digest, which is as good as a draw from all the labels.
+    return list(subject.items.kept().visible_to(request.user).order_by("photo_id")[:COVER_PHOTOS])
+
+
+@subject_page
+def overview(request: UserRequest, subject: Subject) -> HttpResponse:
+    context = {
+        "subject": subject,
+        "counts": table(split_counts(Item.objects.usable(subject))),
+        "disputed": Item.objects.disputed(subject).values("photo").distinct().count(),
+        "unfinished": subject.imports.filter(finished_at=None).select_related("job"),
+        "latest": subject.imports.exclude(finished_at=None).order_by("-finished_at").first(),
+    }
+    return render(request, "subjects/overview.html", context)
+
+
+@admins_only
+def new_subject(request: UserRequest) -> HttpResponse:
+    form = SubjectForm(submitted(request))
+    if form.is_valid():
+        return redirect(form.save())
+    context = {
+        "title": _("New subject"),
+        "intro": _("A subject is one question asked of photos. It has its own labels, photos and model."),
+        "form": form,
+        "submit": _("Create subject"),
+        "back": reverse("subjects:list"),
+    }
+    return render(request, "form_page.html", context)
+
+
+@admins_only
+@subject_page
+def edit(request: UserRequest, subject: Subject) -> HttpResponse:
+    title = _("Edit %s") % subject
+    form = SubjectForm(submitted(request), instance=subject)
+    if form.is_valid():
+        return redirect(form.save())
+    context = {"title": title, "form": form, "back": subject.get_absolute_url(), "subject": subject}
+    return render(request, "subjects/edit.html", context)
+
+
+@admins_only
+@subject_page
+def delete(request: UserRequest, subject: Subject) -> HttpResponse:
+    form = DeleteSubjectForm(submitted(request), subject)
+    if form.is_valid():
+        try:
+            delete_subject(subject=subject, user=request.user)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Deleted %s.") % subject)
+            return redirect("subjects:list")
+    context = {
+        "title": _("Delete %s") % subject,
+        "intro": _("Its labels, photos and models are deleted with it. This cannot be undone."),
+        "form": form,
+        "submit": _("Delete for good"),
+        "back": subject.get_absolute_url(),
+    }
+    return render(request, "form_page.html", context)

@@ -1,0 +1,46 @@
+"""Imports, health checks, and clearing up after them."""
+
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+
+from mlcore.errors import Refusal
+from mlcore.progress import Progress
+from webapp.datasets import checking, deleting, health, importing, uploads
+from webapp.datasets.models import Import
+from webapp.jobs.models import Job
+from webapp.photos.storing import remove_unused
+from webapp.subjects.models import Subject
+from webapp.training.runs import after_import
+from worker.registry import every, handles
+
+
+@handles(uploads.IMPORT)
+def import_upload(job: Job, progress: Progress) -> None:
+    if not (source := Import.objects.filter(pk=job.payload["import"], job=job).first()):
+        raise Refusal("The upload has been discarded. Send it again.")
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
+        uploads.assemble(source, whole := Path(folder, "upload"), progress)
+        importing.prepare_import(source, whole, progress)
+    with job.finishing() as result:
+        importing.finish_import(source=source)
+        training = after_import(source.subject, job.created_by) if source.added else None
+        result |= {"import": source.pk, "added": source.added, "training_job": training and training.pk}
+
+
+@handles(health.CHECK)
+def check_health(job: Job, progress: Progress) -> None:
+    if not (subject := Subject.objects.filter(pk=job.payload["subject"]).first()):
+        raise Refusal("The subject has been deleted.")
+    photos, findings = checking.check_dataset(subject, progress)
+    with job.finishing():
+        checking.store_findings(subject=subject, photos=photos, findings=findings)
+
+
+@handles(deleting.RELEASE)
+def release(job: Job, progress: Progress) -> None:
+    remove_unused(job.payload["digests"])
+
+
+every(hours=1)(importing.clear_abandoned_imports)
