@@ -13,7 +13,7 @@ VERBS = {
     "sent": gettext_lazy("sent it"),
     "diagnosed": gettext_lazy("answered"),
     "comment": gettext_lazy("commented"),
-    "reviewed": gettext_lazy("decided"),
+    "reviewed": gettext_lazy("reviewed it"),
     "undone": gettext_lazy("took back a decision"),
     "edited": gettext_lazy("edited it"),
     "photo_added": gettext_lazy("added a photo"),

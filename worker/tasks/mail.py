@@ -1,11 +1,17 @@
 """Mail leaves from a worker, so a slow mail server holds up no request."""
 
+from datetime import timedelta
+
 from django.core.mail import EmailMessage
+from django.utils import timezone
 
 from mlcore.progress import Progress
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, State
+from webapp.jobs.sending import retry
 from webapp.notices.models import Notice
 from worker.registry import every, handles
+
+RESENT_FOR = timedelta(hours=24)
 
 
 @handles("mail")
@@ -16,6 +22,14 @@ def send_mail(job: Job, progress: Progress) -> None:
     with job.finishing():
         # A body may hold a link that signs someone in.
         Job.objects.filter(pk=job.pk).update(payload={})
+
+
+@every(hours=1)
+def resend_failed_mail() -> None:
+    """A mail server that was down for a while should not cost anyone an alert."""
+    recent = Job.objects.filter(kind="mail", created_at__gt=timezone.now() - RESENT_FOR)
+    for job in recent.filter(state=State.FAILED):
+        retry(job)
 
 
 @every(hours=24)

@@ -1,12 +1,16 @@
+import socket
 from email import message_from_bytes, policy
 
 import pytest
 from django.core.mail import EmailMessage
+from django.utils import timezone
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from webapp.jobs.models import Job
+from webapp.notices.models import KEPT_FOR
 from webapp.notices.sending import header_text, notify
+from worker.tasks.mail import forget_old_notices, resend_failed_mail
 
 
 @pytest.fixture
@@ -33,6 +37,27 @@ def test_each_person_gets_their_own_mail(scout, agronomist, admin, neighbour, ma
 def test_without_a_mail_server_notices_stay_in_the_app(scout):
     notify([scout], "Rust")
     assert (scout.notices.count(), Job.objects.count()) == (1, 0)
+
+
+def test_mail_waits_for_a_server_that_is_down(scout, mail, settings):
+    working = settings.EMAIL_BACKEND
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = unanswered.getsockname()
+        notify([scout], "Rust")
+        assert not mail()
+    settings.EMAIL_BACKEND = working
+    for _ in range(2):
+        resend_failed_mail()
+        assert len(mail()) == 1
+
+
+def test_old_notices_go(scout):
+    scout.notices.create(text="Old", created_at=timezone.now() - KEPT_FOR)
+    notify([scout], "New")
+    forget_old_notices()
+    assert scout.notices.get().text == "New"
 
 
 def test_mail_can_be_turned_off(scout, agronomist, web, api, mail):

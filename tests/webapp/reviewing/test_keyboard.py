@@ -77,8 +77,9 @@ def test_a_colleagues_decision_is_shown_before_it_can_be_replaced(new_case, brow
     with page.expect_response(re.compile("/body/")):
         page.goto(f"/review/{case.pk}/")
     decide(case, colleague, "blight")
+    with page.expect_response(re.compile(f"{following.pk}/body/")):
+        press(page, "c", *"Mine", "Escape", "a")
     decide(following, colleague, "healthy")
-    press(page, "c", *"Mine", "Escape", "a")
     expect(page.locator("#report")).to_contain_text("colleague decided")
     expect(page.locator("#decision")).to_contain_text("Blight")
     expect(page.locator("#comment-text")).to_have_value("Mine")

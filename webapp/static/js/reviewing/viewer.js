@@ -2,6 +2,7 @@
 
 const ZOOMS = [1, 2.5, 6];
 const DRAG_PIXELS = 5;
+let heatWanted = false;
 
 export function setUpViewer(viewer) {
   const figures = [...viewer.querySelectorAll("[data-photo]")];
@@ -17,12 +18,16 @@ export function setUpViewer(viewer) {
   }
   for (const figure of figures) {
     setUpZoom(figure.querySelector(".stage"), figure.querySelector("[data-zoom]"));
-    figure.querySelector("[data-heat]")?.addEventListener("click", ({ currentTarget }) => {
-      const heat = figure.querySelector(".heat");
-      heat.hidden = !heat.hidden;
-      currentTarget.ariaPressed = !heat.hidden;
-    });
+    figure.querySelector("[data-heat]")?.addEventListener("click", () => showHeat(viewer, !heatWanted));
   }
+  showHeat(viewer, heatWanted);
+}
+
+// The choice holds for the cases that follow.
+function showHeat(viewer, wanted) {
+  heatWanted = wanted;
+  for (const heat of viewer.querySelectorAll(".heat")) heat.hidden = !wanted;
+  for (const button of viewer.querySelectorAll("[data-heat]")) button.ariaPressed = wanted;
 }
 
 function setUpZoom(stage, button) {
