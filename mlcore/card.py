@@ -69,8 +69,8 @@ class ModelCard(BaseModel):
     def check_labels(self) -> Self:
         if len(set(self.labels)) < len(self.labels) or not all(self.labels):
             raise ValueError("labels must be distinct and not empty")
-        if self.kind == "orientation" and self.angles.keys() != set(self.labels):
-            raise ValueError("each label of an orientation model needs an angle")
+        if self.angles.keys() != (set(self.labels) if self.kind == "orientation" else set()):
+            raise ValueError("each label of an orientation model, and of no other, has an angle")
         return self
 
     @classmethod

@@ -74,6 +74,8 @@ class Model:
         logits, features = (stack(part) for part in zip(*readings.values(), strict=True))
         if (logits.shape[1], features.shape[1]) != (len(self.card.labels), self.known.width):
             raise ModelError(MISMATCH)
+        if not (logits.isfinite().all() and features.isfinite().all()):
+            raise ModelError("The model is damaged: its scores are not numbers.")
         likeness = self.known.likeness(features)
         strange = strangeness(distances(likeness), self.card.thresholds.distances).tolist()
         return dict(zip(readings, map(Look, logits, strange, self.known.similar(likeness)), strict=True))

@@ -1,0 +1,80 @@
+"""One step of one contender, in a process of its own. `benchmarks.peers` runs these."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+PEERS = {"resnet": "resnet18.a1_in1k", "convnext": "convnext_tiny.fb_in22k"}
+PEER_SURE = 0.9
+
+Diagnose = Callable[[list[Path]], list[tuple[str, bool]]]
+
+
+def train_peer(name: str, dataset: Path, out: Path) -> None:
+    """As fastai's tutorials do it."""
+    from fastai.vision.all import ImageDataLoaders, Resize, aug_transforms, set_seed, vision_learner
+
+    set_seed(0)
+    photos = sum(1 for _ in dataset.glob("*/*"))
+    loaders = ImageDataLoaders.from_folder(
+        dataset,
+        valid_pct=0.2,
+        seed=0,
+        item_tfms=Resize(224),
+        batch_tfms=aug_transforms(),
+        bs=min(64, photos // 2),
+    )
+    learner = vision_learner(loaders, PEERS[name])
+    with learner.no_bar(), learner.no_logging():
+        learner.fine_tune(3)
+    learner.export(out)
+
+
+def load_peer(file: Path) -> Diagnose:
+    import torch
+    from fastai.vision.all import load_learner
+
+    learner = load_learner(file, cpu=not torch.cuda.is_available())
+
+    def diagnose(files: list[Path]) -> list[tuple[str, bool]]:
+        with learner.no_bar():
+            confidences, guesses = learner.get_preds(dl=learner.dls.test_dl(files))[0].max(1)
+        labels = [learner.dls.vocab[guess] for guess in guesses.tolist()]
+        return list(zip(labels, (confidences > PEER_SURE).tolist(), strict=True))
+
+    return diagnose
+
+
+def load_leafscout(folder: Path) -> Diagnose:
+    from mlcore.files import predict_files
+    from mlcore.model import Model
+
+    model = Model.load(folder)
+    return lambda files: [(answer.label, answer.sure) for _, answer in predict_files(model, map(str, files))]
+
+
+def measure(name: str, work: Path) -> None:
+    """Diagnose each set of photos with a warm model, timing from files to answers."""
+    diagnose = (load_peer if name in PEERS else load_leafscout)(work / name)
+    sets = {folder.name: sorted(folder.glob("*/*")) for folder in (work / "scored").iterdir()}
+    diagnose(sets["test"][:8])
+    figures = {}
+    for part, files in sets.items():
+        start = time.perf_counter()
+        answers = diagnose(files)
+        figures[part] = {
+            "rate": len(files) / (time.perf_counter() - start),
+            "errors": sum(label != file.parent.name for file, (label, _) in zip(files, answers, strict=True)),
+            "sure": sum(sure for _, sure in answers) / len(files),
+        }
+    (work / f"{name}.json").write_text(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    step, contender, place = sys.argv[1:]
+    if step == "train":
+        train_peer(contender, Path(place, "train"), Path(place, contender))
+    else:
+        measure(contender, Path(place))
