@@ -98,7 +98,8 @@ def one_photo(server: Server, model: Model, photo: Path, repeats: int) -> None:
     here, there = statistics.median(direct[1:]), statistics.median(served[1:])
     print(
         f"12 megapixels ({photo.stat().st_size / 1e6:.1f} MB), median of {repeats}: in process "
-        f"{here * 1000:.0f} ms, through the API {there * 1000:.0f} ms; {there / here:.2f} times (goal: at most 2)"
+        f"{here * 1000:.0f} ms, through the API {there * 1000:.0f} ms; "
+        f"{there / here:.2f} times (goal: at most 2)"
     )
 
 

@@ -30,12 +30,11 @@ def explanation_of(link: ObservationPhoto) -> Explanation | None:
     """For the present diagnosis, if there is one. The first request starts the job that draws its maps."""
     if (diagnosis_id := link.observation.diagnosis_id) is None:
         return None
-    key = {"link": link, "diagnosis_id": diagnosis_id}
-    known = Explanation.objects.filter(**key).select_related("job").first()
+    known = Explanation.objects.filter(link=link, diagnosis=diagnosis_id).select_related("job").first()
     if known and not known.is_due_again():
         return known
     with transaction.atomic():
-        explanation, created = Explanation.objects.get_or_create(**key)
+        explanation, created = Explanation.objects.get_or_create(link=link, diagnosis_id=diagnosis_id)
         if created or explanation.is_due_again():
             explanation.job = enqueue("explain", {}, queue=Queue.DIAGNOSE, priority=Priority.HEAT_MAP)
             explanation.save()

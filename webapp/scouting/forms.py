@@ -26,9 +26,6 @@ class DetailsForm(forms.ModelForm):
         labels = {"severity_class": _("Or its Horsfall-Barratt class")}
         help_texts = {"severity": _("Your own rating of the share that is diseased.")}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-
 
 class EditForm(DetailsForm):
     """Use it in the farm's time zone."""

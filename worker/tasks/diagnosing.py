@@ -53,7 +53,7 @@ def warm_up() -> None:
 @handles_batch("diagnose", BATCH)
 def diagnose(jobs: list[Job]) -> None:
     """A job whose observation was deleted, or has a later job, has nothing left to do."""
-    by_id = {job.pk: job for job in jobs}
+    by_id: dict[int | None, Job] = {job.pk: job for job in jobs}
     by_subject: dict[Subject, list[tuple[Job, list[str]]]] = defaultdict(list)
     for observation in Observation.objects.filter(job__in=jobs).prefetch_related("subject", "photos"):
         digests = [link.photo_id for link in observation.photos.all()]
@@ -81,7 +81,7 @@ def predict(job: Job, progress: Progress) -> None:
     trained, name = model_of(Subject.objects.get(pk=job.payload["subject"])), job.payload["file"]
     [answer] = load_model(trained).predict([Sample(name, partial(default_storage.open, name))])
     if isinstance(answer, PhotoError):
-        outcome = {"error": str(answer)}
+        outcome: dict[str, object] = {"error": str(answer)}
     else:
         outcome = diagnosing.renamed(answer, labels_of(trained)).as_json() | {"model": trained.pk}
     with job.finishing() as result:

@@ -228,7 +228,8 @@ def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, su
     for fault, image in images.items():
         image.save(buffer := io.BytesIO(), "JPEG", quality=95)
         script = """async ([bytes, side]) =>
-            (await import('/static/js/scouting/quality.js')).measure(new Blob([new Uint8Array(bytes)]), side)"""
+            (await import('/static/js/scouting/quality.js'))
+                .measure(new Blob([new Uint8Array(bytes)]), side)"""
         expected = dataclasses.asdict(measure(Image.open(buffer)))
         assert page.evaluate(script, [list(buffer.getvalue()), SIDE]) == pytest.approx(expected, abs=0.05)
         pick(page, buffer.getvalue())

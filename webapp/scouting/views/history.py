@@ -16,9 +16,10 @@ PAGE_SIZE = 36
 
 
 def history(request: UserRequest) -> HttpResponse:
-    chosen = ObservationFilter(request.GET, Observation.objects.visible_to(request.user), request=request)
+    visible = Observation.objects.visible_to(request.user).for_display()
+    chosen = ObservationFilter(request.GET, visible, request=request)
     try:
-        page = page_before(chosen.qs.for_display(), request.GET.get("before", ""), PAGE_SIZE)
+        page = page_before(chosen.qs, request.GET.get("before", ""), PAGE_SIZE)
     except Refusal:
         raise Http404 from None
     return render(
