@@ -108,7 +108,8 @@ def some(samples: list[Sample]) -> list[Sample]:
 
 
 def summary(scores: Scores) -> str:
-    return f"{scores.accuracy:.2%}; sure of {scores.sure_share:.1%}, right on {scores.sure_accuracy:.2%} of those"
+    sure = f"sure of {scores.sure_share:.1%}, right on {scores.sure_accuracy:.2%} of those"
+    return f"{scores.accuracy:.2%}; {sure}"
 
 
 def pooled(path: Path, stack: ExitStack) -> list[Sample]:

@@ -30,7 +30,8 @@ def show_scores(scores: "Scores", as_json: bool) -> None:
     if scores.unreadable:
         click.echo(f"Left out because they cannot be read: {scores.unreadable:,}.")
     click.echo(
-        f"Accuracy {scores.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), macro F1 {scores.macro_f1:.1%}."
+        f"Accuracy {scores.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), "
+        f"macro F1 {scores.macro_f1:.1%}."
     )
     right = f", and right on {scores.sure_accuracy:.1%} of those" if scores.sure_share else ""
     click.echo(f"Sure of {scores.sure_share:.1%}{right}. Calibration error {scores.calibration_error:.3f}.")

@@ -14,7 +14,7 @@ def device() -> torch.device:
 
 @cache
 def autocast_dtype() -> torch.dtype | None:
-    """bfloat16 where the hardware computes in it; None elsewhere, since emulating it is slower than float32."""
+    """bfloat16 where the hardware computes in it; None elsewhere, since emulating it is slow."""
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

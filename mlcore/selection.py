@@ -31,7 +31,7 @@ def photos_to_score(dataset: Dataset, progress: Progress) -> list[Sample]:
     kept = [sample for sample in held_out if sample.digest not in leaking]
     if len(kept) < len(held_out):
         progress.notice(
-            f"Left out as near-copies of training photos, or of the same plant: {len(held_out) - len(kept):,}."
+            f"Left out as near-copies of training photos or their plants: {len(held_out) - len(kept):,}."
         )
     return kept
 

@@ -14,7 +14,7 @@ HUB_FILE = "model.safetensors"
 
 
 def find_weights(name: str) -> Path:
-    """The file of one of timm's networks: in the user's folder, else in the hub's cache, else from the hub."""
+    """A timm network's file: in the user's folder, else in the hub's cache, else from the hub."""
     if folder := os.environ.get(VARIABLE):
         for file in (Path(folder, f"{name}.safetensors"), Path(folder, name, HUB_FILE)):
             if file.expanduser().is_file():

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
@@ -25,7 +23,7 @@ class Counting(Progress):
 
 def test_answers_keep_their_order_among_bad_photos_and_copies(tmp_path):
     good = leaves(range(4))
-    missing = Sample("0" * 64, lambda: Path(tmp_path, "gone").open("rb"))
+    missing = Sample("0" * 64, (tmp_path / "gone").open)
     progress = Counting()
     answers = embed(
         [Sample.from_bytes(b"text"), *good, missing, good[0]], progress=progress, backbone=MOBILENET
