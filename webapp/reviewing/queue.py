@@ -21,6 +21,7 @@ from webapp.scouting.models import Observation, Outcome
 from webapp.scouting.paging import MOMENT, read_cursor
 
 ORDER = ("queue_rank", "created_at", "pk")
+ROUTINE_RANK = 2
 COUNTED_UP_TO = 500
 
 
@@ -34,6 +35,9 @@ class QueueFilter(ObservationFilter):
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         chosen = super().filter_queryset(queryset)
+        if self.form.cleaned_data.get("sure") is False:
+            # Spares a walk through all the routine cases, of which none is unsure.
+            chosen = chosen.filter(queue_rank__lt=ROUTINE_RANK)
         return chosen if self.form.cleaned_data.get("status") else chosen.filter(outcome="")
 
 

@@ -30,6 +30,7 @@ def test_order_and_filters(new_case, api, agronomist, outsider, subject):
     assert listed(client) == ids(notifiable, unsure, audited, blank, healthy)
     assert listed(client, "status=laboratory") == ids(at_laboratory)
     assert listed(client, f"sure=true&diagnosed={subject.label_named('rust').pk}") == ids(audited)
+    assert listed(client, "sure=false") == ids(unsure)
     assert listed(api(outsider)) == []
     assert client.get("/api/v1/queue/?cursor=nonsense").status_code == 400
 
