@@ -14,6 +14,7 @@ from mlcore import devices
 from mlcore.cache import NO_CACHE
 from mlcore.catalogue import networks
 from mlcore.catalogue.entry import Method
+from mlcore.catalogue.networks.common import LoopSettings
 from mlcore.datasets.reading import open_dataset
 from mlcore.loop.pixels import Preparation, load_photos
 from mlcore.loop.steps import Stepper
@@ -57,10 +58,11 @@ def rates(entry: Method, samples: list[Sample], steps: int, workspace: Path) -> 
     size = entry.configure().model_dump()["batch_size"]
     samples = samples[:size]
     settings = entry.configure("tuned", {"epochs": 1, "views": steps})
+    assert isinstance(settings, LoopSettings)
     blueprint = Blueprint(entry.name, settings, sorted({each.label for each in samples}), "species", {})
     run = Run(blueprint, samples, samples[:1], 0, workspace, NO_CACHE, Progress())
     network, twin = (method.build(blueprint, settings) for _ in range(2))
-    photos = load_photos(run, samples, Preparation(method.stored_side or network.side))
+    photos = load_photos(run, samples, Preparation(method.stored_side(network, blueprint)))
     trainer = Trainer(run, photos, load_photos(run, run.validation, Preparation(network.side)))
     stage, twin_stage = (replace(method.stages(each, blueprint, [])[0], share=1) for each in (network, twin))
     for each in (network, twin):

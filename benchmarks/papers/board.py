@@ -42,7 +42,9 @@ def lay_out(
     for number in range(count):
         label, angle = list(ANGLES.items())[number % len(ANGLES)]
         clockwise = angle + draw.uniform(*off_axis) * draw.choice((-1, 1))
-        leaf = leaves[draw.integers(len(leaves))].rotate(-clockwise, Image.Resampling.BILINEAR, expand=True)
+        leaf = leaves[int(draw.integers(len(leaves)))].rotate(
+            -clockwise, Image.Resampling.BILINEAR, expand=True
+        )
         leaf = leaf.crop(leaf.getbbox())
         scale = SIDE * draw.uniform(*size) / max(leaf.size)
         leaf = leaf.resize((max(1, round(leaf.width * scale)), max(1, round(leaf.height * scale))))

@@ -116,3 +116,4 @@ def label_poses(blueprint: Blueprint) -> tuple[Pose, ...]:
 
 
 NONE = Augmentation()
+THREE_SCALES = Augmentation(mirror=True, zooms=(256 / 224, 384 / 224, 512 / 224))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,6 +12,10 @@ from safetensors.torch import save_file
 from torch import Tensor, nn, optim
 
 from mlcore.errors import TrainingError
+
+LEAST_INTERVAL = 15
+"""Seconds between checkpoints; more where saving would take over SAVING_SHARE of the run."""
+SAVING_SHARE = 0.02
 
 
 @dataclass
@@ -50,8 +55,14 @@ class Checkpoint:
         self.parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
         self.standing = Standing()
         self.best: dict[str, Tensor] = {}
+        self.next_at = time.monotonic() + LEAST_INTERVAL
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self.next_at
 
     def save(self) -> None:
+        started = time.monotonic()
         tensors = {f"best/{name}": tensor for name, tensor in self.best.items()}
         if not self.standing.finished:
             tensors |= {f"now/{name}": tensor for name, tensor in weights_of(self.network).items()}
@@ -64,6 +75,7 @@ class Checkpoint:
         except (OSError, SafetensorError) as error:
             raise TrainingError(f"Cannot write a checkpoint; is the disk full? {error}") from error
         draft.replace(self.path)
+        self.next_at = started + max(LEAST_INTERVAL, (time.monotonic() - started) / SAVING_SHARE)
 
     def resume(self) -> None:
         """Take up the saved state, if there is one that a power cut has not spoilt."""

@@ -28,8 +28,8 @@ class NetworkMethod(ABC):
 
     paper = NONE
     tuned = GENTLE
-    stored_side: int | None = None
-    """The side at which training photos are kept, where crops need more than the network's input."""
+    sharp_crops = False
+    """Whether to keep training photos large enough for the closest crop, which costs memory and time."""
 
     @abstractmethod
     def build(self, blueprint: Blueprint, settings: Any) -> Network:
@@ -44,6 +44,13 @@ class NetworkMethod(ABC):
         if blueprint.kind == "orientation":
             return chosen.for_orientation(label_poses(blueprint) if choice == "tuned" else ())
         return chosen
+
+    def stored_side(self, network: Network, blueprint: Blueprint) -> int:
+        return (
+            round(network.side * max(self.augmentation(blueprint).zooms))
+            if self.sharp_crops
+            else network.side
+        )
 
     def start(self, blueprint: Blueprint) -> Network:
         """The network that training begins with."""
@@ -63,7 +70,7 @@ class NetworkMethod(ABC):
             torch.manual_seed(run.seed)
             network = self.start(run.blueprint)
             train = load_photos(
-                run, run.train, Preparation(self.stored_side or network.side, remove_background)
+                run, run.train, Preparation(self.stored_side(network, run.blueprint), remove_background)
             )
             validation = load_photos(run, run.validation, Preparation(network.side, remove_background))
             network = self.teach(network, Trainer(run, train, validation))
@@ -82,12 +89,12 @@ class NetworkMethod(ABC):
         with explained_memory_errors():
             network = self.build(blueprint, blueprint.settings)
             preparation = Preparation(
-                self.stored_side or network.side, settings_of(blueprint).remove_background
+                self.stored_side(network, blueprint), settings_of(blueprint).remove_background
             )
             return preparing_seconds(preparation, photos) + self.teaching_seconds(network, blueprint, photos)
 
     def teaching_seconds(self, network: Network, blueprint: Blueprint, photos: int) -> float:
-        side = self.stored_side or network.side
+        side = self.stored_side(network, blueprint)
         stages = self.stages(network, blueprint, [])
         return sum(stage_seconds(network, settings_of(blueprint), stage, side, photos) for stage in stages)
 

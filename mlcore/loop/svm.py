@@ -30,7 +30,7 @@ def fit_svm(network: LinearNetwork, trainer: Trainer, passes: int) -> None:
     progress.stage("Fitting the SVM", len(rows) + len(trainer.validation) + len(PENALTIES) * labels)
 
     def features_of(photos: Photos, rows: Tensor) -> Tensor:
-        features = torch.empty(len(rows), network.head.weight.shape[1])  # type: ignore[index]
+        features = torch.empty(len(rows), network.head.in_features)
         for chunk, into in zip(rows.split(32), features.split(32), strict=True):
             into.copy_(network.flatten(network.maps(network.normalise(photos.batch(chunk)[0]))))
             progress.advance(len(chunk))
@@ -83,7 +83,7 @@ def solve(kernel: np.ndarray, present: np.ndarray, penalty: float, passes: int) 
 def svm_seconds(network: LinearNetwork, photos: int) -> float:
     """Reading the photos twice, and the products of all pairs; the solver itself takes less."""
     pixels = torch.zeros(8, 3, network.side, network.side, device=devices.device())
-    block = torch.ones(256, network.head.weight.shape[1])  # type: ignore[index]
+    block = torch.ones(256, network.head.in_features)
     blocks = (min(photos, MOST_PHOTOS) / len(block)) ** 2
     return 2 * photos * seconds(lambda: place(network)(pixels)) / 8 + blocks * seconds(
         lambda: block @ block.T

@@ -1,7 +1,6 @@
 """The training loop."""
 
 import hashlib
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from mlcore.methods.base import Run
 from mlcore.nets.base import Network
 
 RECORD_STEPS = 10
-CHECKPOINT_SECONDS = 120
 DIVERGED_LOSS = 1e5
 INITIALISING_PHOTOS = 64
 
@@ -53,10 +51,11 @@ class Trainer:
         stepper = Stepper(place(network), settings, stage)
         checkpoint = Checkpoint(self.checkpoint_path(settings), network, stepper.optimizer)
         checkpoint.resume()
+        if step := checkpoint.standing.step:
+            self.run.progress.notice(f"Resumed from a checkpoint at step {self.steps_done + step}.")
         if not checkpoint.standing.finished:
             check_memory(network, min(settings.batch_size, len(self.train) * settings.views))
             self.learn(stepper, checkpoint)
-            checkpoint.save()
         network.load_state_dict(checkpoint.best)
         network.eval().zero_grad()
         self.stages_done += 1
@@ -71,7 +70,6 @@ class Trainer:
         self.run.progress.advance(standing.step)
         batches: list[Tensor] = []
         recent: list[Tensor] = []
-        saved_at = time.monotonic()
         while not standing.finished:
             if not batches:
                 epoch, done = divmod(standing.step, epoch_steps)
@@ -89,9 +87,8 @@ class Trainer:
             if not batches or standing.finished:
                 self.validate(stepper.network, checkpoint)
                 standing.finished |= 0 < settings.patience <= standing.stale_epochs
-            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS and not standing.finished:
+            if checkpoint.due or standing.finished:
                 checkpoint.save()
-                saved_at = time.monotonic()
             self.run.progress.advance()
 
     def shuffle(self, rows: Tensor, epoch: int, batches: int) -> list[Tensor]:

@@ -64,7 +64,7 @@ class CnnSvm(NetworkMethod):
 
     def restore(self, blueprint: Blueprint, tensors: dict[str, Tensor]) -> Classifier:
         width, _, kernel, _ = tensors["stages.0.0.weight"].shape
-        winner = blueprint.settings.model_copy(update={"width": width, "kernel": kernel})
+        winner = CnnSvmSettings(**blueprint.settings.model_dump() | {"width": width, "kernel": kernel})
         return super().restore(replace(blueprint, settings=winner), tensors)
 
     def teaching_seconds(self, network: Network, blueprint: Blueprint, photos: int) -> float:

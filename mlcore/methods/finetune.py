@@ -1,7 +1,7 @@
 """`finetune`: any timm network, trained whole."""
 
 from mlcore.catalogue.networks.settings import FinetuneSettings
-from mlcore.loop.augmentation import Augmentation
+from mlcore.loop.augmentation import THREE_SCALES
 from mlcore.loop.method import NetworkMethod, settings_of
 from mlcore.methods.base import Blueprint
 from mlcore.nets.base import Network
@@ -9,7 +9,8 @@ from mlcore.nets.registry import RegistryNetwork
 
 
 class Finetune(NetworkMethod):
-    paper = Augmentation(mirror=True, zooms=(256 / 224, 384 / 224, 512 / 224))
+    sharp_crops = True
+    paper = THREE_SCALES
 
     def build(self, blueprint: Blueprint, settings: FinetuneSettings, pretrained: bool = False) -> Network:
         return RegistryNetwork(settings.network, len(blueprint.labels), settings.side, pretrained)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mlcore.catalogue.networks.settings import FusionSettings
-from mlcore.loop.augmentation import Augmentation
+from mlcore.loop.augmentation import THREE_SCALES
 from mlcore.loop.method import NetworkMethod, settings_of
 from mlcore.loop.steps import Stage
 from mlcore.methods.base import Blueprint
@@ -18,8 +18,8 @@ WHOLE = re.compile(r"whole|entire|habit|scene|^(plant|tree)s?$", re.IGNORECASE)
 
 
 class TwoStages(NetworkMethod):
-    stored_side = 512
-    paper = Augmentation(mirror=True, zooms=(256 / 224, 384 / 224, 512 / 224))
+    sharp_crops = True
+    paper = THREE_SCALES
 
     def build(self, blueprint: Blueprint, settings: FusionSettings) -> Network:
         if blueprint.method == "twin-alexnet":

@@ -14,6 +14,8 @@ SILHOUETTE_SIDE = 32
 class LinearNetwork(Network):
     """Ends in one linear layer, whose weights an SVM can supply."""
 
+    head: nn.Linear
+
     def __init__(
         self, stages: list[nn.Module], inputs: int, labels: int, dropout: float, centre: bool
     ) -> None:

@@ -33,12 +33,13 @@ class RegistryNetwork(Network):
         return self.decide(maps, pre_logits=True).flatten(1)
 
 
-def create(name: str, labels: int, side: int, pretrained: bool) -> nn.Module:
+def create(name: str, labels: int, side: int, pretrained: bool) -> Any:
     if not timm.is_model(name) or ("." in name and name not in timm.list_models(include_tags=True)):
         raise TrainingError(
             f"timm has no network {name!r}; try one such as resnet50 or convnext_tiny.fb_in22k."
         )
-    options = {"img_size": side} if timm.get_pretrained_cfg_value(name, "fixed_input_size") else {}
+    fixed = timm.get_pretrained_cfg_value(name, "fixed_input_size")
+    options: dict[str, Any] = {"img_size": side} if fixed else {}
     source = {"file": str(weights_file(name)), "custom_load": False} if pretrained else None
     try:
         body = timm.create_model(

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from mlcore.errors import TrainingError
-from mlcore.loop import memory, pixels, trainer
+from mlcore.loop import checkpoints, memory, pixels
 from mlcore.loop.method import NetworkMethod
 from mlcore.methods import succulent
 from mlcore.nets.base import Network, dense_head
@@ -48,7 +48,7 @@ def test_the_seed_fixes_the_weights(tmp_path):
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adam", "adamw", "scaled-adamw", "rmsprop"])
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, optimizer):
-    monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints.Checkpoint, "due", True)
     with pytest.raises(Crash):
         fit(tmp_path / "broken", Crashing(), optimizer=optimizer)
     resumed, unbroken = Listener(), Listener()
@@ -57,6 +57,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, optimizer)
         fit(tmp_path / "whole", unbroken, optimizer=optimizer),
     )
     assert resumed.curve("validation_loss") == {n: unbroken.curve("validation_loss")[n] for n in (12, 16, 20)}
+    assert resumed.notices == ["Resumed from a checkpoint at step 9."]
     assert {file.suffix for file in (tmp_path / "broken").iterdir()} == {".safetensors"}
 
 
