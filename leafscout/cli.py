@@ -4,8 +4,9 @@ import sys
 
 import click
 
-from leafscout.commands import datasets, importing, models, server
+from leafscout.commands import datasets, importing, models, server, upkeep
 from mlcore.errors import Refusal
+from webapp.logs import without_secrets
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -14,8 +15,9 @@ def cli() -> None:
     """Identify plants and their diseases from photos."""
 
 
-for command in (*server.COMMANDS, *datasets.COMMANDS, *importing.COMMANDS, *models.COMMANDS):
-    cli.add_command(command)
+for module in (server, upkeep, datasets, importing, models):
+    for command in module.COMMANDS:
+        cli.add_command(command)
 
 
 def main() -> None:
@@ -29,8 +31,17 @@ def main() -> None:
         refuse(str(error), 1)
     except click.Abort:
         sys.exit(130)
+    except Exception as error:
+        from django.db import DatabaseError
+
+        from webapp.outages import StorageDown
+
+        if not isinstance(error, DatabaseError | StorageDown):
+            raise
+        part = "database" if isinstance(error, DatabaseError) else "file storage"
+        refuse(f"The {part} cannot be used: {error}", 1)
 
 
 def refuse(cause: str, status: int) -> None:
-    click.echo(f"leafscout: {' '.join(cause.splitlines())}", err=True)
+    click.echo(f"leafscout: {without_secrets(' '.join(cause.splitlines()))}", err=True)
     sys.exit(status)

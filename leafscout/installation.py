@@ -3,27 +3,39 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from filelock import FileLock, Timeout
 
 from mlcore.errors import Refusal
 from webapp.home import make_home
 
+EXTRAS = [("DATABASE_URL", "psycopg", "postgres"), ("LEAFSCOUT_S3_BUCKET", "storages", "s3")]
+
 
 def start_django() -> None:
     import django
+    from django.core.exceptions import ImproperlyConfigured
 
+    for variable, module, extra in EXTRAS:
+        if os.environ.get(variable, "").partition(":")[0] not in ("", "sqlite") and not find_spec(module):
+            raise Refusal(f"{variable} needs Leafscout's `{extra}` extra: pip install '.[{extra}]'")
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
-    django.setup()
+    try:
+        django.setup()
+    except (ImproperlyConfigured, ValueError) as error:
+        raise Refusal(f"A setting is wrong: {error}") from None
 
 
 def open_installation() -> None:
     """For commands that work on what `serve` has set up."""
     start_django()
     from leafscout.schema import pending_migrations
+    from webapp.operations.ownership import claim_storage
 
     if pending_migrations():
         raise Refusal("The database is not set up for this version. Run `leafscout serve` first.")
+    claim_storage()
 
 
 @contextmanager
@@ -38,3 +50,11 @@ def exclusive_home() -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_serving() -> bool:
+    try:
+        with exclusive_home():
+            return False
+    except Refusal:
+        return True

@@ -1,17 +1,27 @@
 """Bringing the database up to this version."""
 
-from django.core.management import call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+import click
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
+from webapp.home import home_folder
+from webapp.operations.backups import planning, saving
+from webapp.operations.ownership import claim_storage
+
+UPGRADES = "before-upgrade"
+UPGRADES_KEPT = 3
+POSTGRES_LOCK = 0x1EAF
 
 
 def pending_migrations() -> bool:
-    try:
-        executor = MigrationExecutor(connection)
-    except OperationalError as error:
-        raise Refusal(f"The database cannot be opened: {error}") from None
+    executor = MigrationExecutor(connection)
     loader = executor.loader
     unknown = [key for key in loader.applied_migrations if key not in loader.disk_migrations]
     if unknown:
@@ -21,6 +31,35 @@ def pending_migrations() -> bool:
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
 
 
-def migrate() -> None:
-    if pending_migrations():
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+def has_records() -> bool:
+    return "accounts_user" in connection.introspection.table_names()
+
+
+def migrate(*, save_first: bool = True) -> None:
+    with one_at_a_time():
+        if pending_migrations():
+            if save_first and has_records():
+                save_database()
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            planning.prune(UPGRADES, UPGRADES_KEPT)
+        claim_storage()
+
+
+def save_database() -> None:
+    with progress_bars() as progress:
+        saving.save_records(path := planning.dated_path(UPGRADES), progress)
+    click.echo(f"Saved the database as {path} before upgrading it.", err=True)
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Several web servers may start together."""
+    if connection.vendor == "sqlite":
+        with FileLock(home_folder() / "migrate.lock"):
+            yield
+        return
+    connection.cursor().execute("SELECT pg_advisory_lock(%s)", [POSTGRES_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()  # Which releases the lock.

@@ -5,16 +5,16 @@ import shutil
 import socket
 import sys
 import tempfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 
+from leafscout.cards import cards
 from leafscout.installation import exclusive_home, start_django
 from leafscout.network import host_names, listen
 from leafscout.supervisor import Child, supervise
-from webapp.home import BROKER_NOTE, home_folder
+from webapp.home import BROKER_NOTE, home_folder, place
 
 # -P keeps the current folder, which may hold a `worker.py` of the user's, off the import path.
 PYTHON = [sys.executable, "-P", "-m"]
@@ -23,14 +23,33 @@ PYTHON = [sys.executable, "-P", "-m"]
 def serve(host: str, port: int, prepare: Callable[[], None]) -> None:
     """`prepare` runs once Django is set up, and must leave the database migrated."""
     with exclusive_home(), listen(host, port) as listener, broker() as brokers:
-        os.environ["LEAFSCOUT_HOME"] = str(home_folder())
-        names = host_names(host, listener)
-        os.environ.setdefault("LEAFSCOUT_URL", f"http://{names[0]}:{listener.getsockname()[1]}")
-        os.environ["LEAFSCOUT_HOSTS"] = ",".join(filter(None, [*names, os.environ.get("LEAFSCOUT_HOSTS")]))
-        start_django()
+        start_site(host, listener)
         prepare()
         announce()
         supervise([*brokers, web_server(listener), *workers()])
+
+
+def serve_web(host: str, port: int) -> None:
+    """The web server alone. Any number may share one database."""
+    with listen(host, port) as listener:
+        start_site(host, listener)
+        from leafscout.schema import migrate
+        from webapp.operations.sweeping import clear_scratch
+
+        migrate()
+        clear_scratch()
+        announce()
+        supervise([web_server(listener)])
+
+
+def start_site(host: str, listener: socket.socket) -> None:
+    """Settle the environment that the children inherit, then load the settings from it."""
+    os.environ["LEAFSCOUT_HOME"] = str(home_folder())
+    names = host_names(host, listener)
+    if not os.environ.get("LEAFSCOUT_URL"):
+        os.environ["LEAFSCOUT_URL"] = f"http://{names[0]}:{listener.getsockname()[1]}"
+    os.environ["LEAFSCOUT_HOSTS"] = ",".join(filter(None, [*names, os.environ.get("LEAFSCOUT_HOSTS")]))
+    start_django()
 
 
 def announce() -> None:
@@ -83,13 +102,17 @@ def web_server(listener: socket.socket) -> Child:
 
 
 def workers() -> Iterator[Child]:
-    from webapp.jobs.models import Queue
-
-    # A name that outlives the process lets a restarted worker take up its own jobs at once.
-    place = f"{socket.gethostname()}-{zlib.crc32(bytes(home_folder())):x}"
-    for queue in Queue.values:
-        yield Child(
-            f"{queue} worker",
-            [*PYTHON, "leafscout", "worker", "--queue", queue, "--name", f"{queue}@{place}"],
-        )
+    yield worker("diagnose")
+    yield worker("general")
+    yield from card_workers("train") if len(cards()) > 1 else [worker("train")]
     yield Child("scheduler", [*PYTHON, "leafscout", "scheduler"])
+
+
+def worker(queue: str, suffix: str = "", **environment: str) -> Child:
+    # A name that outlives the process lets a restarted worker take up its own jobs at once.
+    command = [*PYTHON, "leafscout", "worker", "--queue", queue, "--name", f"{queue}{suffix}@{place()}"]
+    return Child(f"{queue}{suffix} worker", command, environment=environment)
+
+
+def card_workers(queue: str) -> list[Child]:
+    return [worker(queue, f"-gpu{number}", CUDA_VISIBLE_DEVICES=card) for number, card in enumerate(cards())]

@@ -23,6 +23,7 @@ class Child:
     name: str
     command: list[str]
     descriptors: tuple[int, ...] = ()
+    environment: dict[str, str] = field(default_factory=dict)
     process: subprocess.Popen | None = field(default=None, init=False)
     start_at: float = field(default=0.0, init=False)
     pause: float = field(default=0.0, init=False)
@@ -34,6 +35,7 @@ class Child:
             self.start_at = now
             self.process = subprocess.Popen(
                 self.command,
+                env=os.environ | self.environment,
                 stdin=subprocess.DEVNULL,
                 pass_fds=self.descriptors,
                 process_group=0,

@@ -9,7 +9,10 @@ GB = 2**30
 
 
 def setting(name: str, default: int) -> int:
-    variable = f"LEAFSCOUT_MAX_{name}"
+    return whole_number(f"LEAFSCOUT_MAX_{name}", default)
+
+
+def whole_number(variable: str, default: int) -> int:
     text = os.environ.get(variable, "").strip() or str(default)
     if not text.isdecimal() or int(text) == 0:
         raise Refusal(f"{variable} must be a whole number above zero, not {text!r}.")

@@ -1,11 +1,11 @@
 """gunicorn's settings: `gunicorn --config python:webapp.gunicorn`."""
 
-import os
+from mlcore.limits import whole_number
 
 wsgi_app = "webapp.wsgi"
 preload_app = True
 worker_class = "gthread"
-workers = int(os.environ.get("LEAFSCOUT_WEB_PROCESSES", "2"))
+workers = whole_number("LEAFSCOUT_WEB_PROCESSES", 2)
 threads = 8
 timeout = 120
 graceful_timeout = 3

@@ -2,11 +2,14 @@
 
 import os
 import secrets
+import socket
+import zlib
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
+SQLITE_FILE = "leafscout.sqlite3"
 BROKER_NOTE = "broker-url"
 """Where `serve` leaves the address of its private Redis, for its children and for other commands."""
 
@@ -20,6 +23,11 @@ def make_home() -> Path:
     home = home_folder()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     return home
+
+
+def place() -> str:
+    """Names this home on this machine."""
+    return f"{socket.gethostname()}-{zlib.crc32(bytes(home_folder())):x}"
 
 
 def private_broker(home: Path) -> str:

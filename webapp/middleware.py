@@ -1,22 +1,33 @@
 """Rules that hold for every request."""
 
+import ipaddress
+import logging
+import secrets
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render, resolve_url
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from mlcore.limits import MAX_PHOTO_BYTES, MB
+from webapp import logs, outages
+
+log = logging.getLogger("leafscout.requests")
 
 # Five photos and their form. Datasets arrive in pieces smaller than this.
 MAX_REQUEST_BYTES = 5 * MAX_PHOTO_BYTES + MB
+# Forms stay below this size, so signing in and deleting still work on a full disk.
+SMALL_BYTES = 64 * 1024
 
 
 def refusal(request: HttpRequest, cause: str, status: int) -> HttpResponse:
@@ -25,15 +36,58 @@ def refusal(request: HttpRequest, cause: str, status: int) -> HttpResponse:
     return render(request, "refusal.html", {"cause": cause}, status=status)
 
 
+def client_address(request: HttpRequest) -> str:
+    """Behind the HTTPS proxy, the address that it added to X-Forwarded-For."""
+    peer = request.META.get("REMOTE_ADDR", "")
+    with suppress(ValueError):
+        if settings.HTTPS and ipaddress.ip_address(peer).is_private:
+            return str(ipaddress.ip_address(request.headers.get("X-Forwarded-For", "").split(",")[-1].strip()))
+    return peer
+
+
+def identify_requests(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Gives each request an id, which its log lines, its jobs and its response carry."""
+
+    def identified(request: HttpRequest) -> HttpResponse:
+        with logs.tagged(request_id := secrets.token_hex(8)):
+            start = time.monotonic()
+            response = respond(request)
+            response["X-Request-ID"] = request_id
+            spent = 1000 * (time.monotonic() - start)
+            log.info("%s %s %d %.0f ms", request.method, quote(request.path), response.status_code, spent)
+        return response
+
+    return identified
+
+
 class RequestLimits(MiddlewareMixin):
-    """Refuses an oversized request before any of its body is read."""
+    """Refuses a request that is too large, or that the disk has no room for, before reading its body."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length = request.META.get("CONTENT_LENGTH", "")
-        if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
+        size = int(length) if length.isdecimal() else 0
+        if size > MAX_REQUEST_BYTES:
             cause = _("This upload is over the size limit of %d MB a photo.") % (MAX_PHOTO_BYTES // MB)
             return refusal(request, cause, 413)
+        is_upload = size > SMALL_BYTES or request.content_type == "multipart/form-data"
+        if is_upload and not outages.has_room_for(size):
+            log.error("An upload was refused: the disk of %s is full.", settings.HOME)
+            return unavailable(request, str(outages.DISK_FULL))
         return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if cause := outages.outage(error):
+            log.error("%s (%s)", cause, error)
+            return unavailable(request, cause)
+        return None
+
+
+def unavailable(request: HttpRequest, cause: str) -> HttpResponse:
+    status = 507 if cause == outages.DISK_FULL else 503
+    if request.path.startswith("/api/"):
+        return refusal(request, cause, status)
+    # Drawn without the request, since the usual page frame reads the database.
+    return HttpResponse(render_to_string("500.html", {"cause": cause}), status=status)
 
 
 class SignInRequired(LoginRequiredMiddleware):

@@ -17,6 +17,7 @@ urlpatterns = [
     path("review/", include("webapp.reviewing.urls")),
     path("alerts/", include("webapp.alerts.urls")),
     path("reports/", include("webapp.reports.urls")),
+    path("", include("webapp.operations.urls")),
 ]
 
 handler400 = views.bad_request

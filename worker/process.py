@@ -1,24 +1,30 @@
 """A worker process: one queue, one job at a time."""
 
+import itertools
 import logging
 import os
+import shutil
 import signal
 import sys
 import threading
 
-from django.db import close_old_connections
+from django.conf import settings
+from django.db import Error, close_old_connections
 from django.utils import timezone
 
 from webapp.celery import DRAIN, app
+from webapp.home import place
 from webapp.jobs.claims import hand_back, recover_abandoned
 from webapp.jobs.models import HEARTBEAT, Job, Queue, State, Worker
+from webapp.operations.sweeping import clear_scratch
 from worker.registry import WARM_UPS, load_tasks
-from worker.running import drain
+from worker.running import drain, in_hand
 
 log = logging.getLogger(__name__)
 
 # On a shared machine a diagnosis takes the processor from everything else.
 NICENESS: dict[str, int] = {Queue.DIAGNOSE: 0, Queue.GENERAL: 10, Queue.TRAIN: 19}
+BEATS_AN_HOUR = 3600 // HEARTBEAT.seconds
 
 
 def work(queue: str, name: str) -> None:
@@ -32,8 +38,11 @@ def work(queue: str, name: str) -> None:
 
     @app.task(name=DRAIN)
     def look_at(queue: str) -> None:
-        close_old_connections()
-        drain(queue, name)
+        try:
+            close_old_connections()
+            drain(queue, name)
+        except Error as error:
+            log.error("The %s worker cannot use the database: %s", queue, error)
 
     stopping = threading.Event()
     heart = threading.Thread(target=beat, args=[queue, name, stopping], daemon=True)
@@ -72,15 +81,20 @@ def warm_up(queue: str) -> None:
 
 
 def beat(queue: str, name: str, stopping: threading.Event) -> None:
-    while not stopping.is_set():
+    for beats in itertools.count():
         try:
             close_old_connections()
-            now = timezone.now()
-            Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": now, **device()})
-            Job.objects.filter(worker=name, state=State.RUNNING).update(heartbeat_at=now)
+            now, free = timezone.now(), shutil.disk_usage(settings.HOME).free
+            facts = {"queue": queue, "seen_at": now, "place": place(), "free_bytes": free, **device()}
+            Worker.objects.update_or_create(name=name, defaults=facts)
+            Job.objects.filter(pk__in=list(in_hand), worker=name, state=State.RUNNING).update(heartbeat_at=now)
+            # Here rather than in a chore, since the scheduler sees only its own machine's disk.
+            if beats % BEATS_AN_HOUR == 0:
+                clear_scratch()
         except Exception as error:
             log.warning("A heartbeat did not reach the database: %s", error)
-        stopping.wait(HEARTBEAT.total_seconds())
+        if stopping.wait(HEARTBEAT.total_seconds()):
+            return
 
 
 def device() -> dict[str, str]:

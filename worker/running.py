@@ -1,27 +1,43 @@
 """Running a queue's jobs until none is left."""
 
 import logging
+import time
 
+from django.db import OperationalError, close_old_connections, connection
+from django.db.models import F
 from django.utils import timezone
 
 from mlcore.errors import Refusal
-from webapp.jobs.claims import claim_next
+from webapp import logs
+from webapp.jobs.claims import MAX_ATTEMPTS, claim_next
 from webapp.jobs.models import Interrupted, Job, State
+from webapp.outages import outage
 from worker.registry import BATCH_SIZES, HANDLERS
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("leafscout.jobs")
+
+in_hand: list[int] = []
+"""The jobs that this process is running. Only they get its heartbeat."""
 
 
 def drain(queue: str, worker: str) -> int:
-    """Returns how many jobs it took."""
+    """Returns how many jobs it took. An outage ends it early, and the scheduler's next tick resumes it."""
     taken = 0
     while jobs := claim_next(queue, worker, BATCH_SIZES):
-        run(jobs)
+        in_hand[:] = [job.pk for job in jobs]
+        try:
+            with logs.tagged(jobs[0].request if len(jobs) == 1 else "", ",".join(map(str, in_hand))):
+                if not run(jobs):
+                    break
+        finally:
+            in_hand.clear()
         taken += len(jobs)
     return taken
 
 
-def run(jobs: list[Job]) -> None:
+def run(jobs: list[Job]) -> bool:
+    """Returns whether the machine is fit for more."""
+    start = time.monotonic()
     try:
         HANDLERS[jobs[0].kind](jobs)
         for job in jobs:
@@ -29,16 +45,28 @@ def run(jobs: list[Job]) -> None:
                 with job.finishing():
                     pass
     except Exception as error:
-        if not isinstance(error, Refusal | Interrupted):
-            log.exception("Job %s (%s) failed", jobs[0].pk, jobs[0].kind)
+        if cause := outage(error):
+            log.error("%s stopped: %s (%s)", jobs[0].kind, cause, error)
+            if not connection.in_atomic_block:
+                close_old_connections()
+        elif not isinstance(error, Refusal | Interrupted):
+            log.exception("%s failed", jobs[0].kind)
         for job in jobs:
-            settle(job, error, alone=len(jobs) == 1)
+            settle(job, error, cause, alone=len(jobs) == 1)
+        return cause is None
+    log.info("%s took %.2f s", jobs[0].kind, time.monotonic() - start)
+    return True
 
 
-def settle(job: Job, error: Exception, *, alone: bool) -> None:
+def settle(job: Job, error: Exception, outage_cause: str | None, *, alone: bool) -> None:
     job.held().filter(cancel_requested=True).update(state=State.CANCELLED, finished_at=timezone.now())
-    if not alone:
-        job.held().update(state=State.QUEUED, claim=None)
+    if outage_cause and job.title:
+        job.fail(outage_cause)
+    elif outage_cause:
+        # Nobody watches a job without a title, such as a diagnosis, so it waits for better times.
+        job.held().update(state=State.QUEUED, claim=None, attempts=F("attempts") - 1)
+    elif not alone or (isinstance(error, OperationalError) and job.attempts < MAX_ATTEMPTS):
+        job.held().update(state=State.QUEUED, claim=None)  # A deadlock, say, is unlikely to recur.
     elif isinstance(error, Refusal | OSError):
         job.fail(str(error))
     else:

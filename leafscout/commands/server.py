@@ -8,11 +8,12 @@ import click
 from leafscout.installation import open_installation, start_django
 from mlcore.errors import Refusal
 
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in.")
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in.")
+@host_option
 @port_option
 def serve(host: str, port: int) -> None:
     """Run the web app with its broker, workers and scheduler."""
@@ -27,14 +28,32 @@ def serve(host: str, port: int) -> None:
 
 
 @click.command()
+@host_option
+@port_option
+def web(host: str, port: int) -> None:
+    """Run the web server alone, with workers and the scheduler elsewhere."""
+    from leafscout import serving
+
+    serving.serve_web(host, port)
+
+
+@click.command()
 @click.option("--queue", type=click.Choice(["diagnose", "general", "train"]), required=True)
 @click.option("--name", help="Unique among the workers. By default, from the host and process.")
-def worker(queue: str, name: str | None) -> None:
+@click.option("--each-gpu", is_flag=True, help="Run one worker on each of this machine's cards.")
+def worker(queue: str, name: str | None, each_gpu: bool) -> None:
     """Run one worker, for a server on this or another machine."""
     open_installation()
+    from leafscout.serving import card_workers
+    from leafscout.supervisor import supervise
     from worker.process import work
 
-    work(queue, name or f"{queue}@{socket.gethostname()}-{os.getpid()}")
+    if not each_gpu:
+        work(queue, name or f"{queue}@{socket.gethostname()}-{os.getpid()}")
+    elif children := card_workers(queue):
+        supervise(children)
+    else:
+        raise Refusal("No GPU was found by nvidia-smi or in CUDA_VISIBLE_DEVICES.")
 
 
 @click.command()
@@ -69,4 +88,4 @@ def manage(arguments: tuple[str, ...]) -> None:
     execute_from_command_line(["leafscout manage", *arguments])
 
 
-COMMANDS = [serve, worker, scheduler, token, manage]
+COMMANDS = [serve, web, worker, scheduler, token, manage]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import Error
+from django.db.models import Count, Min
 from kombu.exceptions import OperationalError
 
 from webapp.celery import app
@@ -32,7 +33,10 @@ def queue_states() -> list[dict[str, Any]]:
         {
             "name": queue,
             "workers": Worker.objects.alive().filter(queue=queue).count(),
-            "waiting": Job.objects.filter(queue=queue, state=State.QUEUED).count(),
+            "running": Job.objects.filter(queue=queue, state=State.RUNNING).count(),
+            **Job.objects.filter(queue=queue, state=State.QUEUED).aggregate(
+                waiting=Count("pk"), waiting_since=Min("created_at")
+            ),
         }
         for queue in Queue.values
     ]

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import User
+from webapp.logs import current_request_id
 
 HEARTBEAT = timedelta(seconds=5)
 SILENCE = timedelta(seconds=45)
@@ -54,6 +55,9 @@ class Job(models.Model):
     )
     url = models.CharField(max_length=300, blank=True, help_text="The page that shows the outcome.")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    request = models.CharField(
+        max_length=32, blank=True, default=current_request_id, help_text="The id of the request behind it."
+    )
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
@@ -134,6 +138,8 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 class Worker(models.Model):
     name = models.CharField(primary_key=True, max_length=200)
     queue = models.CharField(max_length=16, choices=Queue)
+    place = models.CharField(max_length=200, blank=True, help_text="Its machine and home.")
+    free_bytes = models.PositiveBigIntegerField(null=True, help_text="On the disk of its home.")
     device = models.CharField(max_length=200, blank=True)
     seen_at = models.DateTimeField()
 

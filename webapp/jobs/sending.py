@@ -10,7 +10,7 @@ from django.db import transaction
 
 from webapp.accounts.models import User
 from webapp.celery import DRAIN, app
-from webapp.jobs.models import Job, Queue, State
+from webapp.jobs.models import Job, JobQuerySet, Queue, State
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +44,17 @@ def enqueue(
 
 
 def retry(job: Job) -> None:
-    stopped = Job.objects.filter(pk=job.pk, state__in=[State.FAILED, State.CANCELLED])
+    requeue(Job.objects.filter(pk=job.pk, state__in=[State.FAILED, State.CANCELLED]), job.queue)
+
+
+def retry_diagnoses() -> None:
+    """They fail by the hundred where they fail at all, as when a model's files are missing."""
+    requeue(Job.objects.filter(kind="diagnose", state=State.FAILED), Queue.DIAGNOSE)
+
+
+def requeue(stopped: JobQuerySet, queue: str) -> None:
     if stopped.update(state=State.QUEUED, attempts=0, cancel_requested=False, error="", finished_at=None):
-        transaction.on_commit(lambda: wake(job.queue))
+        transaction.on_commit(lambda: wake(queue))
 
 
 def wait_for(job: Job, seconds: float) -> bool:

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from mlcore.cache import VectorCache
 from webapp.batches import batched
-from webapp.photos.models import Embedding, Photo
+from webapp.photos.models import Embedding, locked_digests
 
 
 class StoredVectors(VectorCache):
@@ -23,7 +23,7 @@ class StoredVectors(VectorCache):
         """Keeps nothing of a photo that is not stored, or was deleted meanwhile."""
         for batch in batched(vectors):
             with transaction.atomic():
-                stored = Photo.objects.select_for_update().filter(pk__in=batch).values_list("pk", flat=True)
+                stored = locked_digests(batch)
                 rows = [
                     Embedding(photo_id=d, key=key, vector=vectors[d].astype("<f2").tobytes()) for d in stored
                 ]

@@ -44,6 +44,12 @@ class Photo(models.Model):
         return self.digest[:12]
 
 
+def locked_digests(digests: list[str]) -> list[str]:
+    """Those that have a row, which stays as it is until the transaction ends."""
+    rows = Photo.objects.select_for_update().filter(pk__in=digests).order_by("pk")
+    return list(rows.values_list("pk", flat=True))
+
+
 class Embedding(models.Model):
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="embeddings", db_index=False)
     key = models.CharField(max_length=100)

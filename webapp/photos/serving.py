@@ -16,7 +16,10 @@ def photo_response(digest: str, size: str) -> FileResponse:
     """Previews and thumbnails are our own JPEGs. The uploaded bytes only ever go out as a download."""
     if size not in get_args(Size):
         raise Http404
-    file = default_storage.open(file_name(digest, cast(Size, size)))
+    try:
+        file = default_storage.open(file_name(digest, cast(Size, size)))
+    except FileNotFoundError:  # It was deleted a moment ago.
+        raise Http404 from None
     if size == "original":
         name = f"{digest[:12]}.{extension(Photo.objects.get(pk=digest).format)}"
         response = FileResponse(file, as_attachment=True, filename=name)

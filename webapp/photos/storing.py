@@ -16,7 +16,7 @@ from mlcore.fingerprints import fingerprint
 from mlcore.photos import read_photo
 from mlcore.quality import measure
 from webapp.batches import batched
-from webapp.photos.models import Photo, Size, file_name
+from webapp.photos.models import Photo, Size, file_name, locked_digests
 
 PREVIEW_SIDE = 2048
 THUMBNAIL_SIDE = 400
@@ -76,7 +76,14 @@ def save_photos(intakes: Sequence[Intake]) -> None:
 
     Calling `write_files` beforehand, from any thread, keeps that transaction short.
     """
-    Photo.objects.bulk_create([intake.photo for intake in intakes], ignore_conflicts=True)
+    # Updating a row that exists locks it against `remove_unused`; one order for all avoids deadlocks.
+    photos = {intake.photo.digest: intake.photo for intake in intakes}
+    Photo.objects.bulk_create(
+        [photos[digest] for digest in sorted(photos)],
+        update_conflicts=True,
+        unique_fields=["digest"],
+        update_fields=["format"],
+    )
     for intake in intakes:
         intake.write_files()  # The same bytes may have been released since they were written.
 
@@ -104,9 +111,9 @@ def remove_unused(digests: Iterable[str]) -> None:
     for batch in batched(digests, 100):
         # The files go while the rows are locked, so an upload of the same bytes waits and writes them anew.
         with transaction.atomic():
-            unused = list(
-                unused_photos().select_for_update().filter(pk__in=batch).values_list("pk", flat=True)
-            )
+            # Locked first: a query that waits for a lock does not see the links made meanwhile.
+            locked = locked_digests(batch)
+            unused = list(unused_photos().filter(pk__in=locked).values_list("pk", flat=True))
             Photo.objects.filter(pk__in=unused).delete()
             for digest in unused:
                 for size in get_args(Size):

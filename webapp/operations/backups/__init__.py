@@ -1,0 +1,1 @@
+"""Backups that do not depend on the kind of database or storage."""

@@ -1,0 +1,108 @@
+"""All of one farm's records and photos as a ZIP, streamed as it is made."""
+
+import json
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.serializers.json import DjangoJSONEncoder
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from webapp.accounts.models import Farm, User, audit
+from webapp.datasets.exporting import Outbox, copy
+from webapp.fields.models import Visit
+from webapp.photos.models import file_name
+from webapp.photos.serving import extension
+from webapp.scouting.models import Observation, ObservationPhoto
+
+Record = dict[str, Any]
+
+
+def export_response(farm: Farm, user: User) -> StreamingHttpResponse:
+    audit(user, "export farm", farm)
+    disposition = content_disposition_header(True, f"{slugify(farm.name) or 'farm'}.zip") or ""
+    return StreamingHttpResponse(
+        filter(None, zipped(farm)), content_type="application/zip", headers={"Content-Disposition": disposition}
+    )
+
+
+def zipped(farm: Farm) -> Iterator[bytes]:
+    outbox = Outbox()
+    with zipfile.ZipFile(outbox, "w") as archive:
+        for name, records in tables(farm).items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                for record in records:
+                    member.write(json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False).encode() + b"\n")
+                    yield outbox.take()
+        links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()
+        for digest, photo_format in links.values_list("photo", "photo__format").distinct().iterator():
+            try:
+                photo = default_storage.open(file_name(digest, "original"))
+            except FileNotFoundError:  # It was deleted after the export began.
+                continue
+            with photo:
+                yield from copy(photo, archive, photo_path(digest, photo_format), outbox)
+    yield outbox.take()
+
+
+def photo_path(digest: str, photo_format: str) -> str:
+    return f"photos/{digest}.{extension(photo_format)}"
+
+
+def tables(farm: Farm) -> dict[str, Iterable[Record]]:
+    people = list(farm.members.values("username", "first_name", "last_name", "email", "role"))
+    features = [
+        {"type": "Feature", "properties": {"name": field.name}, "geometry": field.boundary}
+        for field in farm.fields.all()
+    ]
+    observations = farm.observations.order_by("created_at").prefetch_related(
+        *("subject", "field", "scout", "labels", "photos__photo", "diagnoses__label", "diagnoses__model"),
+        *("reviews__labels", "reviews__reviewer", "events__actor"),
+    )
+    alerts = farm.alerts.filter(silent=False).select_related("label", "field")
+    return {
+        "farm.json": [{"name": farm.name, "time_zone": farm.time_zone, "people": people}],
+        "fields.geojson": [{"type": "FeatureCollection", "features": features}],
+        "observations.jsonl": map(observation_record, observations.iterator(200)),
+        "visits.jsonl": map(visit_record, Visit.objects.filter(field__farm=farm).in_full().iterator(200)),
+        "alerts.jsonl": (
+            values(alert, "kind source label.name field.name first_day last_day affected inspected")
+            for alert in alerts.iterator()
+        ),
+    }
+
+
+def values(row: object, names: str) -> Record:
+    """`field.name` gives the key `field`, with the name of the row's field, if it has one."""
+    record = {}
+    for name, _, inner in (path.partition(".") for path in names.split()):
+        value = getattr(row, name)
+        record[name] = getattr(value, inner) if inner and value is not None else value
+    return record
+
+
+def observation_record(observation: Observation) -> Record:
+    own = """id subject.slug field.name scout.username created_at taken_at day time_source latitude longitude
+        position_source organ growth_stage severity severity_class note outcome"""
+    return values(observation, own) | {
+        "labels": [label.name for label in observation.labels.all()],
+        "photos": [photo_path(link.photo_id, link.photo.format) for link in observation.photos.all()],
+        "diagnoses": [
+            values(diagnosis, "created_at model.number label.name confidence sure top")
+            for diagnosis in observation.diagnoses.all()
+        ],
+        "reviews": [
+            values(review, "created_at reviewer.username outcome severity undone_at")
+            | {"labels": [label.name for label in review.labels.all()]}
+            for review in observation.reviews.all()
+        ],
+        "history": [values(event, "at actor.username action text") for event in observation.events.all()],
+    }
+
+
+def visit_record(visit: Visit) -> Record:
+    affected = {label.name: count for label, count in visit.affected().items()}
+    return values(visit, "id field.name subject.slug scout.username day inspected note") | {"affected": affected}

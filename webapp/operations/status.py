@@ -1,0 +1,93 @@
+"""How the installation is doing, for the status page, the API, the metrics and `doctor`."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mlcore.limits import GB
+from webapp.jobs.health import broker_answers, queue_states
+from webapp.jobs.models import SILENCE, Job, State, Worker
+from webapp.operations.backups.planning import BACKUP
+from webapp.operations.models import Backup, Installation
+from webapp.operations.ownership import MARK, storage_name
+from webapp.outages import StorageDown, has_room_for
+
+LOW_DISK = 2 * GB
+OLD_BACKUP = timedelta(days=8)
+
+
+@dataclass(frozen=True)
+class Status:
+    database: str
+    storage: str
+    storage_answers: bool
+    broker: str
+    broker_answers: bool
+    scheduler_seen_at: datetime | None
+    queues: list[dict[str, Any]]
+    workers: list[Worker]
+    failed_jobs: int
+    disk_free: int
+    disk_total: int
+    last_backup: Backup | None
+
+    @property
+    def scheduler_runs(self) -> bool:
+        return self.scheduler_seen_at is not None and self.scheduler_seen_at > timezone.now() - SILENCE
+
+    def problems(self) -> list[str]:
+        """What stops work now."""
+        checks = [
+            (self.storage_answers, _("The file storage is not answering.")),
+            (self.broker_answers, _("The broker is not answering, so jobs wait.")),
+            (self.scheduler_runs, _("The scheduler is not running.")),
+            *((q["workers"], _("The %s queue has no worker.") % q["name"]) for q in self.queues),
+            (has_room_for(0), _("The disk is full, so uploads are refused.")),
+        ]
+        return [text for passed, text in checks if not passed]
+
+    def warnings(self) -> list[str]:
+        """What will cause trouble later."""
+        frees = [self.disk_free, *(w.free_bytes for w in self.workers if w.free_bytes is not None)]
+        latest = Job.objects.filter(kind=BACKUP).exclude(finished_at=None).order_by("pk").last()
+        backed_up = self.last_backup and self.last_backup.created_at > timezone.now() - OLD_BACKUP
+        checks = [
+            (min(frees) > LOW_DISK, _("A disk has less than 2 GB free.")),
+            (backed_up, _("There is no backup from the past week.")),
+            (not latest or latest.state != State.FAILED, _("The latest backup failed.")),
+            (settings.HTTPS, _("Without HTTPS, phones cannot give their position or work offline.")),
+        ]
+        return [text for passed, text in checks if not passed]
+
+
+def storage_answers() -> bool:
+    try:
+        default_storage.exists(MARK)
+    except (OSError, StorageDown):
+        return False
+    return True
+
+
+def read_status() -> Status:
+    disk = shutil.disk_usage(settings.HOME)
+    return Status(
+        database=connection.display_name,
+        storage=storage_name(),
+        storage_answers=storage_answers(),
+        broker="Redis" if settings.REDIS_URL else "files",
+        broker_answers=broker_answers(),
+        scheduler_seen_at=Installation.get().scheduler_seen_at,
+        queues=queue_states(),
+        workers=list(Worker.objects.alive().order_by("queue", "name")),
+        failed_jobs=Job.objects.filter(state=State.FAILED).count(),
+        disk_free=disk.free,
+        disk_total=disk.total,
+        last_backup=Backup.objects.first(),
+    )

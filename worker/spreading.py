@@ -1,0 +1,74 @@
+"""Sharing the embedding of a large dataset among workers, none of which waits for another."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import cast
+
+from django.db import transaction
+from django.db.models import Q
+
+from mlcore.progress import Progress
+from mlcore.samples import Sample
+from webapp.batches import batched
+from webapp.home import place
+from webapp.jobs.models import Job, Queue, State, Worker
+from webapp.jobs.sending import enqueue
+from webapp.photos.cache import StoredVectors
+from webapp.photos.models import Embedding, stored_sample
+
+EMBED = "embed"
+SHARE = 128
+"""Photos in one job."""
+
+
+def spread_embedding(job: Job, samples: Sequence[Sample], method: str, progress: Progress) -> None:
+    """Fill the cache with the other workers' help, if there are any and the method uses it.
+
+    Every share is a queued job. This worker takes back those that nobody has started, from the far end.
+    What a helper has not stored by then, the caller's own pass computes.
+    """
+    from mlcore.methods.heads import BACKBONES
+
+    if method not in BACKBONES or not (queues := helpers(job)):
+        return
+    missing = not_embedded([sample.digest for sample in samples], BACKBONES[method].key)
+    if len(missing) < 2 * SHARE:
+        return
+    with transaction.atomic():
+        shares = [
+            enqueue(EMBED, {"method": method, "digests": digests}, queue=queue, priority=-1)
+            for digests, queue in zip(batched(missing, SHARE), cycle(queues))
+        ]
+    unstarted = Job.objects.filter(state=State.QUEUED)
+    try:
+        progress.stage("Embedding photos on several workers", len(missing))
+        while shares:
+            share = shares.pop()
+            if unstarted.filter(pk=share.pk).delete()[0]:
+                embed_share(share, progress)
+            else:
+                progress.advance(len(share.payload["digests"]))
+    finally:
+        for batch in batched(shares):
+            unstarted.filter(pk__in=[share.pk for share in batch]).delete()
+
+
+def helpers(job: Job) -> list[Queue]:
+    """The queue of each worker that would add computing power. `serve`'s own share one processor."""
+    others = Worker.objects.alive().exclude(name=job.worker).exclude(queue=Queue.DIAGNOSE)
+    useful = others.filter(Q(queue=job.queue) | ~Q(place=place()))
+    return cast(list[Queue], list(useful.values_list("queue", flat=True)))
+
+
+def not_embedded(digests: list[str], key: str) -> list[str]:
+    rows = Embedding.objects.filter(key=key).values_list("photo", flat=True)
+    known = {digest for batch in batched(digests) for digest in rows.filter(photo__in=batch)}
+    return [digest for digest in digests if digest not in known]
+
+
+def embed_share(share: Job, progress: Progress) -> None:
+    from mlcore.embedding import embed
+    from mlcore.methods.heads import BACKBONES
+
+    samples = [stored_sample(digest) for digest in share.payload["digests"]]
+    embed(samples, StoredVectors(), progress, BACKBONES[share.payload["method"]])
