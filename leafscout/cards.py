@@ -11,5 +11,7 @@ def cards() -> list[str]:
         return [card for card in chosen.split(",") if card and card != "-1"]
     if not (program := shutil.which("nvidia-smi")):
         return []
-    listed = subprocess.run([program, "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
+    listed = subprocess.run(
+        [program, "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True
+    )
     return listed.stdout.split() if listed.returncode == 0 else []

@@ -55,19 +55,27 @@ def installation() -> Report:
     except Refusal as error:
         report["problems"].insert(0, str(error))
     failed = Job.objects.filter(state=State.FAILED).order_by("-finished_at")[:5]
-    return report | {"latest_failures": [{"id": job.pk, "job": str(job), "error": job.error} for job in failed]}
+    return report | {
+        "latest_failures": [{"id": job.pk, "job": str(job), "error": job.error} for job in failed]
+    }
 
 
 def several_machines() -> list[str]:
-    unset = [name for name in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_SECRET_KEY") if not os.environ.get(name)]
-    return [f"Several machines must share one {name}, which is not set." for name in unset if settings.S3_BUCKET]
+    unset = [
+        name for name in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_SECRET_KEY") if not os.environ.get(name)
+    ]
+    return [
+        f"Several machines must share one {name}, which is not set." for name in unset if settings.S3_BUCKET
+    ]
 
 
 def show(report: Report, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(report))
         return
-    rows = [(key.capitalize(), report.get(key)) for key in ("release", "home", "device", "database", "storage")]
+    rows = [
+        (key.capitalize(), report.get(key)) for key in ("release", "home", "device", "database", "storage")
+    ]
     rows += [("Broker", report.get("broker")), ("Disk", f"{filesizeformat(report['disk_free'])} free")]
     if "queues" in report:
         rows += running_rows(report)
@@ -83,7 +91,10 @@ def running_rows(report: Report) -> list[tuple[str, str]]:
     return [
         *(("Queue", "{name}: {waiting} waiting, {running} running".format(**q)) for q in report["queues"]),
         *(("Worker", f"{w['name']} ({w['device'] or 'no model loaded yet'})") for w in report["workers"]),
-        ("Failed jobs", f"{report['failed_jobs']}" + " (retry them on the status page)" * bool(report["failed_jobs"])),
+        (
+            "Failed jobs",
+            f"{report['failed_jobs']}" + " (retry them on the status page)" * bool(report["failed_jobs"]),
+        ),
         *(("Failed", "#{id} {job}: {error}".format(**job)) for job in report["latest_failures"]),
         ("Last backup", f"{backup['created_at']}, {backup['path']}" if backup else "none"),
     ]

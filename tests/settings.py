@@ -5,6 +5,9 @@ import os
 import shutil
 import tempfile
 
+# A shell that is set up for a real installation must not lead the tests to its bucket, broker or mail.
+for name in ("LEAFSCOUT_S3_BUCKET", "LEAFSCOUT_BACKUPS", "LEAFSCOUT_URL", "REDIS_URL", "EMAIL_URL"):
+    os.environ.pop(name, None)
 os.environ["LEAFSCOUT_HOME"] = tempfile.mkdtemp(prefix="leafscout-tests-")
 os.environ["LEAFSCOUT_MAP_TILES"] = ""
 atexit.register(shutil.rmtree, os.environ["LEAFSCOUT_HOME"], ignore_errors=True)

@@ -41,11 +41,15 @@ def client_address(request: HttpRequest) -> str:
     peer = request.META.get("REMOTE_ADDR", "")
     with suppress(ValueError):
         if settings.HTTPS and ipaddress.ip_address(peer).is_private:
-            return str(ipaddress.ip_address(request.headers.get("X-Forwarded-For", "").split(",")[-1].strip()))
+            return str(
+                ipaddress.ip_address(request.headers.get("X-Forwarded-For", "").split(",")[-1].strip())
+            )
     return peer
 
 
-def identify_requests(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+def identify_requests(
+    respond: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
     """Gives each request an id, which its log lines, its jobs and its response carry."""
 
     def identified(request: HttpRequest) -> HttpResponse:

@@ -180,7 +180,10 @@ CONTENT_SECURITY_POLICY = {
 API_RATE = whole_number("LEAFSCOUT_API_RATE", 6000)
 METRICS_TOKEN = env.str("LEAFSCOUT_METRICS_TOKEN", "")
 CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
 }
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

@@ -87,7 +87,9 @@ def beat(queue: str, name: str, stopping: threading.Event) -> None:
             now, free = timezone.now(), shutil.disk_usage(settings.HOME).free
             facts = {"queue": queue, "seen_at": now, "place": place(), "free_bytes": free, **device()}
             Worker.objects.update_or_create(name=name, defaults=facts)
-            Job.objects.filter(pk__in=list(in_hand), worker=name, state=State.RUNNING).update(heartbeat_at=now)
+            Job.objects.filter(pk__in=list(in_hand), worker=name, state=State.RUNNING).update(
+                heartbeat_at=now
+            )
             # Here rather than in a chore, since the scheduler sees only its own machine's disk.
             if beats % BEATS_AN_HOUR == 0:
                 clear_scratch()

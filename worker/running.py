@@ -49,7 +49,9 @@ def run(jobs: list[Job]) -> bool:
             log.error("%s stopped: %s (%s)", jobs[0].kind, cause, error)
             if not connection.in_atomic_block:
                 close_old_connections()
-        elif not isinstance(error, Refusal | Interrupted):
+        elif isinstance(error, Refusal | Interrupted):
+            log.info("%s stopped: %r", jobs[0].kind, error)
+        else:
             log.exception("%s failed", jobs[0].kind)
         for job in jobs:
             settle(job, error, cause, alone=len(jobs) == 1)

@@ -8,7 +8,9 @@ import click
 from leafscout.installation import open_installation, start_django
 from mlcore.errors import Refusal
 
-host_option = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in.")
+host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in."
+)
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 
 

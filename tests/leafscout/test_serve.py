@@ -7,13 +7,7 @@ import pytest
 import requests
 
 from tests.fixtures.browser import program
-from tests.fixtures.server import environment, eventually, leafscout, running
-
-
-def refusal(result):
-    assert result.returncode != 0
-    [line] = result.stderr.splitlines()
-    return line
+from tests.fixtures.server import environment, eventually, leafscout, refusal, running
 
 
 def test_serve_restarts_what_dies_and_leaves_nothing_behind(tmp_path):

@@ -117,7 +117,9 @@ class FarmDeletionView(APIView):
         """Delete the farm with its fields, observations, photos and visits. This cannot be undone."""
         farm, form = get_object_or_404(Farm, pk=pk), FarmDeletionSerializer(data=request.data)
         form.is_valid(raise_exception=True)
-        return Response({"job": request_deletion(farm=farm, user=caller(request), **form.validated_data).pk}, 202)
+        return Response(
+            {"job": request_deletion(farm=farm, user=caller(request), **form.validated_data).pk}, 202
+        )
 
 
 urlpatterns = [

@@ -12,6 +12,7 @@ from webapp.api import (
     jobs,
     notices,
     observations,
+    operations,
     queue,
     reports,
     reviews,
@@ -41,4 +42,5 @@ urlpatterns = [
     *alerts.urlpatterns,
     *notices.urlpatterns,
     *reports.urlpatterns,
+    *operations.urlpatterns,
 ]

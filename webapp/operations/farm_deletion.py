@@ -69,7 +69,7 @@ def delete_some_observations(farm: Farm) -> int:
 
 
 def forget_notices(farm: Farm) -> None:
-    """Notices quote comments and alerts. They are plain text, tied to a farm by the page that they lead to."""
+    """Notices quote comments and alerts. Only the page that they lead to ties them to a farm."""
     for notices in batched(list(Notice.objects.values_list("pk", "url"))):
         named = {pk: found[0] for pk, url in notices if (found := UUID.search(url))}
         own = {str(pk) for pk in farm.observations.filter(pk__in=named.values()).values_list("pk", flat=True)}

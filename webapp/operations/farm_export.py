@@ -8,25 +8,21 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from webapp.accounts.models import Farm, User, audit
-from webapp.datasets.exporting import Outbox, copy
 from webapp.fields.models import Visit
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.scouting.models import Observation, ObservationPhoto
+from webapp.zipping import Outbox, copy, zip_response
 
 Record = dict[str, Any]
 
 
 def export_response(farm: Farm, user: User) -> StreamingHttpResponse:
     audit(user, "export farm", farm)
-    disposition = content_disposition_header(True, f"{slugify(farm.name) or 'farm'}.zip") or ""
-    return StreamingHttpResponse(
-        filter(None, zipped(farm)), content_type="application/zip", headers={"Content-Disposition": disposition}
-    )
+    return zip_response(zipped(farm), f"{slugify(farm.name) or 'farm'}.zip")
 
 
 def zipped(farm: Farm) -> Iterator[bytes]:
@@ -35,7 +31,9 @@ def zipped(farm: Farm) -> Iterator[bytes]:
         for name, records in tables(farm).items():
             with archive.open(name, "w", force_zip64=True) as member:
                 for record in records:
-                    member.write(json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False).encode() + b"\n")
+                    member.write(
+                        json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False).encode() + b"\n"
+                    )
                     yield outbox.take()
         links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()
         for digest, photo_format in links.values_list("photo", "photo__format").distinct().iterator():
@@ -105,4 +103,6 @@ def observation_record(observation: Observation) -> Record:
 
 def visit_record(visit: Visit) -> Record:
     affected = {label.name: count for label, count in visit.affected().items()}
-    return values(visit, "id field.name subject.slug scout.username day inspected note") | {"affected": affected}
+    return values(visit, "id field.name subject.slug scout.username day inspected note") | {
+        "affected": affected
+    }

@@ -38,7 +38,9 @@ class Metrics(Collector):
         for name, key in [("workers", "workers"), ("jobs_waiting", "waiting"), ("jobs_running", "running")]:
             counts = {queue["name"]: queue[key] for queue in status.queues}
             yield gauges(name, f"{name.replace('_', ' ').capitalize()}, by queue.", "queue", counts)
-        ages = {queue["name"]: (now - (queue["waiting_since"] or now)).total_seconds() for queue in status.queues}
+        ages = {
+            queue["name"]: (now - (queue["waiting_since"] or now)).total_seconds() for queue in status.queues
+        }
         yield gauges("oldest_waiting_seconds", "Age of the oldest waiting job.", "queue", ages)
         yield gauge("jobs_failed", "Jobs that have failed and not been tried again.", status.failed_jobs)
         frees = {worker.place: float(worker.free_bytes or 0) for worker in status.workers}

@@ -24,7 +24,9 @@ class Installation(models.Model):
     scheduler_seen_at = models.DateTimeField(null=True)
     swept_on = models.DateField(null=True)
     backups = models.CharField(_("back up"), max_length=8, choices=Backups, default=Backups.NEVER)
-    backup_hour = models.PositiveSmallIntegerField(_("at hour"), default=2, validators=[MaxValueValidator(23)])
+    backup_hour = models.PositiveSmallIntegerField(
+        _("at hour"), default=2, validators=[MaxValueValidator(23)]
+    )
     backups_kept = models.PositiveSmallIntegerField(
         _("keep the last"), default=7, validators=[MinValueValidator(1), MaxValueValidator(1000)]
     )

@@ -40,6 +40,6 @@ def claim_storage() -> None:
     digests = Photo.objects.values_list("pk", flat=True)[:20]
     if digests and not any(default_storage.exists(file_name(digest, "original")) for digest in digests):
         raise Refusal(
-            f"The database's photos are not in {storage_name()}. Check LEAFSCOUT_HOME and LEAFSCOUT_S3_BUCKET."
+            f"The photos are not in {storage_name()}. Check LEAFSCOUT_HOME and LEAFSCOUT_S3_BUCKET."
         )
     default_storage.save(MARK, ContentFile(identity.encode()))

@@ -24,6 +24,7 @@ from webapp.training.scheduling import start_due_runs
 from webapp.training.trials import conclude, tell_admins
 from worker.candidates import judge, stored
 from worker.registry import every, handles
+from worker.spreading import spread_embedding
 from worker.workspaces import working, workspace_of
 
 every(seconds=20)(start_due_runs)
@@ -63,8 +64,10 @@ def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path,
     from mlcore.model import Model
     from mlcore.training import train
 
+    samples = version.samples()
+    spread_embedding(job, samples, run.recipe["method"], progress)
     evaluation = train(
-        version.samples(),
+        samples,
         out,
         Recipe(**run.recipe),
         cache=StoredVectors(),

@@ -8,8 +8,8 @@ import io
 import json
 import tarfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -69,7 +69,7 @@ def damaged(path: Path) -> Refusal:
     return Refusal(f"{path} is damaged or cut short: its checksum does not match.")
 
 
-def members(path: Path, prefix: str) -> Iterator[tuple[str, IO[bytes], int]]:
+def members(path: Path, prefix: str) -> Generator[tuple[str, IO[bytes], int], None, None]:
     """The name below the prefix, the content and the size of each file there."""
     with tarfile.open(path, "r:") as archive:
         while header := archive.next():
@@ -83,7 +83,8 @@ def checked_manifest(path: Path, progress: Progress) -> dict[str, Any]:
     if not is_backup(path):
         raise Refusal(f"{path} is not a Leafscout backup, or its beginning is damaged.")
     try:
-        manifest = json.load(next(members(path, MANIFEST))[1])
+        with closing(members(path, MANIFEST)) as found:
+            manifest = json.load(next(found)[1])
         is_newer = manifest["format"] > FORMAT
     except (tarfile.TarError, StopIteration, ValueError, KeyError, TypeError):
         raise damaged(path) from None

@@ -149,14 +149,18 @@ def insert(model: type[models.Model], page: Page) -> None:
     database = connections["default"]
     rows = [
         [
-            None if value is None and field.null else field.get_db_prep_value(field.to_python(value), database)
+            None
+            if value is None and field.null
+            else field.get_db_prep_value(field.to_python(value), database)
             for field, value in zip(fields, row, strict=True)
         ]
         for row in page["rows"]
     ]
     try:
         with connection.cursor() as cursor:
-            cursor.executemany(f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", rows)
+            cursor.executemany(
+                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", rows
+            )
     except DatabaseError as error:
         raise Refusal(f"The database did not take the records of {page['model']}: {error}") from error
     if page["last_id"]:

@@ -71,7 +71,9 @@ def save_backup(path: Path, progress: Progress) -> Backup:
                     write_records(writer, facts["migrations"], progress)
                     break
     if missing:
-        progress.notice(f"{len(missing)} files are lost from storage, so the backup lacks them: {min(missing)}")
+        progress.notice(
+            f"{len(missing)} files are lost from storage, so the backup lacks them: {min(missing)}"
+        )
     return Backup(path=str(path.resolve()), host=socket.gethostname(), byte_count=path.stat().st_size)
 
 
@@ -125,7 +127,9 @@ class Copier:
 def other_files() -> Iterator[str]:
     """All but photos, drafts, and what is sent for a prediction, of which nothing may be kept."""
     folders, files = list_folder(default_storage, "")
-    nested = (name for top in set(folders) - {*PHOTO_FOLDERS, PREDICTIONS} for name in walk(default_storage, top))
+    nested = (
+        name for top in set(folders) - {*PHOTO_FOLDERS, PREDICTIONS} for name in walk(default_storage, top)
+    )
     return (name for name in (*files, *nested) if name != MARK and not name.endswith(DRAFT))
 
 

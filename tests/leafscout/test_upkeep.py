@@ -1,0 +1,61 @@
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from mlcore.progress import SILENT
+from tests.fixtures.server import leafscout, refusal
+from webapp.operations.backups import archive
+
+FIRST_MIGRATIONS = [["contenttypes", "0001_initial"], ["contenttypes", "0002_remove_content_type_name"]]
+
+
+def query(home, sql):
+    with closing(sqlite3.connect(home / "leafscout.sqlite3", isolation_level=None)) as database:
+        return database.execute(sql).fetchall()
+
+
+def test_an_upgrade_saves_the_database_and_the_save_opens_in_the_later_release(tmp_path):
+    home = tmp_path / "home"
+    assert leafscout(home, "manage", "migrate", "accounts").returncode == 0
+    query(home, "INSERT INTO accounts_farm (name, time_zone) VALUES ('Hillside', 'UTC')")
+    assert "Saved the database" in leafscout(home, "migrate").stderr
+    [saved] = (home / "backups").iterdir()
+    assert "photos" not in dict(archive.checked_manifest(saved, SILENT)["migrations"])
+    later = tmp_path / "later"
+    assert leafscout(later, "restore", saved).returncode == 0
+    assert query(later, "SELECT name FROM accounts_farm") == [("Hillside",)]
+    report = json.loads(leafscout(later, "doctor", "--json").stdout)
+    assert (report["problems"], report["warnings"][0]) == ([], "Leafscout is not running.")
+    query(later, "INSERT INTO django_migrations (app, name, applied) VALUES ('jobs', '0099', '2030-01-01')")
+    assert "newer Leafscout" in refusal(leafscout(later, "serve", "--port", "0"))
+
+
+@pytest.mark.parametrize(
+    ("migrations", "cause"),
+    [([["jobs", "0099_future"]], "newer Leafscout"), (FIRST_MIGRATIONS, "did not take the records")],
+)
+def test_a_refused_restore_leaves_the_home_empty(tmp_path, migrations, cause):
+    page = {"model": "contenttypes.contenttype", "columns": ["id"], "last_id": 1, "rows": [[1]]}
+    with archive.writing(tmp_path / "backup", {"files": True, "migrations": migrations}) as writer:
+        writer.add_bytes("files/originals/a", b"photo")
+        writer.add_bytes("records/0.json.gz", gzip.compress(json.dumps(page).encode()))
+    assert cause in refusal(leafscout(tmp_path / "home", "restore", tmp_path / "backup"))
+    assert query(tmp_path / "home", "SELECT name FROM sqlite_master") == []
+    assert not (tmp_path / "home" / "files").exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [({"LEAFSCOUT_URL": "farm.example"}, "LEAFSCOUT_URL"), ({"LEAFSCOUT_API_RATE": "many"}, "whole number")],
+)
+def test_a_wrong_setting_is_named(tmp_path, setting, cause):
+    assert cause in refusal(leafscout(tmp_path, "migrate", **setting))
+
+
+def test_djangos_deployment_check_passes_behind_https(tmp_path):
+    check = ["manage", "check", "--deploy", "--fail-level", "WARNING"]
+    result = leafscout(tmp_path, *check, LEAFSCOUT_URL="https://farm.example")
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,91 @@
+"""Full disks, rate limits, and what the log says."""
+
+import errno
+import logging
+import shutil
+import time
+import uuid
+
+import pytest
+from django.core.cache import cache
+
+from tests.fixtures.work import upload
+from webapp import logs
+from webapp.jobs.models import Job
+from webapp.jobs.sending import enqueue
+from webapp.middleware import client_address
+from webapp.scouting.models import Observation
+from worker.registry import handles
+
+
+def send(client):
+    return client.post(
+        "/api/v1/observations/", {"id": uuid.uuid4(), "subject": "beans", "photos": [upload()]}
+    )
+
+
+def no_space(*_arguments):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("foreseen", [True, False])
+def test_a_full_disk_refuses_uploads_until_there_is_room(subject, api, scout, monkeypatch, foreseen):
+    with monkeypatch.context() as disk:
+        if foreseen:
+            full = shutil.disk_usage("/")._replace(free=4096)
+            disk.setattr(shutil, "disk_usage", lambda _folder: full)
+        else:
+            disk.setattr("os.fsync", no_space)
+        response = send(api(scout))
+        assert (response.status_code, Observation.objects.count()) == (507, 0)
+        assert "disk is full" in response.json()["detail"]
+        assert api(scout).get("/api/v1/observations/").status_code == 200
+    assert send(api(scout)).status_code == 201
+
+
+handles("test.full")(no_space)
+
+
+def test_on_a_full_disk_a_watched_job_fails_and_any_other_waits(run_jobs):
+    watched, routine = enqueue("test.full", {}, title="Import"), enqueue("test.full", {})
+    for _tick in range(5):
+        run_jobs()
+    assert "disk is full" in Job.objects.get(pk=watched.pk, state="failed").error
+    assert Job.objects.get(pk=routine.pk, state="queued").attempts == 0
+
+
+def test_each_person_has_a_rate_limit_that_lifts_next_minute(api, scout, neighbour, settings, monkeypatch):
+    settings.API_RATE, client, now = 2, api(scout), time.time()
+    cache.clear()
+    monkeypatch.setattr(time, "time", lambda: now)
+    answers = [client.get("/api/v1/jobs/") for _ in range(3)]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert 0 < int(answers[-1]["Retry-After"]) <= 60
+    assert api(neighbour).get("/api/v1/jobs/").status_code == 200
+    now += 60
+    assert client.get("/api/v1/jobs/").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("https", "peer", "expected"),
+    [(True, "127.0.0.1", "198.51.100.7"), (False, "127.0.0.1", "127.0.0.1"), (True, "8.8.8.8", "8.8.8.8")],
+)
+def test_only_the_proxy_is_believed_about_an_address(rf, settings, https, peer, expected):
+    settings.HTTPS = https
+    assert (
+        client_address(rf.get("/", REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR="1.1.1.1, 198.51.100.7"))
+        == expected
+    )
+
+
+def test_the_log_ties_a_job_to_its_request_and_holds_no_secret(subject, api, scout, client, run_jobs, caplog):
+    caplog.handler.setFormatter(logs.Formatter())
+    caplog.set_level(logging.INFO, "leafscout")
+    request = send(api(scout))["X-Request-ID"]
+    run_jobs()
+    assert f"request={request}: POST /api/v1/observations/ 201" in caplog.text
+    assert f"request={request} job={Job.objects.get().pk}: diagnose" in caplog.text
+    for path in ("/join/hunter2/", "/password/reset/MQ/hunter2-1/", "/sign-in/?next=hunter2"):
+        client.get(path)
+    logging.getLogger("celery").error("Cannot reach redis://:hunter2@broker/0 with Bearer hunter2")
+    assert "hunter2" not in caplog.text
