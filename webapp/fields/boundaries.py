@@ -43,9 +43,15 @@ def polygons_in(geometry: Any) -> Iterator[Any]:
 
 def clean_ring(positions: Any) -> Ring:
     ring = [clean_position(*position[:2]) for position in positions]
-    if shapely.convex_hull(shapely.multipoints(ring)).area == 0:
+    if len(ring) < 3 or in_one_line(ring):
         raise Refusal(_("A boundary needs at least three corners that are not in one line."))
     return ring if ring[0] == ring[-1] else [*ring, ring[0]]
+
+
+def in_one_line(ring: Ring) -> bool:
+    offsets = [(x - ring[0][0], y - ring[0][1]) for x, y in ring]
+    far_x, far_y = max(offsets, key=lambda offset: math.hypot(*offset))
+    return all(math.isclose(x * far_y, y * far_x) for x, y in offsets)
 
 
 def clean_position(x: Any, y: Any) -> list[float]:

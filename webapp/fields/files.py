@@ -19,7 +19,7 @@ from mlcore.errors import Refusal
 from mlcore.limits import MB
 from webapp.fields.boundaries import boundary_of
 
-MAX_FILE_BYTES = 20 * MB
+MAX_FILE_BYTES = 10 * MB
 MAX_SHAPES = 20_000
 MAX_DEPTH = 100
 MAX_ELEMENTS = 500_000

@@ -7,7 +7,6 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -19,9 +18,6 @@ from webapp.subjects.models import Label, Subject
 MAX_PLANTS = 1_000_000
 MAX_NOTE_LENGTH = 5_000
 EARLIEST_DAY = date(1970, 1, 1)
-
-# Sent with `visit`, inside the transaction, once a new or corrected visit has its counts.
-visit_saved = Signal()
 
 
 class UsedId(Refusal):
@@ -105,4 +101,3 @@ def store_counts(visit: Visit, looked_for: Iterable[Label], affected: Mapping[La
     VisitCount.objects.bulk_create(
         VisitCount(visit=visit, label=label, affected=count) for label, count in counts.items()
     )
-    visit_saved.send(Visit, visit=visit)

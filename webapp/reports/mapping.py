@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from webapp.fields.maps import map_of
 from webapp.reports.figures import DiseaseReport, ReportLabel
 from webapp.reports.scope import Scope
+from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation
 
 MAX_POINTS = 250
@@ -56,4 +57,4 @@ def latest_points(scope: Scope, disease: ReportLabel) -> Iterator[dict[str, Any]
 def confirmed_as(observations: QuerySet[Observation], label: int) -> QuerySet[Observation]:
     """A subquery, so that the newest few are found without sorting all that have the label."""
     confirmations = Observation.labels.through.objects.filter(observation=OuterRef("pk"), label=label)
-    return observations.filter(Exists(confirmations))
+    return observations.filter(Exists(confirmations), outcome__in=VERDICTS)

@@ -32,7 +32,7 @@ STYLES = {
     "heading": style(13, BOLD, GREEN, spaceBefore=16, spaceAfter=4),
     "subheading": style(10.5, BOLD, spaceBefore=8, spaceAfter=2),
     "body": style(10, spaceAfter=5),
-    "note": style(8.5, colour=MUTED, spaceAfter=5),
+    "note": style(8.5, colour=MUTED, spaceBefore=3, spaceAfter=5),
     "cell": style(9),
     "number": style(9, alignment=2),
     "head cell": style(8.5, BOLD, MUTED),

@@ -4,9 +4,10 @@ import io
 from datetime import date
 
 from django.core.files.storage import default_storage
+from django.template.defaultfilters import floatformat
 from django.utils import timezone
 from django.utils.dates import MONTHS_3
-from django.utils.formats import date_format, number_format
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
 from reportlab import platypus
@@ -25,7 +26,7 @@ from webapp.tags import percent
 MAX_MAPS = 2
 MAX_PICTURED_DISEASES = 12
 PHOTOS_ACROSS = 3
-PHOTO_PIXELS = (660, 495)
+PHOTO_PIXELS = (600, 600)
 
 
 def report_pdf(scope: Scope, report: DiseaseReport) -> bytes:
@@ -51,7 +52,7 @@ def day(value: date) -> str:
 
 
 def whole(number: float | None) -> str:
-    return "–" if number is None else number_format(round(number), force_grouping=True)
+    return "–" if number is None else floatformat(number, "0g")
 
 
 def disease(label: ReportLabel) -> str:
@@ -151,7 +152,7 @@ def severity(paper: Paper, report: DiseaseReport) -> None:
                 field(row.field),
                 disease(row.label),
                 whole(row.rated.count),
-                f"{row.mean:.1f}%",
+                f"{floatformat(row.mean, 1)}%",
                 whole(row.audpc),
             ]
             for row in report.severity
@@ -168,6 +169,9 @@ def trend(paper: Paper, report: DiseaseReport) -> None:
 
 
 def maps(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
+    """Only of one farm: on a map of several, fields are specks."""
+    if scope.fields().values("farm").order_by().distinct().count() != 1:
+        return
     for label in report.diseases[:MAX_MAPS]:
         content = disease_map(scope, report, label)
         if content["shapes"]:
@@ -191,10 +195,10 @@ def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
                 paper.paragraph(f"{plant.field or _('No field')}, {day(plant.day)}", "note"),
             ]
             for plant in latest[:PHOTOS_ACROSS]
-            if (link := plant.photos.first())
+            if (link := plant.photos.exclude(pk__in=plant.review.left_out if plant.review else []).first())
         ]
         if photos or advice[label.id]:
-            paper.heading(disease(label), (70 if photos else 30) * mm)
+            paper.heading(disease(label), (80 if photos else 30) * mm)
             paper.side_by_side(photos, PHOTOS_ACROSS)
         if advice[label.id]:
             paper.heading(_("Advice"), 20 * mm, "subheading")
@@ -207,4 +211,4 @@ def picture(digest: str) -> platypus.Image:
         preview.draft("RGB", PHOTO_PIXELS)
         ImageOps.pad(preview, PHOTO_PIXELS, color="#eef2e8").save(jpeg := io.BytesIO(), "JPEG", quality=82)
     jpeg.seek(0)
-    return platypus.Image(jpeg, 56 * mm, 42 * mm)
+    return platypus.Image(jpeg, 54 * mm, 54 * mm)

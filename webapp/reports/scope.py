@@ -126,10 +126,12 @@ class ScopeForm(forms.Form):
         shown.update({"subject": subject.slug, "farm": farm and farm.pk, "since": since, "until": until})
 
     def latest_subject(self, farm: Farm | None, field: Field | None) -> Subject | None:
-        observations = Observation.objects.visible_to(self.user)
-        if place := field or farm:
-            observations = place.observations.all()
-        latest = observations.order_by("-created_at").first()
+        observations, visits = Observation.objects.visible_to(self.user), Visit.objects.visible_to(self.user)
+        if field:
+            observations, visits = observations.filter(field=field), visits.filter(field=field)
+        elif farm:
+            observations, visits = observations.filter(farm=farm), visits.filter(field__farm=farm)
+        latest = observations.order_by("-created_at").first() or visits.order_by("-day").first()
         return latest.subject if latest else Subject.objects.first()
 
     def period(self, farms: Any) -> tuple[date, date]:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from django.db.models import Count, Sum
 
 from webapp.reports.scope import Scope
+from webapp.reviewing.models import VERDICTS
+from webapp.scouting.models import Outcome
 
 
 class Tally(NamedTuple):
@@ -34,7 +36,7 @@ class Tallies:
 def count_observations(scope: Scope) -> Tallies:
     observations = scope.observations()
     confirmed = (
-        observations.filter(labels__isnull=False)
+        observations.filter(outcome__in=VERDICTS, labels__isnull=False)
         .values_list("field", "day", "labels")
         .annotate(observations=Count("*"), rated=Count("severity"), severity_sum=Sum("severity"))
     )
@@ -50,7 +52,9 @@ def count_observations(scope: Scope) -> Tallies:
             unreviewed.append(Tally(field, day, label, count))
         elif label is not None:
             unsure[field] += count
-    sent = Counter(dict(observations.values_list("field").annotate(Count("pk"))))
+    # Naming the outcomes, here and above, lets the database read only the period from the reports' index.
+    every = observations.filter(outcome__in=["", *Outcome.values])
+    sent = Counter(dict(every.values_list("field").annotate(observations=Count("*"))))
     return Tallies([Tally(*row) for row in confirmed], unreviewed, unsure, sent, waiting)
 
 

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from webapp.accounts.access import UserRequest, reviewers_only
+from webapp.charts import MAX_SERIES
 from webapp.reports.building import build_report
 from webapp.reports.drawings import incidence_charts, weekly_charts
 from webapp.reports.mapping import MAX_POINTS, disease_map
@@ -32,6 +33,7 @@ def dashboard(request: UserRequest) -> HttpResponse:
         "not_found": [curve for curve in report.incidence if not curve.ever_found],
         "map": disease_map(scope, report, mapped),
         "mapped": mapped,
+        "max_lines": MAX_SERIES,
         "max_points": MAX_POINTS,
         "queue_query": scope.query(since=None),
     }

@@ -80,7 +80,7 @@ SAME_FIELD = {
     "spaces": kml(f"<name><![CDATA[ {NAME}\n]]></name>{polygon(ring(), HOLE, position='{}, {} , 0')}"),
     "kml from qgis": kml(
         f'<ExtendedData><SchemaData><SimpleData name="field">{NAME}</SimpleData></SchemaData></ExtendedData>'
-        f"<MultiGeometry><Point><coordinates>32,1</coordinates></Point>{polygon(ring(), HOLE)}</MultiGeometry>"
+        f"<MultiGeometry><Point/>{polygon(ring(), HOLE)}</MultiGeometry>"
     ),
     "kmz": kmz({"doc.kml": kml(), "files/layer.kml": kml(PLACEMARK), "__MACOSX/._doc.kml": "\0"}),
 }

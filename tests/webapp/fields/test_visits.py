@@ -119,5 +119,5 @@ def test_counting_on_a_phone_outlasts_a_lost_signal(records, scout, browse):
     page.get_by_text("Keep this page open").wait_for()
     page.context.set_offline(False)
     page.get_by_role("button", name="Save the visit").click()
-    page.get_by_text("Rust: 3 (15.0%)").wait_for()
+    page.get_by_text("Rust: 3 of 20").wait_for()
     assert Visit.objects.get().field == records.south

@@ -6,7 +6,7 @@ const MAX_LABELS = 200;
 const GREEN = "#1c6339";
 const RED = "#9c2216";
 
-export const map = L.map(element, { zoomControl: false, scrollWheelZoom: false, maxZoom: 21, zoomSnap: 0.5 });
+export const map = L.map(element, { zoomControl: false, scrollWheelZoom: false, maxZoom: 21, zoomSnap: 0.1 });
 L.control.zoom({ zoomInTitle: element.dataset.zoomIn, zoomOutTitle: element.dataset.zoomOut }).addTo(map);
 L.control.scale({ imperial: false }).addTo(map);
 map.attributionControl.setPrefix(false);
@@ -33,7 +33,7 @@ function drawPoint({ latitude, longitude, confirmed, url }) {
 }
 
 export function show(bounds) {
-  if (bounds.isValid()) map.fitBounds(bounds, { padding: [24, 24], maxZoom: 18, animate: false });
+  if (bounds.isValid()) map.fitBounds(bounds, { padding: [20, 20], maxZoom: 18, animate: false });
   else map.fitWorld();
 }
 
