@@ -39,7 +39,9 @@ SCOPE = [
 def scope_of(request: Request) -> Scope:
     form = ScopeForm(request.query_params, caller(request))
     if not form.is_valid():
-        raise ValidationError({name: list(errors) for name, errors in form.errors.items()})
+        raise ValidationError(
+            {name: [str(error) for error in errors] for name, errors in form.errors.items()}
+        )
     return form.scope
 
 
@@ -88,8 +90,8 @@ def export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table], 
     return Export.as_view()
 
 
-EXPORTS = [
-    ("observations", Observation.objects, ObservationFilter, tables.observation_table, CONTENT_TYPES),
+EXPORTS: list[tuple[str, Any, type, Callable[[Any], tables.Table], list[str]]] = [
+    ("observations", Observation.objects, ObservationFilter, tables.observation_table, [*CONTENT_TYPES]),
     ("visits", Visit.objects, VisitFilter, tables.visit_table, ["csv", "xlsx"]),
     ("fields", Field.objects, FieldFilter, tables.field_table, ["geojson"]),
 ]

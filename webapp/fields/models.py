@@ -79,7 +79,9 @@ class Visit(models.Model):
         return {count.label: count.affected for count in self.counts.all()}
 
     def findings(self) -> list[tuple[Label, "Incidence"]]:
-        return [(label, Incidence(count, self.inspected)) for label, count in self.affected().items() if count]
+        return [
+            (label, Incidence(count, self.inspected)) for label, count in self.affected().items() if count
+        ]
 
 
 class VisitCount(models.Model):

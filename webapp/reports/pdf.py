@@ -32,7 +32,7 @@ PHOTO_PIXELS = (600, 600)
 def report_pdf(scope: Scope, report: DiseaseReport) -> bytes:
     place = " · ".join(str(part) for part in (report.farm or _("All farms"), report.field) if part)
     period = f"{day(report.since)} – {day(report.until)}"
-    today = timezone.localdate(timezone=scope.farm and scope.farm.zone)
+    today = timezone.localdate(timezone=scope.farm.zone if scope.farm else None)
     paper = Paper(footer=f"Leafscout · {place[:70]} · {day(today)}")
     # The charts' axes write their dates only as they are drawn.
     paper.noted("".join(f"{month}".title() + f"{month}" for month in MONTHS_3.values()))
