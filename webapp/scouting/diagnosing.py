@@ -36,27 +36,28 @@ class NoLiveModel(Refusal):
         super().__init__(_("%s has no live model yet.") % subject)
 
 
-def ask_for_diagnosis(observation: Observation, priority: Priority) -> None:
-    """Without a live model there is no job; `diagnose_waiting` makes one when there is."""
-    if LiveModel.objects.filter(subject=observation.subject_id).exists():
-        queue_diagnoses([observation], priority)
+def diagnosis_job(observation: Observation, priority: Priority) -> Job | None:
+    """To be saved as the observation's `job` in this transaction.
+
+    Only the job that an observation points to may store a diagnosis, so asking twice never gives two.
+    Without a live model there is no job; `diagnose_waiting` makes one when there is.
+    """
+    if not LiveModel.objects.filter(subject=observation.subject_id).exists():
+        return None
+    return enqueue("diagnose", {}, queue=Queue.DIAGNOSE, priority=priority)
 
 
 @transaction.atomic
-def queue_diagnoses(observations: Sequence[Observation], priority: Priority) -> None:
-    """Only an observation's latest job may store a diagnosis, so asking twice never gives two."""
-    jobs = [Job(kind="diagnose", queue=Queue.DIAGNOSE, priority=priority) for _observation in observations]
-    for observation, job in zip(observations, Job.objects.bulk_create(jobs), strict=True):
-        observation.job = job
-    Observation.objects.bulk_update(observations, ["job"])
-    transaction.on_commit(lambda: wake(Queue.DIAGNOSE))
-
-
 def queue_matching(observations: QuerySet[Observation], ids: Sequence[UUID], priority: Priority) -> None:
-    """Queue those of `ids` that are still among `observations`."""
-    with transaction.atomic():
-        rows = observations.select_for_update(of=["self"]).filter(pk__in=ids).only("pk")
-        queue_diagnoses(list(rows), priority)
+    """Give a job to each of `ids` that is still among `observations`."""
+    rows = list(observations.select_for_update(of=["self"]).filter(pk__in=ids).order_by("pk").only("pk"))
+    jobs = Job.objects.bulk_create(
+        Job(kind="diagnose", queue=Queue.DIAGNOSE, priority=priority) for _row in rows
+    )
+    for observation, job in zip(rows, jobs, strict=True):
+        observation.job = job
+    Observation.objects.bulk_update(rows, ["job"])
+    transaction.on_commit(lambda: wake(Queue.DIAGNOSE))
 
 
 def diagnose_waiting(limit: int = 500) -> None:

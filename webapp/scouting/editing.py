@@ -13,7 +13,7 @@ from webapp.accounts.models import User, audit
 from webapp.datasets import reviewed
 from webapp.datasets.models import Item
 from webapp.photos.storing import release_photos
-from webapp.scouting.diagnosing import Priority, ask_for_diagnosis
+from webapp.scouting.diagnosing import Priority, diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source, Urgency
 from webapp.scouting.observations import attach, read_photos, take_turn
 
@@ -109,9 +109,9 @@ def remove_photo(*, observation: Observation, editor: User, link_id: int) -> Non
 
 def diagnose_afresh(observation: Observation) -> None:
     """The answer so far was to another question, so it stays in the history alone."""
-    observation.diagnosis, observation.job, observation.urgency = None, None, Urgency.UNSURE
+    observation.diagnosis, observation.urgency = None, Urgency.UNSURE
+    observation.job = diagnosis_job(observation, Priority.SCOUT)
     observation.save()
-    ask_for_diagnosis(observation, Priority.SCOUT)
 
 
 @transaction.atomic

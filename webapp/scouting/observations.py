@@ -11,7 +11,7 @@ from mlcore.errors import PhotoError, Refusal
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
 from webapp.photos.storing import Intake, save_photos, take_in
-from webapp.scouting.diagnosing import Priority, ask_for_diagnosis
+from webapp.scouting.diagnosing import Priority, diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, ObservationPhoto, Source
 from webapp.scouting.whereabouts import Phone, set_field, set_position, set_time
 from webapp.subjects.models import Subject
@@ -51,8 +51,6 @@ def create_observation(
     observation = Observation(
         scout=scout, subject=subject, **{k: v for k, v in details.items() if v is not None}
     )
-    if earlier := sent_before(observation.pk, scout):
-        return earlier, False
     intakes = read_photos(files)
     if phone is None or not all(map(phone.was_there, intakes)):
         phone = Phone()
@@ -78,36 +76,42 @@ def store(observation: Observation, intakes: list[Intake], *, bulk: bool) -> tup
     earlier = sent_before(observation.pk, observation.scout)
     if earlier := earlier or (same_photo(observation, intakes) if bulk else None):
         return earlier, False
+    observation.job = diagnosis_job(observation, Priority.BULK if bulk else Priority.SCOUT)
     observation.save(force_insert=True)
     attach(observation, intakes)
-    ask_for_diagnosis(observation, Priority.BULK if bulk else Priority.SCOUT)
     return observation, True
 
 
 def take_turn(scout_id: int) -> None:
     """Until the commit, hold back all else that would create or delete this scout's observations."""
-    User.objects.select_for_update(no_key=True).filter(pk=scout_id).first()
+    list(User.objects.select_for_update(no_key=True).filter(pk=scout_id).values_list("pk"))
 
 
 def sent_before(pk: UUID, scout: User) -> Observation | None:
-    if earlier := Observation.objects.filter(pk=pk).first():
-        if earlier.scout_id != scout.pk or not scout.visible_farms().filter(pk=earlier.farm_id).exists():
-            raise IdTaken
-    elif deleted := DeletedObservation.objects.filter(pk=pk).first():
-        raise Deleted if deleted.scout_id == scout.pk else IdTaken
-    return earlier
+    kept, deleted = (
+        rows.objects.filter(pk=pk).values_list("scout") for rows in (Observation, DeletedObservation)
+    )
+    senders = list(kept.union(deleted))
+    if not senders:
+        return None
+    if senders == [(scout.pk,)]:
+        if earlier := Observation.objects.visible_to(scout).filter(pk=pk).first():
+            return earlier
+        if deleted.exists():
+            raise Deleted
+    raise IdTaken
 
 
 def same_photo(observation: Observation, intakes: list[Intake]) -> Observation | None:
     if len(intakes) > 1:
         return None
-    holders = ObservationPhoto.objects.filter(photo=intakes[0].photo.digest).values_list("observation")
-    for earlier in Observation.objects.filter(pk__in=holders):
-        if all(
-            getattr(earlier, key) == getattr(observation, key)
-            for key in ("scout_id", "subject_id", "farm_id")
-        ):
-            return earlier
+    # From the photo's few links: given these conditions, a planner may walk the scout's whole history.
+    holders = ObservationPhoto.objects.filter(photo=intakes[0].photo.digest).values_list(
+        "observation", "observation__scout", "observation__subject", "observation__farm"
+    )
+    for pk, *owners in holders:
+        if owners == [observation.scout_id, observation.subject_id, observation.farm_id]:
+            return Observation.objects.filter(pk=pk).first()
     return None
 
 

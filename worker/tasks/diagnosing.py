@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 
 from django.core.files.storage import default_storage
+from django.db import transaction
 from PIL import Image
 
 from mlcore.errors import PhotoError
@@ -55,7 +56,9 @@ def diagnose(jobs: list[Job]) -> None:
     """A job whose observation was deleted, or has a later job, has nothing left to do."""
     by_id: dict[int | None, Job] = {job.pk: job for job in jobs}
     by_subject: dict[Subject, list[tuple[Job, list[str]]]] = defaultdict(list)
-    for observation in Observation.objects.filter(job__in=jobs).prefetch_related("subject", "photos"):
+    # In key order, as every transaction that locks several observations takes them.
+    observations = Observation.objects.filter(job__in=jobs).order_by("pk")
+    for observation in observations.prefetch_related("subject", "photos"):
         digests = [link.photo_id for link in observation.photos.all()]
         by_subject[observation.subject].append((by_id[observation.job_id], digests))
     for subject, cases in by_subject.items():
@@ -66,14 +69,17 @@ def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) ->
     samples = [stored_sample(digest) for _job, digests in cases for digest in digests]
     answers = iter(load_model(trained).predict(samples, StoredVectors()))
     labels = labels_of(trained)
-    for job, digests in cases:
-        own = list(islice(answers, len(digests)))
-        # The photo that cannot be read may be the one that shows the disease, so the rest give no answer.
-        if fault := next((answer for answer in own if isinstance(answer, PhotoError)), None):
-            job.fail(str(fault))
-            continue
-        with job.finishing():
-            diagnosing.store_diagnosis(job, trained, labels, [a for a in own if isinstance(a, Prediction)])
+    with transaction.atomic():  # One write to the disk for the batch.
+        for job, digests in cases:
+            own = list(islice(answers, len(digests)))
+            # The photo that cannot be read may be the one that shows the disease, so the rest give no answer.
+            if fault := next((answer for answer in own if isinstance(answer, PhotoError)), None):
+                job.fail(str(fault))
+                continue
+            with job.finishing():
+                diagnosing.store_diagnosis(
+                    job, trained, labels, [a for a in own if isinstance(a, Prediction)]
+                )
 
 
 @handles("predict")
