@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from leafscout.commands import datasets, importing, models, server, upkeep
+from leafscout.commands import datasets, demo, importing, models, server, upkeep
 from mlcore.errors import Refusal
 from webapp.logs import without_secrets
 
@@ -15,7 +15,7 @@ def cli() -> None:
     """Identify plants and their diseases from photos."""
 
 
-for module in (server, upkeep, datasets, importing, models):
+for module in (server, demo, upkeep, datasets, importing, models):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -1,0 +1,1 @@
+"""A sample installation, made through the same functions as a real one."""
