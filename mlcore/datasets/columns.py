@@ -15,6 +15,8 @@ BLANKS = names.vocabulary("na n/a #n/a nan null - – — ?") | {""}
 FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0|(\.\d+)?[eE]\+\d\d)")
 NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+EXACT_LABEL = "label (exact)"
+"""Heads a column in which "N/A" and "1.0" are labels as written, as in Leafscout's own exports."""
 
 
 @dataclass(slots=True)
@@ -42,7 +44,9 @@ class Columns:
         if self.one_hot:
             marked = (self.headings[column] for column in self.one_hot if cell(row, column).lower() in YES)
             return [heading for heading in marked if names.squeezed(heading) not in names.ASIDES]
-        return [label] if (label := self.value(row, "label")) else []
+        exact = EXACT_LABEL in self.headings
+        label = cell(row, self.headings.index(EXACT_LABEL)) if exact else self.value(row, "label")
+        return [label] if label else []
 
 
 def cell(row: list[str], column: int) -> str:

@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from mlcore.datasets.columns import EXACT_LABEL
 from mlcore.limits import MB
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import ItemQuerySet
@@ -19,7 +20,7 @@ from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.subjects.models import Subject
 
-HEADINGS = ("file", "label", "split", "organ", "plant")
+HEADINGS = ("file", EXACT_LABEL, "split", "organ", "plant")
 SHEET_ROWS = 1_000_000
 # What Windows refuses in a name, and the beginnings that hide a folder or mark it as litter.
 UNSAFE = re.compile(
@@ -78,7 +79,7 @@ def export_response(subject: Subject, items: ItemQuerySet, user: User) -> Stream
 def zipped(items: ItemQuerySet) -> Iterator[bytes]:
     outbox = Outbox()
     rows = items.order_by("pk").values_list(
-        "pk", "photo", "photo__format", "label__name", *HEADINGS[2:4], "group"
+        "pk", "photo", "photo__format", "label__name", "split", "organ", "group"
     )
     with (
         tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch,

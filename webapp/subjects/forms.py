@@ -17,7 +17,9 @@ LABEL_FIELDS = [
 
 
 class SubjectForm(forms.ModelForm):
-    kind = forms.ChoiceField(label=_("Kind"), choices=KINDS, widget=forms.RadioSelect)
+    kind = forms.ChoiceField(
+        label=_("Kind"), choices=KINDS, initial=Subject.Kind.DISEASE, widget=forms.RadioSelect
+    )
 
     class Meta:
         model = Subject

@@ -99,7 +99,7 @@ def test_only_removed_photos_are_deleted_for_good(
 
 def test_an_export_imports_again_to_the_same_dataset(subject, bring, web, admin):
     add_items(subject, "rust", range(20), organ="leaf")
-    add_items(subject, "rust", [20, 21], group="plant")
+    add_items(subject, "rust", [20, 21], group=str(uuid.UUID(int=1)))
     for seed, name in enumerate(
         ["=1+1", "-90", "test", "../a/b", "锈病", ".x", "images", "N/A", "1.0", "?"], 30
     ):

@@ -23,6 +23,7 @@ from webapp.datasets.models import Import, Remark
 class ImportSerializer(serializers.ModelSerializer):
     state = serializers.CharField(help_text="`uploading`, then the state of its job.")
     error = serializers.CharField(source="job.error", default="")
+    notices = serializers.ListField(child=serializers.CharField(), source="job.notices", default=list)
     counts = SplitCountSerializer(many=True)
     added = serializers.IntegerField()
     left_out = serializers.IntegerField()
@@ -31,7 +32,7 @@ class ImportSerializer(serializers.ModelSerializer):
     class Meta:
         model = Import
         fields = [
-            *("id", "name", "state", "error", "size", "received", "label", "encoding", "job"),
+            *("id", "name", "state", "error", "notices", "size", "received", "label", "encoding", "job"),
             *("added", "known", "left_out", "leaks", "counts", "created_at", "finished_at"),
         ]
 

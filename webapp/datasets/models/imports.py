@@ -88,7 +88,7 @@ class Import(models.Model):
 
     @property
     def needs_encoding(self) -> bool:
-        return self.job is not None and "encoding" in self.job.error
+        return self.job is not None and "--encoding" in self.job.error
 
 
 class Piece(models.Model):
