@@ -65,7 +65,7 @@ class Alert(models.Model):
 
     def get_absolute_url(self) -> str:
         """The observations or visits behind it."""
-        query = {"since": self.first_day, "field": self.field_id or "null"}
+        query = {"since": str(self.first_day), "field": str(self.field_id or "null")}
         if self.source == Source.COUNTED:
             return f"{reverse('fields:visits')}?{urlencode(query)}"
         role = "label" if self.source == Source.CONFIRMED else "diagnosed"

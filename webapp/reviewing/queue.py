@@ -31,7 +31,7 @@ class QueueFilter(ObservationFilter):
     status = filters.ChoiceFilter(
         "outcome", label=_("Status"), choices=Outcome.choices, empty_label=_("Waiting for review")
     )
-    label = None  # type: ignore[assignment]
+    label = None
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         chosen = super().filter_queryset(queryset)

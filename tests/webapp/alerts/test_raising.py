@@ -8,6 +8,7 @@ from webapp.alerts import raising
 from webapp.alerts.models import Alert
 from webapp.alerts.raising import raise_alerts
 from webapp.reviewing.decisions import undo
+from webapp.subjects.labelling import merge_labels
 
 
 @pytest.fixture
@@ -73,6 +74,16 @@ def test_a_label_that_becomes_notifiable_alerts_again(seen, news, subject, agron
     subject.labels.filter(name="rust").update(notifiable=True)
     assert [text.split(":")[0] for text in news()] == ["Notifiable"]
     assert Alert.objects.count() == 1
+
+
+def test_merging_labels_raises_nothing_anew(seen, news, subject, agronomist, admin):
+    decide(seen(days_ago=9), agronomist, "rust")
+    case = seen(days_ago=2)
+    decide(case, agronomist, "leaf_spot")
+    assert len(news()) == 2
+    merge_labels(label=subject.label_named("leaf_spot"), into=subject.label_named("rust"), user=admin)
+    assert not news()
+    assert case.reviews.get().label.name == "rust"
 
 
 def test_an_undone_review_withdraws_its_alert_and_spoils_no_later_one(seen, news, agronomist):
