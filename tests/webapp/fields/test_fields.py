@@ -159,3 +159,25 @@ def test_tiles_are_asked_for_with_a_referer_and_credited(records, scout, browse,
     assert set(referers) == {page.url.removesuffix("fields/")}
     credit = page.get_by_role("link", name="© OpenStreetMap contributors")
     assert credit.get_attribute("href").endswith("/copyright")
+
+
+def test_dragging_moves_a_corner_or_adds_one_on_an_edge(records, agronomist, browse):
+    page = browse(agronomist)
+    page.goto(f"/fields/{records.south.pk}/edit/")
+    for handle in (page.get_by_title("Corner 1"), page.get_by_title("Add a corner here").nth(1)):
+        handle.hover()
+        box = handle.bounding_box()
+        page.mouse.down()
+        page.mouse.move(box["x"] - 40, box["y"] - 40, steps=3)
+        page.mouse.up()
+    moved, second, _added, third, _fourth = page.get_by_label("Corners").input_value().splitlines()
+    assert (second, third) == ("1, 32.01", "1.01, 32.01") and float(moved.split(",")[1]) < 32
+
+
+@pytest.mark.parametrize("odd", ["9" * 30, "٣", "x\0", "nan"])
+def test_odd_ids_are_no_server_error(records, agronomist, web, odd):
+    client = web(agronomist)
+    for path in ("/fields/", "/visits/", "/visits/new/", "/api/v1/visits/", "/api/v1/fields/export.geojson"):
+        assert client.get(path, {"farm": odd, "field": odd, "subject": odd}).status_code in (200, 400)
+    for path in ("/fields/", "/api/v1/fields/", "/api/v1/visits/"):
+        assert client.get(f"{path}{odd}/").status_code == 404

@@ -140,3 +140,15 @@ def test_each_pdf_has_the_letters_that_it_needs(records, agronomist, api):
         records.farm.save()
         answer = api(agronomist).get("/api/v1/report.pdf", {"farm": records.farm.pk})
         assert name in PdfReader(io.BytesIO(answer.content)).pages[0].extract_text()
+
+
+def test_the_longest_names_and_advice_fit_a_pdf(records, agronomist, api):
+    records.farm.fields.filter(name="North").update(name="北" * 100)
+    records.subject.labels.filter(name="rust").update(display_name="W" * 200, advice="Rotate crops. " * 1000)
+    records.observe(records.north, confirmed=[records.rust], severity=5)
+    records.visit(records.north, rust=1)
+    answer = api(agronomist).get("/api/v1/report.pdf", {"since": "2024-06-03", "until": "2024-06-03"})
+    assert (
+        "".join(page.extract_text() for page in PdfReader(io.BytesIO(answer.content)).pages).count("Rotate")
+        == 1000
+    )
