@@ -69,9 +69,8 @@ class Alert(models.Model):
         if self.source == Source.COUNTED:
             return f"{reverse('fields:visits')}?{urlencode(query)}"
         role = "label" if self.source == Source.CONFIRMED else "diagnosed"
-        return (
-            f"{reverse('scouting:history')}?{urlencode({**query, 'farm': self.farm_id, role: self.label_id})}"
-        )
+        query |= {"farm": str(self.farm_id), role: str(self.label_id)}
+        return f"{reverse('scouting:history')}?{urlencode(query)}"
 
     @property
     def place(self) -> str:
