@@ -1,8 +1,6 @@
 """Asking the workers for diagnoses, and storing what they answer."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import IntEnum
 from uuid import UUID
 
@@ -18,6 +16,7 @@ from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, wake
 from webapp.scouting.models import Observation, Urgency
 from webapp.subjects.models import Label, Subject
+from webapp.training.labels import renamed
 from webapp.training.models import LiveModel, TrainedModel, live_model
 
 
@@ -89,12 +88,8 @@ def labels_of(model: TrainedModel) -> dict[str, Label]:
     }
 
 
-def renamed(prediction: Prediction, labels: dict[str, Label]) -> Prediction:
-    """Under today's names. Labels that have been merged since training add up."""
-    probabilities: dict[str, float] = defaultdict(float)
-    for name, probability in prediction.probabilities.items():
-        probabilities[labels[name].name] += probability
-    return replace(prediction, probabilities={name: min(1.0, p) for name, p in probabilities.items()})
+def under_labels(prediction: Prediction, labels: dict[str, Label]) -> Prediction:
+    return renamed(prediction, {name: label.name for name, label in labels.items()})
 
 
 def store_diagnosis(
@@ -108,7 +103,7 @@ def store_diagnosis(
     # A review is measured against the diagnosis that the agronomist saw.
     if not (observation.outcome and observation.diagnosis_id):
         by_name = {label.name: label for label in labels.values()}
-        predictions = [renamed(prediction, labels) for prediction in predictions]
+        predictions = [under_labels(prediction, labels) for prediction in predictions]
         answer = combine(predictions, [name for name, label in by_name.items() if label.healthy])
         changes["diagnosis"] = observation.diagnoses.create(
             model=model,

@@ -89,7 +89,7 @@ def predict(job: Job, progress: Progress) -> None:
     if isinstance(answer, PhotoError):
         outcome: dict[str, object] = {"error": str(answer)}
     else:
-        outcome = diagnosing.renamed(answer, labels_of(trained)).as_json() | {"model": trained.pk}
+        outcome = diagnosing.under_labels(answer, labels_of(trained)).as_json() | {"model": trained.pk}
     with job.finishing() as result:
         result.update(outcome)
 
