@@ -11,11 +11,10 @@ from contextlib import contextmanager
 
 import fontpkg_noto_sans
 import noto_cjk_sans_otc
+import uharfbuzz
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.cu2quPen import Cu2QuPen
-from fontTools.pens.recordingPen import DecomposingRecordingPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
-from fontTools.ttLib import TTFont
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
 REGULAR, BOLD = "Report", "ReportBold"
@@ -34,13 +33,7 @@ for name in WEIGHTS:
 def fonts_for(letters: set[str]) -> Iterator[None]:
     with registry_lock:
         codes = sorted({*map(ord, letters), *range(32, 127), ord("…")})
-        with (
-            TTFont(fontpkg_noto_sans.ROOT / "files" / "NotoSans[wdth,wght].ttf", lazy=True) as western,
-            TTFont(
-                str(noto_cjk_sans_otc.FONT_PATH), fontNumber=SIMPLIFIED_CHINESE_FACE, lazy=True
-            ) as eastern,
-        ):
-            fonts = [ttfonts.TTFont(name, cut_font(name, codes, western, eastern)) for name in WEIGHTS]
+        fonts = [ttfonts.TTFont(name, cut_font(name, codes)) for name in WEIGHTS]
         for font in fonts:
             pdfmetrics.registerFont(font)
         try:
@@ -50,20 +43,27 @@ def fonts_for(letters: set[str]) -> Iterator[None]:
                 font.unregister()
 
 
-def cut_font(name: str, codes: list[int], western: TTFont, eastern: TTFont) -> io.BytesIO:
-    known = western.getBestCmap()
-    weighted = western.getGlyphSet(location={"wght": WEIGHTS[name]})
-    sources = {code: (weighted, known.get(code, known[UNKNOWN_LETTER])) for code in [0, *codes]}
-    if missing := set(codes) - set(known):
-        glyphs, known = eastern.getGlyphSet(), eastern.getBestCmap()
-        sources |= {code: (glyphs, known[code]) for code in missing if code in known}
-    outlines, widths = {}, {}
-    for code, (glyphs, glyph_name) in sources.items():
-        glyph = glyphs[glyph_name]
-        glyph.draw(strokes := DecomposingRecordingPen(glyphs))
-        strokes.replay(Cu2QuPen(pen := TTGlyphPen(None), max_err=1))
+def source_fonts(weight: int) -> list[uharfbuzz.Font]:
+    """HarfBuzz maps the files, where fontTools would take 80 MB to load the CJK one."""
+    files = [
+        (fontpkg_noto_sans.ROOT / "files" / "NotoSans[wdth,wght].ttf", 0),
+        (noto_cjk_sans_otc.FONT_PATH, SIMPLIFIED_CHINESE_FACE),
+    ]
+    fonts = [
+        uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(path)), face)) for path, face in files
+    ]
+    fonts[0].set_variations({"wght": weight})
+    return fonts
+
+
+def cut_font(name: str, codes: list[int]) -> io.BytesIO:
+    sources, outlines, widths = source_fonts(WEIGHTS[name]), {}, {}
+    for code in [0, *codes]:
+        source = next((font for font in sources if font.get_nominal_glyph(code)), sources[0])
+        glyph = source.get_nominal_glyph(code) or source.get_nominal_glyph(UNKNOWN_LETTER)
+        source.draw_glyph_with_pen(glyph, Cu2QuPen(pen := TTGlyphPen(None), max_err=1))
         key = f"u{code:05X}" if code else ".notdef"
-        outlines[key], widths[key] = pen.glyph(), round(glyph.width)
+        outlines[key], widths[key] = pen.glyph(), source.get_glyph_h_advance(glyph)
     builder = FontBuilder(UNITS_PER_EM)
     builder.setupGlyphOrder(list(outlines))
     builder.setupCharacterMap({code: f"u{code:05X}" for code in codes})
