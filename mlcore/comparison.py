@@ -117,5 +117,5 @@ def objections(overall: Tally, by_origin: dict[str, Tally], by_label: dict[str, 
         if tally.worse:
             yield (
                 f"It is worse on {name} photos: wrong on {tally.lost} that the live model gets right, "
-                f"and right on {tally.gained} that it gets wrong (p = {tally.p_value:.2g})."
+                f"and right on {tally.gained} that it gets wrong."
             )

@@ -146,7 +146,8 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
         return self.photo_page(model, trial.differences if trial else [])
 
     def photo_page(self, model: TrainedModel, rows: Sequence[Mapping[str, Any]]) -> Response:
-        shown = with_items(caller(self.request), model.subject, self.paginate_queryset(rows) or [])
+        page = self.paginate_queryset(rows)  # type: ignore[arg-type]  # It takes a list too.
+        shown = with_items(caller(self.request), model.subject, page or [])
         return self.get_paginated_response(self.get_serializer(shown, many=True).data)
 
 

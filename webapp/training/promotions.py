@@ -20,9 +20,9 @@ def add_model(*, subject: Subject, **fields: Any) -> TrainedModel:
     if not Subject.objects.filter(pk=subject.pk).exists():
         raise Refusal(_("The subject has been deleted."))
     numbers: Iterable[int | None] = (
-        rows.aggregate(last=Max("number"))["last"] for rows in (subject.models, subject.promotions)
+        rows.aggregate(last=Max("number"))["last"] for rows in (subject.trained_models, subject.promotions)
     )
-    return subject.models.create(number=max(number or 0 for number in numbers) + 1, **fields)
+    return subject.trained_models.create(number=max(number or 0 for number in numbers) + 1, **fields)
 
 
 @transaction.atomic
@@ -35,7 +35,7 @@ def promote(
     if (replaced := live_model(subject)) == model:
         return
     LiveModel.objects.update_or_create(subject=subject, defaults={"model": model})
-    subject.models.filter(waiting=True).update(waiting=False)
+    subject.trained_models.filter(waiting=True).update(waiting=False)
     subject.promotions.create(model=model, number=model.number, replaced=replaced, cause=cause, user=user)
     action = "rolled back model" if cause == Promotion.Cause.ROLLBACK else "promoted model"
     audit(user, action, f"{subject}: {model} ({cause})")

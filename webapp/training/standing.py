@@ -28,7 +28,7 @@ class Standing:
         return shortfall(self.subject)
 
     def waiting(self) -> QuerySet[TrainedModel]:
-        return self.subject.models.filter(waiting=True).select_related("trial").order_by("-number")
+        return self.subject.trained_models.filter(waiting=True).select_related("trial").order_by("-number")
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -44,4 +44,4 @@ class Standing:
         ]
 
     def is_news(self, job: Job) -> bool:
-        return not self.subject.models.filter(created_at__gt=job.created_at).exists()
+        return not self.subject.trained_models.filter(created_at__gt=job.created_at).exists()

@@ -54,8 +54,8 @@ def go_live(model: TrainedModel, cause: Promotion.Cause) -> None:
 
 def hold(model: TrainedModel, reason: str) -> None:
     """It takes the place of any earlier candidate of its method, so that decisions do not pile up."""
-    model.subject.models.filter(waiting=True, card__method=model.card["method"]).update(waiting=False)
-    model.subject.models.filter(pk=model.pk).update(waiting=True)
+    model.subject.trained_models.filter(waiting=True, card__method=model.card["method"]).update(waiting=False)
+    model.subject.trained_models.filter(pk=model.pk).update(waiting=True)
     text = _("Model %(model)s of %(subject)s is waiting for your decision. %(reason)s")
     tell_admins(text % {"model": model, "subject": model.subject, "reason": reason}, model.get_absolute_url())
 

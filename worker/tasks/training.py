@@ -86,7 +86,8 @@ def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path,
     ]
     (out / ANSWERS_FILE).write_text(json.dumps(answers), encoding="utf-8")
     model = Model.load(out)
-    verdict = None if run.study else judge(model, version, progress)
+    # During a long run the live model may have learnt labels that only a later version holds.
+    verdict = None if run.study else judge(model, run.subject.versions.latest("number"), progress)
     progress.stage("Saving the model", 0)
     with stored(out, (*MODEL_FILES, ANSWERS_FILE)) as files, job.finishing() as result:
         candidate = add_model(

@@ -84,7 +84,7 @@ def judge(subject, scout):
             Observation(**shared, day=day, outcome=outcome)
             for outcome in ["confirmed"] * right + ["corrected"] * wrong
         )
-        model = subject.models.latest("pk")
+        model = subject.trained_models.latest("pk")
         for case in cases:
             case.diagnosis = Diagnosis(observation=case, model=model, label=rust, confidence=1, sure=True)
         Diagnosis.objects.bulk_create(case.diagnosis for case in cases)

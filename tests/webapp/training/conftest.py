@@ -2,6 +2,7 @@ import pytest
 
 from tests.fixtures.models import LEAVES_A_LABEL, add_leaves
 from webapp.datasets.models import Assignment
+from webapp.jobs.progress import JobProgress
 from webapp.subjects.models import Subject
 
 
@@ -48,3 +49,16 @@ def retrain(subject, admin, api, run_jobs):
         return client.get(f"/api/v1/jobs/{answer.json()['job']}/").json()
 
     return train
+
+
+@pytest.fixture
+def at_stage(monkeypatch):
+    """at_stage(name, act) calls `act` once, as a job reaches the stage."""
+    begin, pending = JobProgress.stage, {}
+
+    def stage(self, name, total):
+        pending.pop(name.split()[0], lambda: None)()
+        begin(self, name, total)
+
+    monkeypatch.setattr(JobProgress, "stage", stage)
+    return pending.__setitem__

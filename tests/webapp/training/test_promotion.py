@@ -6,6 +6,7 @@ from mlcore.errors import Refusal
 from mlcore.samples import Sample
 from tests.fixtures.models import LEAF_LABELS, LEAVES_A_LABEL, make_model, real_model
 from webapp.accounts.models import AuditEntry
+from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
 from webapp.notices.models import Notice
 from webapp.scouting.models import Diagnosis, Observation
@@ -66,7 +67,7 @@ def test_too_few_photos_hold_a_candidate_and_a_later_one_takes_its_place(subject
     live = real_model(subject)
     retrain()
     latest = retrain()["model"]
-    (waiting,) = subject.models.filter(waiting=True)
+    (waiting,) = subject.trained_models.filter(waiting=True)
     assert (live_model(subject), waiting.pk) == (live, latest)
     assert "too few photos to judge by: 0" in waiting.trial.comparison.reasons[0]
 
@@ -107,6 +108,21 @@ def test_a_verdict_against_a_model_that_is_no_longer_live_is_sought_again(subjec
     assert (live_model(subject), candidate.trial.live) == (candidate, live)
 
 
+def test_a_slow_run_is_judged_on_labels_added_while_it_ran(subject, held_out, retrain, at_stage):
+    real_model(subject)
+    later = subject.items.filter(label__name="rust")
+    later.update(state="removed")
+
+    def add_label():
+        later.update(state="kept")
+        freeze(subject)
+
+    at_stage("Fitting", add_label)
+    candidate = TrainedModel.objects.get(pk=retrain()["model"])
+    assert (candidate.version.number, candidate.waiting) == (1, True)
+    assert candidate.trial.comparison.by_label["rust"].worse
+
+
 def test_photos_of_a_plant_that_was_learnt_do_not_judge():
     samples = [
         Sample(digest, open, group=group)
@@ -141,5 +157,5 @@ def test_only_a_model_that_nothing_names_is_deleted(
     with django_capture_on_commit_callbacks(execute=True):
         delete_model(model=spare, user=admin)
     assert not spare.files.has(WEIGHTS_FILE)
-    assert list(subject.models.order_by("number")) == [named, live]
+    assert list(subject.trained_models.order_by("number")) == [named, live]
     assert AuditEntry.objects.filter(action="deleted model").count() == 1

@@ -21,18 +21,6 @@ RETRAIN = "/api/v1/subjects/leaves/retrain/"
 TINY_NETWORK = Recipe("capsnet", settings={"epochs": 2, "capsule_types": 1})
 
 
-def at_stage(monkeypatch, name, act):
-    """Call `act` once, as a job reaches the stage."""
-    begin, pending = JobProgress.stage, [act]
-
-    def stage(self, stage_name, total):
-        if stage_name.startswith(name) and pending:
-            pending.pop()()
-        begin(self, stage_name, total)
-
-    monkeypatch.setattr(JobProgress, "stage", stage)
-
-
 def stored_model_files():
     return [file for file in Path(settings.MEDIA_ROOT, "models").rglob("*") if file.is_file()]
 
@@ -94,22 +82,22 @@ def test_bad_choices_are_refused_at_once(leaves, admin, api, body):
     assert api(admin).post(RETRAIN, body, format="json").status_code == 400
 
 
-def test_a_cancelled_run_leaves_nothing(subject, leaves, retrain, monkeypatch):
-    at_stage(monkeypatch, "Saving", lambda: Job.objects.get(kind="train").cancel())
+def test_a_cancelled_run_leaves_nothing(subject, leaves, retrain, at_stage):
+    at_stage("Saving", lambda: Job.objects.get(kind="train").cancel())
     assert retrain()["state"] == "cancelled"
     assert not TrainedModel.objects.exists()
     assert not stored_model_files()
     assert not workspace_of(subject.runs.get()).exists()
 
 
-def test_a_subject_deleted_during_a_run_leaves_no_files(subject, leaves, retrain, monkeypatch):
-    at_stage(monkeypatch, "Saving", subject.delete)
+def test_a_subject_deleted_during_a_run_leaves_no_files(subject, leaves, retrain, at_stage):
+    at_stage("Saving", subject.delete)
     assert retrain()["error"] == "The subject has been deleted."
     assert not stored_model_files()
 
 
 def test_a_network_resumes_on_its_own_version_after_a_shutdown(
-    subject, leaves, add_split, admin, run_jobs, monkeypatch
+    subject, leaves, add_split, admin, run_jobs, at_stage, monkeypatch
 ):
     run = start_run(subject=subject, recipe=TINY_NETWORK, user=admin)
     assert run.job.queue == "train"
@@ -117,7 +105,7 @@ def test_a_network_resumes_on_its_own_version_after_a_shutdown(
     def shut_down():
         raise SystemExit
 
-    at_stage(monkeypatch, "Calibrating", shut_down)
+    at_stage("Calibrating", shut_down)
     with pytest.raises(SystemExit):
         run_jobs()
     hand_back("tests")

@@ -67,7 +67,7 @@ def test_downtime_makes_one_run_and_an_unchanged_dataset_is_visibly_skipped(
         start_due_runs()
         run_jobs()
     assert [run.state for run in nightly.runs.all()] == ["unchanged", "trained"]
-    assert subject.models.get() == live_model(subject)
+    assert subject.trained_models.get() == live_model(subject)
     page = web(admin).get("/subjects/leaves/schedules/").text
     assert "Skipped: nothing changed" in page
     assert "Sun 7 Mar 2027, 02:00 UTC" in page

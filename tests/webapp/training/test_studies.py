@@ -37,7 +37,7 @@ def test_an_ablation_shares_one_version_and_never_goes_live(
 
     promote(model=(kept := study.runs.first().model), user=admin)
     assert api(admin).delete(f"{STUDIES}{study.pk}/").status_code == 204
-    assert subject.models.get() == kept
+    assert subject.trained_models.get() == kept
 
 
 def test_the_table_ranks_by_validation_whatever_the_test_photos_say(subject, leaves, admin, api):

@@ -78,7 +78,7 @@ def test_a_first_model_comes_as_files_or_any_zip_and_brings_its_labels(subject, 
 def test_a_bad_upload_fails_with_its_cause(subject, send, admin, web, files, cause):
     subject.label_named("healthy")
     assert cause in send(files()).error
-    assert (subject.models.count(), subject.labels.count()) == (0, 1)
+    assert (subject.trained_models.count(), subject.labels.count()) == (0, 1)
     assert "note bad" in web(admin).get("/subjects/leaves/models/").text
 
 

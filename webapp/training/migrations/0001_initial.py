@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                     "subject",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="models",
+                        related_name="trained_models",
                         to="subjects.subject",
                     ),
                 ),

@@ -298,7 +298,7 @@ class Migration(migrations.Migration):
                 help_text="Empty for an uploaded model.",
                 null=True,
                 on_delete=django.db.models.deletion.RESTRICT,
-                related_name="models",
+                related_name="+",
                 to="datasets.version",
             ),
         ),

@@ -20,12 +20,12 @@ from webapp.training.files import ModelFiles
 
 
 class TrainedModel(models.Model):
-    subject = models.ForeignKey(Subject, models.CASCADE, related_name="models")
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="trained_models")
     number = models.PositiveIntegerField()
     card = models.JSONField(help_text="A copy of model.json.")
     folder = models.UUIDField(default=uuid.uuid4, unique=True, help_text="Names its files in storage.")
     version = models.ForeignKey(
-        Version, models.RESTRICT, null=True, related_name="models", help_text="Empty for an uploaded model."
+        Version, models.RESTRICT, null=True, related_name="+", help_text="Empty for an uploaded model."
     )
     curves = models.JSONField(default=list)
     examination = models.JSONField(null=True, help_text="What `mlcore.studies.study` last found.")

@@ -31,7 +31,7 @@ def find_model(pk: int) -> TrainedModel:
 def model_list(request: UserRequest, slug: str) -> HttpResponse:
     subject = get_object_or_404(Subject, slug=slug)
     # A study's models are in its own table, unless one has been made live.
-    models = subject.models.filter(Q(run__study=None) | Q(pk__in=subject.promotions.values("model")))
+    models = subject.trained_models.filter(Q(run__study=None) | Q(pk__in=subject.promotions.values("model")))
     listed = models.select_related("version").defer("curves", "examination").order_by("-number")
     context = {
         "subject": subject,
@@ -120,8 +120,12 @@ def differences(request: UserRequest, pk: int) -> HttpResponse:
 def side_by_side(request: UserRequest, slug: str) -> HttpResponse:
     subject = get_object_or_404(Subject, slug=slug)
     asked = set(request.GET.getlist("model"))
-    ids = [pk for pk in subject.models.order_by("-pk").values_list("pk", flat=True) if str(pk) in asked]
-    models = list(subject.models.filter(pk__in=ids[:MAX_SERIES]).select_related("version").order_by("number"))
+    ids = [
+        pk for pk in subject.trained_models.order_by("-pk").values_list("pk", flat=True) if str(pk) in asked
+    ]
+    models = list(
+        subject.trained_models.filter(pk__in=ids[:MAX_SERIES]).select_related("version").order_by("number")
+    )
     today = TodaysLabels(subject)
     f1_scores = [
         {
@@ -131,16 +135,13 @@ def side_by_side(request: UserRequest, slug: str) -> HttpResponse:
         }
         for model in models
     ]
+    settings = columns([model.card["settings"] for model in models])
     context = {
         "subject": subject,
         "models": models,
         "is_cut": len(ids) > len(models),
         "same_photos": len({model.version_id or -model.pk for model in models}) == 1,
-        "settings": [
-            row
-            for row in columns([model.card["settings"] for model in models])
-            if row[1].count(row[1][0]) < len(models)
-        ],
+        "settings": [(name, values) for name, values in settings if len(set(values) - {None}) > 1],
         "labels": columns(f1_scores),
         "charts": charts.loss_and_accuracy({str(model): (model.curves, "validation_") for model in models}),
     }

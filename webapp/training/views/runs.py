@@ -24,7 +24,7 @@ from webapp.training.runs import shortfall, start_run
 def first_recipe(request: UserRequest, subject: Subject) -> Recipe:
     """What the form starts from: the model whose number is `like`, or the method and preset asked for."""
     if (like := request.GET.get("like", "")).isdecimal() and len(like) < 10:
-        return get_object_or_404(subject.models, number=like).recipe
+        return get_object_or_404(subject.trained_models, number=like).recipe
     return Recipe(request.GET.get("method", Recipe.method), request.GET.get("preset", Recipe.preset))
 
 
