@@ -108,7 +108,7 @@ class StudyForm(RecipeForm):
         label=_("Values"),
         required=False,
         max_length=2000,
-        help_text=_("Separated by commas. Leave it empty for the values shown beside the setting."),
+        help_text=_("Separated by commas. Where the setting lists values, leave it empty for those."),
     )
     runs = forms.IntegerField(
         label=_("Sets of settings to try"),

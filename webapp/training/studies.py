@@ -68,7 +68,6 @@ def cancel_study(study: Study) -> None:
 @transaction.atomic
 def delete_study(*, study: Study, user: User) -> None:
     """Its models go with it, but for those that have been live."""
-    cancel_study(study)
     for model in TrainedModel.objects.filter(run__study=study, promotions=None):
         with suppress(Refusal):
             delete_model(model=model, user=user)

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 
 from tests.fixtures.models import LEAVES_A_LABEL, add_leaves
@@ -45,7 +47,9 @@ def retrain(subject, admin, api, run_jobs):
     def train(**choices):
         answer = client.post("/api/v1/subjects/leaves/retrain/", {"method": "fast", **choices}, format="json")
         assert answer.status_code == 202, answer.json()
-        run_jobs()
+        # The extra views of a small dataset would take most of these tests' time.
+        with patch("mlcore.methods.heads.FEW_PHOTOS", 0):
+            run_jobs()
         return client.get(f"/api/v1/jobs/{answer.json()['job']}/").json()
 
     return train

@@ -80,10 +80,10 @@ def test_a_run_that_is_only_tried_is_compared_but_stays_back(subject, held_out, 
 
 def test_an_old_model_is_judged_by_todays_labels(subject, held_out, retrain, admin, api, web, run_jobs):
     old = real_model(subject)
-    healthy, spot, rust = map(subject.label_named, LEAF_LABELS)
+    healthy, spot, rust = map(subject.label_named, ["healthy", "leaf_spot", "rust"])
     subject.items.filter(label=spot).update(label=rust)
     spot.delete()
-    subject.labels.filter(pk=rust.pk).update(name="sick", aliases=[rust.name, LEAF_LABELS[1]])
+    subject.labels.filter(pk=rust.pk).update(name="sick", aliases=["rust", "leaf_spot"])
     subject.labels.filter(pk=healthy.pk).update(name="sound", aliases=["healthy"])
     comparison = TrainedModel.objects.get(pk=retrain()["model"]).trial.comparison
     assert list(comparison.by_label) == ["sick", "sound"]

@@ -90,9 +90,9 @@ def test_a_cancelled_run_leaves_nothing(subject, leaves, retrain, at_stage):
     assert not workspace_of(subject.runs.get()).exists()
 
 
-def test_a_subject_deleted_during_a_run_leaves_no_files(subject, leaves, retrain, at_stage):
+def test_a_subject_deleted_during_a_run_stops_it_and_leaves_no_files(subject, leaves, retrain, at_stage):
     at_stage("Saving", subject.delete)
-    assert retrain()["error"] == "The subject has been deleted."
+    assert retrain()["state"] == "cancelled"
     assert not stored_model_files()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fixtures.models import LEAF_LABELS, make_model, real_model
+from tests.fixtures.models import make_model, real_model
 from webapp.jobs.models import Job
 from webapp.training.models import Study, live_model
 from webapp.training.promotions import promote
@@ -83,10 +83,10 @@ def test_an_examination_uses_todays_labels_and_organs(subject, leaves, add_split
     assert "has learnt from every photo" in web(admin).get(model.get_absolute_url()).text
 
     add_split("test", [20], organ="leaf")
-    _, spot, rust = map(subject.label_named, LEAF_LABELS)
+    spot, rust = map(subject.label_named, ["leaf_spot", "rust"])
     subject.items.filter(label=spot).update(label=rust)
     spot.delete()
-    subject.labels.filter(pk=rust.pk).update(aliases=[LEAF_LABELS[1]])
+    subject.labels.filter(pk=rust.pk).update(aliases=["leaf_spot"])
     web(admin).post(f"/models/{model.pk}/examine/")
     run_jobs()
     model.refresh_from_db()

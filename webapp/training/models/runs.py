@@ -4,6 +4,8 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -90,3 +92,10 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.job is not None and self.job.is_active
+
+
+@receiver(pre_delete, sender=Run)
+def stop_job(instance: Run, **kwargs: object) -> None:
+    """A deleted subject or study must not keep a worker for hours."""
+    if instance.job:
+        instance.job.cancel()
