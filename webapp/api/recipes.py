@@ -16,12 +16,12 @@ from webapp.training.recipes import MAX_SEED, quick_recipe
 
 
 def settings_schema(name: str) -> dict[str, Any]:
-    """OpenAPI 3.0 marks a bound as exclusive with a flag, where JSON Schema has a keyword for it."""
+    """Exclusive bounds are given in words, since each version of OpenAPI spells them differently."""
     properties = METHODS[name].describe()["settings"]
     for schema in properties.values():
-        for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
-            if exclusive in schema:
-                schema |= {bound: schema[exclusive], exclusive: True}
+        for bound, side in (("exclusiveMinimum", "Above"), ("exclusiveMaximum", "Below")):
+            if bound in schema:
+                schema["description"] += f" {side} {schema.pop(bound)}."
     return {"title": name, "type": "object", "properties": properties, "additionalProperties": False}
 
 
@@ -63,5 +63,10 @@ class BySubject(django_filters.FilterSet):
     subject = django_filters.CharFilter("subject__slug", label="The subject's slug.")
 
 
-def subject_field(**options: Any) -> serializers.SlugRelatedField:
-    return serializers.SlugRelatedField("slug", queryset=Subject.objects.all(), **options)
+class SubjectField(serializers.SlugRelatedField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("slug", queryset=Subject.objects.all(), **options)
+
+    def to_internal_value(self, data: Any) -> Subject:
+        # PostgreSQL refuses to look for text with a NUL in it.
+        return super().to_internal_value(serializers.SlugField().run_validation(data))

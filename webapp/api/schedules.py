@@ -10,13 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
-from webapp.api.recipes import BySubject, StartedSerializer, started, subject_field
+from webapp.api.recipes import BySubject, StartedSerializer, SubjectField, started
 from webapp.training.models import Schedule
 from webapp.training.scheduling import EDITABLE, run_schedule, save_schedule
 
 
 class ScheduleSerializer(serializers.ModelSerializer):
-    subject = subject_field()
+    subject = SubjectField()
     description = serializers.CharField(source="__str__", read_only=True)
     next_runs = serializers.ListField(child=serializers.DateTimeField(), read_only=True)
 

@@ -8,13 +8,13 @@ from rest_framework.response import Response
 
 from mlcore.search import MOST_RUNS
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
-from webapp.api.recipes import BySubject, RecipeSerializer, subject_field
+from webapp.api.recipes import BySubject, RecipeSerializer, SubjectField
 from webapp.training import studies
 from webapp.training.models import Study
 
 
 class NewStudySerializer(RecipeSerializer):
-    subject = subject_field()
+    subject = SubjectField()
     kind = serializers.ChoiceField(Study.Kind.choices)
     setting = serializers.CharField(default="", max_length=100, help_text="Ablation: the setting to vary.")
     values = serializers.ListField(default=list, max_length=MOST_RUNS, help_text="Ablation: its values.")

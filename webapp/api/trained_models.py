@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdmin, IsAdminOrReading, IsReviewer, caller
-from webapp.api.recipes import BySubject, StartedSerializer, started, subject_field
+from webapp.api.recipes import BySubject, StartedSerializer, SubjectField, started
 from webapp.training import promotions, transfers
 from webapp.training.figures import with_items
 from webapp.training.files import ONNX_FILE
@@ -46,7 +46,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
 
 class ModelUploadSerializer(serializers.Serializer):
-    subject = subject_field()
+    subject = SubjectField()
     files = serializers.ListField(
         child=serializers.FileField(), help_text="A ZIP of a model's folder, or the folder's files."
     )
@@ -146,8 +146,8 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
         return self.photo_page(model, trial.differences if trial else [])
 
     def photo_page(self, model: TrainedModel, rows: Sequence[Mapping[str, Any]]) -> Response:
-        page = self.paginate_queryset(rows)  # type: ignore[arg-type]  # It takes a list too.
-        shown = with_items(caller(self.request), model.subject, page or [])
+        page: Any = self.paginate_queryset(rows)  # type: ignore[arg-type]  # It takes a list too.
+        shown = with_items(caller(self.request), model.subject, page)
         return self.get_paginated_response(self.get_serializer(shown, many=True).data)
 
 
