@@ -176,12 +176,9 @@ def main(dataset: Path | None, sizes: tuple[int, int], embedded: int) -> None:
         )
         if embedded:
             share = each["embedding"] / each["health"]
-            print(
-                "  health checks: {health:.1f} s ({health_cpu:.1f} s of CPU); embedding: {embedding:.0f} s".format(
-                    **each
-                ),
-                f"(1/{share:.0f}; target under 1/{HEALTH_TARGET}: {verdict(share > HEALTH_TARGET)})",
-            )
+            print("  embedding them: {embedding:.0f} s".format(**each))
+            print("  health checks: {health:.1f} s ({health_cpu:.1f} s of CPU)".format(**each), end=", ")
+            print(f"1/{share:.0f} of that (target 1/{HEALTH_TARGET}: {verdict(share > HEALTH_TARGET)})")
     small, large = results
     for name, key, most in (
         ("time", "seconds", TIME_SLACK * sizes[1] / sizes[0]),

@@ -22,12 +22,12 @@ RELEASE_PER_JOB = 5000
 @transaction.atomic
 def delete_items(*, items: ItemQuerySet) -> int:
     """Leaves tombstones in frozen versions, and frees the bytes that nothing else uses. Returns the count."""
-    rows = list(items.values_list("pk", "subject", "photo", named=True))
+    rows = list(items.values("pk", "subject", "photo"))
     for batch in batched(rows):
-        Item.objects.filter(pk__in=[row.pk for row in batch]).delete()
-        for subject in {row.subject for row in batch}:
-            bury(subject, [row.photo for row in batch if row.subject == subject])
-    release([row.photo for row in rows])
+        Item.objects.filter(pk__in=[row["pk"] for row in batch]).delete()
+        for subject in {row["subject"] for row in batch}:
+            bury(subject, [row["photo"] for row in batch if row["subject"] == subject])
+    release([row["photo"] for row in rows])
     return len(rows)
 
 

@@ -1,24 +1,23 @@
 """A dataset as a ZIP of split and label folders, streamed as it is made."""
 
-import io
 import re
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from mlcore.datasets.columns import EXACT_LABEL
-from mlcore.limits import MB
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import ItemQuerySet
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.subjects.models import Subject
+from webapp.zipping import Outbox, copy, zip_response
 
 HEADINGS = ("file", EXACT_LABEL, "split", "organ", "plant")
 SHEET_ROWS = 1_000_000
@@ -27,21 +26,6 @@ UNSAFE = re.compile(
     r'[\x00-\x1f/\\:*?"<>|]|^[.@~$_]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)$)', re.IGNORECASE
 )
 LONGEST_FOLDER = 60
-
-
-class Outbox(io.RawIOBase):
-    """Holds what `zipfile` writes until it is sent."""
-
-    def __init__(self) -> None:
-        self.written = bytearray()
-
-    def write(self, content: Any) -> int:
-        self.written += content
-        return len(content)
-
-    def take(self) -> bytes:
-        content, self.written = bytes(self.written), bytearray()
-        return content
 
 
 class LabelTable:
@@ -68,15 +52,10 @@ class LabelTable:
 def export_response(subject: Subject, items: ItemQuerySet, user: User) -> StreamingHttpResponse:
     """`items` has been through `with_split` and `visible_to`."""
     audit(user, "exported dataset", f"{subject}: {items.count()} photos")
-    disposition = content_disposition_header(True, f"{subject.slug}.zip") or ""
-    return StreamingHttpResponse(
-        filter(None, zipped(items)),
-        content_type="application/zip",
-        headers={"Content-Disposition": disposition},
-    )
+    return zip_response(zipped(items), f"{subject.slug}.zip")
 
 
-def zipped(items: ItemQuerySet) -> Iterator[bytes]:
+def zipped(items: QuerySet) -> Iterator[bytes]:
     outbox = Outbox()
     rows = items.order_by("pk").values_list(
         "pk", "photo", "photo__format", "label__name", "split", "organ", "group"
@@ -101,10 +80,3 @@ def zipped(items: ItemQuerySet) -> Iterator[bytes]:
         workbook.seek(0)
         yield from copy(workbook, archive, "labels.xlsx", outbox)
     yield outbox.take()
-
-
-def copy(file: IO[bytes], archive: zipfile.ZipFile, path: str, outbox: Outbox) -> Iterator[bytes]:
-    with archive.open(path, "w") as member:
-        while chunk := file.read(MB):
-            member.write(chunk)
-            yield outbox.take()

@@ -50,8 +50,9 @@ def open_findings(subject: Subject, user: User) -> QuerySet[Finding]:
         | Q(kind=Kind.SUSPECT) & ~Q(suggestion=F("label"))
         | Q(kind__in=[Kind.LEAK, Kind.BLURRED, Kind.DARK, Kind.BORDER])
     )
+    # Starting from the labels keeps the database from walking all the subject's items.
     findings = Finding.objects.filter(
-        still_so, item__subject=subject, item__state=Item.State.KEPT, item__label=F("label"), dismissed=False
+        still_so, label__subject=subject, item__state=Item.State.KEPT, item__label=F("label"), dismissed=False
     )
     if not user.sees_every_farm:
         visible = subject.items.visible_to(user)

@@ -2,10 +2,11 @@
 
 import hashlib
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from django.conf import settings
 from django.db import transaction
@@ -13,9 +14,10 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.datasets.labelling import cause
-from mlcore.datasets.members import Skipped
+from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.reading import THREADS, Dataset, Entry, open_dataset
 from mlcore.errors import PhotoError
+from mlcore.limits import MB
 from mlcore.progress import Progress
 from webapp.batches import batched
 from webapp.datasets.models import Import, Item, Remark
@@ -24,6 +26,7 @@ from webapp.photos.storing import Intake, save_photos, take_in
 from webapp.subjects.models import Label
 
 BATCH = 4 * THREADS
+BATCH_BYTES = 64 * MB
 
 
 @dataclass
@@ -67,9 +70,16 @@ def stage(source: Import, path: Path, progress: Progress) -> None:
         wanted = sort_out(staging, dataset, progress)
         progress.stage(_("Storing photos"), len(wanted))
         with ThreadPoolExecutor(THREADS) as pool:
-            for batch in batched(wanted, BATCH):
+            for batch in in_batches(wanted):
                 store(staging, list(zip(batch, pool.map(read_and_write, batch), strict=True)))
                 progress.advance(len(batch))
+
+
+def in_batches(entries: list[Entry]) -> Iterator[list[Entry]]:
+    """A batch is held in memory, so one of large photos is short."""
+    for batch in batched(entries, BATCH):
+        largest = max(cast(Member, entry.sample.open).size for entry in batch)
+        yield from batched(batch, max(1, BATCH_BYTES // largest))
 
 
 def remark(source: Import, files: Iterable[Skipped], kind: str = Remark.Kind.SKIPPED) -> None:
@@ -138,8 +148,8 @@ def already(item: Item) -> str:
 def read_and_write(entry: Entry) -> Intake | Skipped:
     try:
         with entry.sample.open() as stream:
-            content = io.BytesIO(stream.read())
-        intake = take_in(content)
+            content = stream.read()
+        intake = take_in(io.BytesIO(content))
     except (PhotoError, OSError) as error:
         return Skipped(entry.path, cause(error))
     intake.write_files()

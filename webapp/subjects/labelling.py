@@ -1,6 +1,7 @@
 """Adding, renaming, merging and deleting labels, so that every name a label has had still finds it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.db import models, transaction
 from django.utils.translation import gettext as _
@@ -86,7 +87,7 @@ def links_to_labels() -> Iterator[models.ForeignKey]:
 
 def repoint(link: models.ForeignKey, label: Label, into: Label) -> None:
     """A row that would repeat another is deleted, once the other has had the chance to `absorb` it."""
-    rows = link.model._base_manager
+    rows: models.Manager[Any] = link.model._base_manager
     moving, settled = rows.filter(**{link.name: label}), rows.filter(**{link.name: into})
     for others in unique_with(link):
         twins = settled.filter(**{name: models.OuterRef(name) for name in others})

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models, transaction
+from django.db.models import TextChoices
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +16,7 @@ from webapp.subjects.guesses import angle_named, sounds_healthy
 
 
 class Subject(models.Model):
-    class Kind(models.TextChoices):
+    class Kind(TextChoices):
         DISEASE = "disease", _("Disease")
         SPECIES = "species", _("Species")
         ORIENTATION = "orientation", _("Orientation")

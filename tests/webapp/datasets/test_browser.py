@@ -38,19 +38,32 @@ def test_a_folder_survives_a_broken_connection_and_a_reload(browse, admin, subje
     )
 
 
-def test_dropping_then_curating(browse, admin, subject, run_jobs):
+def test_dropping_then_curating(browse, admin, subject, run_jobs, tmp_path):
     page = browse(admin)
     page.goto("/subjects/beans/imports/")
-    dropped = page.evaluate_handle(
-        """bytes => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([new Uint8Array(bytes)], "beans.zip"));
-            return transfer;
-        }""",
-        list(zipped(folders(rust=range(4)))),
-    )
-    page.dispatch_event(".dropzone", "drop", {"dataTransfer": dropped})
+    (tmp_path / "beans.zip").write_bytes(zipped(folders(rust=range(2))))
+    (folder := tmp_path / "more" / "rust").mkdir(parents=True)
+    for seed in (2, 3):
+        (folder / f"{seed}.jpg").write_bytes(jpeg(seed))
+    dragged = {
+        "items": [],
+        "files": [str(tmp_path / name) for name in ("beans.zip", "more")],
+        "dragOperationsMask": 1,
+    }
+    chromium = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        chromium.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": dragged})
     page.get_by_text("Importing beans.zip").wait_for()
+    page.get_by_text("Importing more").wait_for()
+    page.wait_for_load_state()
+
+    page.route("**/content/*", lambda route: route.abort())
+    page.get_by_label("Choose files").set_input_files(tmp_path / "beans.zip")
+    page.get_by_text("The connection is broken").wait_for()
+    page.locator("#upload").get_by_role("button", name="Cancel").click()
+    page.get_by_text("Drop a ZIP").wait_for()
+    assert subject.imports.count() == 2
+    page.unroute_all()
 
     page.get_by_label("Choose files").set_input_files(
         {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": jpeg(9)}

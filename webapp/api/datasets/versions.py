@@ -1,5 +1,7 @@
 """Frozen versions of a dataset, and what changed between two."""
 
+from typing import cast
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -11,7 +13,7 @@ from mlcore.errors import Refusal
 from webapp.api.access import caller
 from webapp.api.datasets.common import DatasetPart, SplitCountSerializer
 from webapp.api.subjects import id_field
-from webapp.datasets.changes import ChangeKind, changes_between, with_items
+from webapp.datasets.changes import Change, ChangeKind, changes_between, with_items
 from webapp.datasets.figures import version_counts
 from webapp.datasets.models import Version
 
@@ -54,6 +56,6 @@ class VersionViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMix
         if since >= version.number:
             raise Refusal("`since` must be an earlier version.")
         older = get_object_or_404(self.subject.versions, number=since) if since else None
-        page = self.paginate_queryset(changes_between(older, version)) or []  # type: ignore[arg-type]
-        changes = with_items(list(page), self.subject, caller(request))
+        page = cast(list[Change], self.paginate_queryset(changes_between(older, version)))
+        changes = with_items(page, self.subject, caller(request))
         return self.get_paginated_response(ChangeSerializer(changes, many=True).data)

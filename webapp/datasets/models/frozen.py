@@ -3,6 +3,7 @@
 from typing import cast
 
 from django.db import models
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from mlcore.samples import Sample, Split
@@ -27,7 +28,7 @@ class Version(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("datasets:version", args=[self.subject.slug, self.number])
 
-    def members(self) -> models.QuerySet["Member"]:
+    def members(self) -> QuerySet["Member"]:
         lasting = models.Q(until=None) | models.Q(until__gt=self.number)
         return Member.objects.filter(lasting, subject=self.subject_id, since__lte=self.number)
 

@@ -39,7 +39,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
         """What the subject's next version is made from."""
         return self.kept().filter(subject=subject).exclude(photo__in=disputed_photos(subject))
 
-    def with_split(self) -> Self:
+    def with_split(self) -> models.QuerySet:
         """Adds `split`, which is empty for a photo that has none yet."""
         own = Assignment.objects.filter(subject=models.OuterRef("subject"), digest=models.OuterRef("photo"))
         return self.annotate(split=Coalesce(models.Subquery(own.values("split")), models.Value("")))
