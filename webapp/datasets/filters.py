@@ -41,8 +41,8 @@ class ItemFilter(django_filters.FilterSet):
     )
 
     def __init__(self, data: Mapping[str, Any], subject: Subject, user: User) -> None:
-        items = subject.items.visible_to(user).with_split().select_related("label").order_by("-pk")
-        super().__init__(data, items if data.get("state") else items.kept())
+        items = subject.items.visible_to(user).select_related("label").order_by("-pk")
+        super().__init__(data, (items if data.get("state") else items.kept()).with_split())
         self.is_bound = True
         self.subject = subject
         self.filters["label"].queryset = subject.labels.all()

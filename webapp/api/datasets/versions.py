@@ -1,6 +1,6 @@
 """Frozen versions of a dataset, and what changed between two."""
 
-from typing import cast
+from typing import Any, cast
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -56,6 +56,7 @@ class VersionViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMix
         if since >= version.number:
             raise Refusal("`since` must be an earlier version.")
         older = get_object_or_404(self.subject.versions, number=since) if since else None
-        page = cast(list[Change], self.paginate_queryset(changes_between(older, version)))
+        rows: Any = changes_between(older, version)
+        page = cast(list[Change], self.paginate_queryset(rows))
         changes = with_items(page, self.subject, caller(request))
         return self.get_paginated_response(ChangeSerializer(changes, many=True).data)
