@@ -1,6 +1,7 @@
 """Everything that one machine runs: broker, web server, workers and scheduler."""
 
 import os
+import re
 import shutil
 import socket
 import sys
@@ -14,10 +15,11 @@ from leafscout.cards import cards
 from leafscout.installation import exclusive_home, start_django
 from leafscout.network import host_names, listen
 from leafscout.supervisor import Child, supervise
-from webapp.home import BROKER_NOTE, home_folder, place
+from webapp.home import BROKER_NOTE, home_folder, place, private_broker
 
 # -P keeps the current folder, which may hold a `worker.py` of the user's, off the import path.
 PYTHON = [sys.executable, "-P", "-m"]
+PRIVATE_REDIS = re.compile(r"redis\+socket://(/tmp/leafscout-\w+)/redis")
 
 
 def serve(host: str, port: int, prepare: Callable[[], None]) -> None:
@@ -68,6 +70,8 @@ def announce() -> None:
 @contextmanager
 def broker() -> Iterator[list[Child]]:
     note = home_folder() / BROKER_NOTE
+    if left := PRIVATE_REDIS.fullmatch(private_broker(home_folder())):  # By a server that was killed.
+        shutil.rmtree(left[1], ignore_errors=True)
     note.unlink(missing_ok=True)
     if os.environ.get("REDIS_URL"):
         click.echo("Broker: Redis at REDIS_URL")

@@ -32,5 +32,6 @@ app.conf.update(
     task_publish_retry=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
-    worker_prefetch_multiplier=1,
+    # No limit: a message whose acknowledgement fails keeps its place among the prefetched for good.
+    worker_prefetch_multiplier=0,
 )

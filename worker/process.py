@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 import threading
+import time
 
 from django.conf import settings
 from django.db import Error, close_old_connections
@@ -18,12 +19,14 @@ from webapp.jobs.claims import hand_back, recover_abandoned
 from webapp.jobs.models import HEARTBEAT, Job, Queue, State, Worker
 from webapp.operations.sweeping import clear_scratch
 from worker.registry import WARM_UPS, load_tasks
-from worker.running import drain, in_hand
+from worker.running import OUTAGE_PAUSE, drain, in_hand
 
 log = logging.getLogger(__name__)
 
 # On a shared machine a diagnosis takes the processor from everything else.
 NICENESS: dict[str, int] = {Queue.DIAGNOSE: 0, Queue.GENERAL: 10, Queue.TRAIN: 19}
+LOOK_ANYWAY = 1
+"""Seconds after which a worker looks at its queue unbidden, since the broker may lose a message."""
 BEATS_AN_HOUR = 3600 // HEARTBEAT.seconds
 
 
@@ -35,35 +38,40 @@ def work(queue: str, name: str) -> None:
     load_tasks()
     recover_abandoned(restarted_worker=name)
     warm_up(queue)
-
-    @app.task(name=DRAIN)
-    def look_at(queue: str) -> None:
-        try:
-            close_old_connections()
-            drain(queue, name)
-        except Error as error:
-            log.error("The %s worker cannot use the database: %s", queue, error)
-
-    stopping = threading.Event()
+    bell, stopping = threading.Event(), threading.Event()
+    threading.Thread(target=listen, args=[queue, name, bell], daemon=True).start()
     heart = threading.Thread(target=beat, args=[queue, name, stopping], daemon=True)
     heart.start()
     try:
-        look_at(queue)
-        # Celery's own command would trap SIGTERM and wait for the job, which may take hours.
-        app.WorkController(
-            hostname=name,
-            queues=[queue],
-            pool_cls="solo",
-            concurrency=1,
-            without_gossip=True,
-            without_heartbeat=True,
-            without_mingle=True,
-        ).start()
+        while True:
+            bell.clear()
+            look_at(queue, name)
+            bell.wait(LOOK_ANYWAY)
     finally:
         stopping.set()
         heart.join()
         hand_back(name)
         Worker.objects.filter(name=name).delete()
+
+
+def look_at(queue: str, name: str) -> None:
+    try:
+        close_old_connections()
+        drain(queue, name)
+    except Error as error:
+        log.error("The %s worker cannot use the database: %s", queue, error)
+        time.sleep(OUTAGE_PAUSE)
+
+
+def listen(queue: str, name: str, bell: threading.Event) -> None:
+    """Celery only rings the bell, so no state that its consumer gets into can strand a job."""
+
+    @app.task(name=DRAIN)
+    def ring(queue: str) -> None:
+        bell.set()
+
+    options = dict.fromkeys(("without_gossip", "without_heartbeat", "without_mingle"), True)
+    app.WorkController(hostname=name, queues=[queue], pool_cls="solo", concurrency=1, **options).start()
 
 
 def stop(number: int, frame: object) -> None:

@@ -16,18 +16,20 @@ from worker.registry import BATCH_SIZES, HANDLERS
 
 log = logging.getLogger("leafscout.jobs")
 
+OUTAGE_PAUSE = 5
 in_hand: list[int] = []
 """The jobs that this process is running. Only they get its heartbeat."""
 
 
 def drain(queue: str, worker: str) -> int:
-    """Returns how many jobs it took. An outage ends it early, and the scheduler's next tick resumes it."""
+    """Returns how many jobs it took. An outage ends it early, after a pause."""
     taken = 0
     while jobs := claim_next(queue, worker, BATCH_SIZES):
         in_hand[:] = [job.pk for job in jobs]
         try:
             with logs.tagged(jobs[0].request if len(jobs) == 1 else "", ",".join(map(str, in_hand))):
                 if not run(jobs):
+                    time.sleep(OUTAGE_PAUSE)
                     break
         finally:
             in_hand.clear()

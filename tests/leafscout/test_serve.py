@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from tests.fixtures.browser import program
-from tests.fixtures.server import environment, eventually, leafscout, refusal, running
+from tests.fixtures.server import environment, eventually, leafscout, refusal, running, start
 
 
 def test_serve_restarts_what_dies_and_leaves_nothing_behind(tmp_path):
@@ -24,6 +24,20 @@ def test_serve_restarts_what_dies_and_leaves_nothing_behind(tmp_path):
         eventually(server.healthy)
         assert server.stop(signal.SIGINT) == []
         assert server.process.returncode == 0
+
+
+def test_a_worker_finds_its_jobs_while_the_broker_is_down(tmp_path):
+    home, broker = tmp_path / "home", f"redis+socket://{tmp_path}/nothing"
+    assert leafscout(home, "migrate").returncode == 0
+    worker = start(home, "worker", "--queue", "general", REDIS_URL=broker, LEAFSCOUT_LOG_LEVEL="INFO")
+    try:
+        worker.printed("(Cannot connect)")
+        send = "from webapp.jobs.sending import enqueue; enqueue('sweep', {})"
+        assert leafscout(home, "manage", "shell", "-c", send, REDIS_URL=broker).returncode == 0
+        worker.printed("(sweep took)")
+    finally:
+        worker.stop()
+    assert worker.process.returncode == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a child that its parent died")

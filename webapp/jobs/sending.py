@@ -81,4 +81,4 @@ def publish(queue: str) -> None:
             connection.ensure_connection(max_retries=0)
             app.send_task(DRAIN, args=[str(queue)], queue=str(queue), connection=connection)
     except Exception as error:
-        log.warning("The broker is not answering; the scheduler will send the jobs again: %s", error)
+        log.warning("The broker is not answering, so workers find their jobs a second late: %s", error)

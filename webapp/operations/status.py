@@ -46,7 +46,7 @@ class Status:
         """What stops work now."""
         checks = [
             (self.storage_answers, _("The file storage is not answering.")),
-            (self.broker_answers, _("The broker is not answering, so jobs wait.")),
+            (self.broker_answers, _("The broker is not answering, so jobs start late.")),
             (self.scheduler_runs, _("The scheduler is not running.")),
             *((q["workers"], _("The %s queue has no worker.") % q["name"]) for q in self.queues),
             (has_room_for(0), _("The disk is full, so uploads are refused.")),

@@ -7,18 +7,9 @@ from django.utils import timezone
 
 from webapp.jobs.claims import recover_abandoned
 from webapp.jobs.models import Job, State, Worker
-from webapp.jobs.sending import wake
 from worker.registry import every
 
-
-@every(seconds=3)
-def tick() -> None:
-    """Makes up for any message that the broker lost and any worker that died."""
-    recover_abandoned()
-    busy = Job.objects.filter(state=State.RUNNING).values("worker")
-    for worker in Worker.objects.alive().exclude(name__in=busy):
-        if Job.objects.filter(queue=worker.queue, state=State.QUEUED).exists():
-            wake(worker.queue)
+every(seconds=3)(recover_abandoned)
 
 
 @every(hours=1)

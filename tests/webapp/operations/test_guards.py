@@ -46,7 +46,8 @@ def test_a_full_disk_refuses_uploads_until_there_is_room(subject, api, scout, mo
 handles("test.full")(no_space)
 
 
-def test_on_a_full_disk_a_watched_job_fails_and_any_other_waits(run_jobs):
+def test_on_a_full_disk_a_watched_job_fails_and_any_other_waits(run_jobs, monkeypatch):
+    monkeypatch.setattr("worker.running.OUTAGE_PAUSE", 0)
     watched, routine = enqueue("test.full", {}, title="Import"), enqueue("test.full", {})
     for _tick in range(5):
         run_jobs()
