@@ -10,10 +10,11 @@ from django_filters.rest_framework import FilterSet
 
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
-from webapp.scouting.models import Observation, Outcome
+from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
 
 STATUSES = [("unreviewed", _("Awaiting an agronomist")), ("reviewed", _("Reviewed")), *Outcome.choices]
+FEW = 2000
 DATE = forms.DateInput({"type": "date"})
 
 
@@ -37,9 +38,14 @@ class ObservationFilter(FilterSet):
         label=_("Status"), choices=STATUSES, empty_label=_("Any"), method="with_status"
     )
     label = choice(_("Confirmed as"), Label.objects.all(), field_name="labels", method="confirmed_as")
-    diagnosed = choice(_("First answer"), Label.objects.all(), field_name="diagnosis__label")
+    diagnosed = choice(
+        _("First answer"), Label.objects.all(), field_name="diagnosis__label", method="diagnosed_as"
+    )
     sure = filters.BooleanFilter(
-        "diagnosis__sure", label=_("Certainty"), widget=either(_("Sure"), _("Not sure"))
+        "diagnosis__sure",
+        method="with_certainty",
+        label=_("Certainty"),
+        widget=either(_("Sure"), _("Not sure")),
     )
     rated = filters.BooleanFilter(
         "severity", "isnull", exclude=True, label=_("Severity"), widget=either(_("Rated"), _("Not rated"))
@@ -73,5 +79,21 @@ class ObservationFilter(FilterSet):
         return rows.filter(outcome="" if status == "unreviewed" else status)
 
     def confirmed_as(self, rows: QuerySet, name: str, label: Label) -> QuerySet:
-        confirmations = Observation.labels.through.objects.filter(observation=OuterRef("pk"), label=label)
-        return rows.filter(Exists(confirmations), subject=label.subject_id)
+        return matching(rows, "pk", Observation.labels.through.objects.filter(label=label), "observation")
+
+    def diagnosed_as(self, rows: QuerySet, name: str, label: Label) -> QuerySet:
+        return matching(rows, "diagnosis", Diagnosis.objects.filter(label=label), "pk")
+
+    def with_certainty(self, rows: QuerySet, name: str, sure: bool) -> QuerySet:
+        return rows.filter(Exists(Diagnosis.objects.filter(pk=OuterRef("diagnosis"), sure=sure)))
+
+
+def matching(rows: QuerySet, column: str, matches: QuerySet, key: str) -> QuerySet:
+    """The rows whose `column` is the `key` of a match.
+
+    Few matches are quickest looked up and sorted; with many, walking the rows in order soon fills a page.
+    SQLite cannot tell which it has.
+    """
+    if matches[:FEW].count() < FEW:
+        return rows.filter(**{f"{column}__in": matches.values(key)})
+    return rows.filter(Exists(matches.filter(**{key: OuterRef(column)})))

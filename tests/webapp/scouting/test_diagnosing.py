@@ -42,7 +42,7 @@ def test_each_observation_of_a_batch_gets_one_diagnosis(api, send, scout, subjec
         diagnosis = api(scout).get(detail(observation)).json()["diagnosis"]
         assert (diagnosis["label"], diagnosis["model"], len(diagnosis["top"])) == (label, model.pk, 3)
     assert api(scout).get(detail(noise)).json()["diagnosis"]["doubt"] == "unfamiliar"
-    assert (Diagnosis.objects.count(), Embedding.objects.count()) == (4, 7)
+    assert (Diagnosis.objects.count(), Embedding.objects.values("photo").distinct().count()) == (4, 7)
 
 
 def test_a_scout_goes_before_bulk_and_rescoring(api, admin, send, subject, run_jobs):

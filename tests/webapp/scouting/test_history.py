@@ -29,7 +29,11 @@ def add_rows(count, **fields):
     Observation.objects.bulk_create(Observation(created_at=at, day=at.date(), **fields) for at in moments)
 
 
-def test_filters(api, web, send, scout, teammate, neighbour, agronomist, subject, north, other_farm):
+@pytest.mark.parametrize("few", [1, 100])
+def test_filters(
+    few, monkeypatch, api, web, send, scout, teammate, neighbour, agronomist, subject, north, other_farm
+):
+    monkeypatch.setattr("webapp.scouting.filters.FEW", few)
     model, rust = make_model(subject), subject.label_named("rust")
     early = send(field=north.pk, taken_at="2024-06-01T12:00Z", severity=5)
     late = send(by=teammate, taken_at="2024-06-09T12:00Z")

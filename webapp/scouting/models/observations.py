@@ -135,6 +135,21 @@ class Observation(models.Model):
             models.Index(fields=["day"], name="observation_by_day"),
             models.Index(fields=["field", "-day"], name="observation_field_days"),
             models.Index(fields=["subject", "audited", "day"], name="observation_audit"),
+            # Covers the reports' counts.
+            models.Index(
+                fields=[
+                    "subject",
+                    "outcome",
+                    "-day",
+                    "field",
+                    "farm",
+                    "severity",
+                    "diagnosis",
+                    "created_at",
+                    "id",
+                ],
+                name="observation_reports",
+            ),
             models.Index(
                 fields=["diagnosis", "job", "outcome", "subject"],
                 condition=models.Q(diagnosis=None),
