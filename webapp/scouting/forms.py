@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from webapp.scouting.editing import EDITABLE
@@ -39,13 +40,13 @@ class EditForm(DetailsForm):
     class Meta(DetailsForm.Meta):
         fields = EDITABLE
 
-    def __init__(self, *args: Any, instance: Observation, **kwargs: Any) -> None:
+    def __init__(self, data: QueryDict | None, instance: Observation) -> None:
         # As a browser sends them back, so that saving the form untouched changes nothing.
         initial = {
             "taken_at": instance.taken_at.replace(second=0, microsecond=0),
             "note": re.sub(r"\r\n?|\n", "\r\n", instance.note),
         }
-        super().__init__(*args, instance=instance, initial=initial, **kwargs)
+        super().__init__(data, instance=instance, initial=initial)
         self.fields["field"].queryset = instance.farm.fields.all()  # type: ignore[attr-defined]
         self.fields["field"].empty_label = _("No field")  # type: ignore[attr-defined]
         self.fields["subject"].disabled = bool(instance.outcome)

@@ -127,8 +127,9 @@ class Observation(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["created_at", "id"], name="observation_history"),
+            # With the day, so that a walk back to an earlier period reads the index alone.
             *(
-                models.Index(fields=[column, "created_at", "id"], name=f"observation_by_{column}")
+                models.Index(fields=[column, "created_at", "id", "day"], name=f"observation_by_{column}")
                 for column in ("farm", "field", "scout", "subject", "outcome")
             ),
             models.Index(fields=["outcome", "queue_rank", "created_at", "id"], name="observation_queue"),
