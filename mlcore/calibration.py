@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from mlcore.card import Thresholds
+from mlcore.familiarity import strangeness
 
 TEMPERATURES = torch.logspace(-2, 2, 321)
 SURE_ACCURACY = 0.995
@@ -16,14 +17,13 @@ LEAST_DISTANCE = 1e-3
 def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
     temperature = fit_temperature(logits, truths)
     confidence, guesses = (logits / temperature).softmax(1).max(1)
-    return Thresholds(
-        temperature=temperature,
-        confidence=least_confidence(confidence, guesses == truths),
-        distances=[
-            max(float(aspect.quantile(share)), LEAST_DISTANCE)
-            for aspect, share in zip(distances.T, FAMILIAR_SHARES, strict=False)
-        ],
-    )
+    limits = [
+        max(float(aspect.quantile(share)), LEAST_DISTANCE)
+        for aspect, share in zip(distances.T, FAMILIAR_SHARES, strict=False)
+    ]
+    familiar = strangeness(distances, limits) <= 1
+    least = least_confidence(confidence[familiar], (guesses == truths)[familiar])
+    return Thresholds(temperature=temperature, confidence=least, distances=limits)
 
 
 def fit_temperature(logits: Tensor, truths: Tensor) -> float:
