@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 # On a shared machine a diagnosis takes the processor from everything else.
 NICENESS: dict[str, int] = {Queue.DIAGNOSE: 0, Queue.GENERAL: 10, Queue.TRAIN: 19}
+STOP_SECONDS = 7
 LOOK_ANYWAY = 1
 """Seconds after which a worker looks at its queue unbidden, since the broker may lose a message."""
 BEATS_AN_HOUR = 3600 // HEARTBEAT.seconds
@@ -47,11 +48,15 @@ def work(queue: str, name: str) -> None:
             bell.clear()
             look_at(queue, name)
             bell.wait(LOOK_ANYWAY)
+    except SystemExit:
+        pass
     finally:
         stopping.set()
         heart.join()
         hand_back(name)
         Worker.objects.filter(name=name).delete()
+    # Python's own exit would wait for threads that belong to the job, and unload torch at leisure.
+    os._exit(0)
 
 
 def look_at(queue: str, name: str) -> None:
@@ -76,6 +81,7 @@ def listen(queue: str, name: str, bell: threading.Event) -> None:
 
 def stop(number: int, frame: object) -> None:
     signal.signal(number, signal.SIG_IGN)
+    signal.alarm(STOP_SECONDS)  # Ends the process even if a library swallows the exception.
     sys.exit()
 
 

@@ -130,6 +130,8 @@ def loading(migrations: list[Migration], pages: Iterable[bytes]) -> Iterator[Non
         graph = executor.loader.graph
         steps = dict.fromkeys(step for target in migrations for step in graph.forwards_plan(target))
         state = executor.migrate(migrations, [(graph.nodes[step], False) for step in steps])
+        if connection.vendor == "postgresql":  # Adding a foreign key turns on its immediate checking.
+            connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
         by_name = tables(state.apps)
         for model in by_name.values():  # A migration may have made rows that the backup holds as well.
             connection.cursor().execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
