@@ -203,6 +203,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Leafscout API",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {"SubjectKindEnum": "webapp.subjects.models.Subject.Kind"},
     "SERVE_INCLUDE_SCHEMA": False,
