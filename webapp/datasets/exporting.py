@@ -11,10 +11,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 
-<<<<<<< ours
 from mlcore.datasets.columns import EXACT_LABEL
-=======
->>>>>>> theirs
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import ItemQuerySet
 from webapp.photos.models import file_name
