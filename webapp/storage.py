@@ -2,8 +2,9 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
@@ -73,3 +74,10 @@ def walk(storage: Storage, folder: str = "") -> Iterator[str]:
     yield from files
     for inner in folders:
         yield from walk(storage, inner)
+
+
+def delete_older(storage: Storage, folder: str, cutoff: datetime, *, keep: Collection[str] = ()) -> None:
+    for name in walk(storage, folder):
+        with suppress(FileNotFoundError):
+            if name not in keep and storage.get_modified_time(name) < cutoff:
+                storage.delete(name)

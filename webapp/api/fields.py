@@ -18,6 +18,7 @@ from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from webapp.accounts.models import Farm
 from webapp.api.access import IsReviewer, caller
+from webapp.api.relations import OwnFarm, OwnField
 from webapp.fields import visits
 from webapp.fields.boundaries import boundary_of
 from webapp.fields.changes import delete_field, import_fields
@@ -26,22 +27,8 @@ from webapp.fields.models import Field, Visit
 from webapp.subjects.models import Label, Subject
 
 
-class OwnFarm(serializers.PrimaryKeyRelatedField):
-    queryset = Farm.objects.all()
-
-    def get_queryset(self) -> QuerySet[Farm]:
-        return caller(self.context["request"]).visible_farms()
-
-
-class OwnField(serializers.PrimaryKeyRelatedField):
-    queryset = Field.objects.all()
-
-    def get_queryset(self) -> QuerySet[Field]:
-        return Field.objects.visible_to(caller(self.context["request"]))
-
-
 class FarmFieldSerializer(serializers.ModelSerializer):
-    farm = OwnFarm(pk_field=serializers.IntegerField())
+    farm = OwnFarm()
     hectares = serializers.FloatField(read_only=True, allow_null=True)
 
     class Meta:
@@ -62,7 +49,7 @@ class FarmFieldSerializer(serializers.ModelSerializer):
 
 
 class FieldFileSerializer(serializers.Serializer):
-    farm = OwnFarm(pk_field=serializers.IntegerField())
+    farm = OwnFarm()
     file = serializers.FileField(help_text="GeoJSON, KML or KMZ.")
     replace = serializers.BooleanField(default=False, help_text="Replace the boundaries of namesakes.")
 
@@ -110,7 +97,7 @@ class CountsField(serializers.DictField):
 
 class VisitSerializer(serializers.ModelSerializer):
     id = serializers.UUIDField(required=False, help_text="Choose one to make repeating the request harmless.")
-    field = OwnField(pk_field=serializers.IntegerField())
+    field = OwnField()
     subject = serializers.SlugRelatedField(slug_field="slug", queryset=visits.countable_subjects())
     scout = serializers.CharField(source="scout.username", read_only=True)
     affected = CountsField(help_text="Plants affected, by label name. A disease left out was not found.")

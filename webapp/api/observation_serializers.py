@@ -3,15 +3,12 @@
 import math
 from typing import Any
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from webapp.accounts.models import Farm
-from webapp.api.access import caller
+from webapp.api.relations import OwnFarm, OwnField
 from webapp.api.reviews import ReviewSerializer
 from webapp.api.uploads import photo_field
-from webapp.fields.models import Field
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Diagnosis, Observation, ObservationPhoto
 from webapp.scouting.whereabouts import validate_time
@@ -43,20 +40,6 @@ class SubjectSlug(serializers.SlugRelatedField):
 
     def to_internal_value(self, data: Any) -> Subject:
         return super().to_internal_value(serializers.SlugField().run_validation(data))
-
-
-class OwnFarm(serializers.PrimaryKeyRelatedField):
-    default_error_messages = {"does_not_exist": "This farm is not one of yours, or has been deleted."}
-
-    def get_queryset(self) -> QuerySet[Farm]:
-        return caller(self.context["request"]).visible_farms()
-
-
-class OwnField(serializers.PrimaryKeyRelatedField):
-    default_error_messages = {"does_not_exist": "This field is not on your farms, or has been deleted."}
-
-    def get_queryset(self) -> QuerySet[Field]:
-        return Field.objects.filter(caller(self.context["request"]).farm_filter())
 
 
 class GuessSerializer(serializers.Serializer):
@@ -137,7 +120,7 @@ class ObservationSerializer(serializers.ModelSerializer):
 
 class ObservationDetailsSerializer(serializers.ModelSerializer):
     subject = SubjectSlug()
-    field = OwnField(required=False, allow_null=True, pk_field=serializers.IntegerField())
+    field = OwnField(required=False, allow_null=True)
     taken_at = serializers.DateTimeField(required=False, validators=[validate_time])
     severity = Number(0, 100)
 
@@ -157,7 +140,7 @@ class ObservationIdSerializer(serializers.Serializer):
 
 class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerializer):
     photos = serializers.ListField(child=photo_field(), help_text="One to five photos of one plant.")
-    farm = OwnFarm(required=False, allow_null=True, pk_field=serializers.IntegerField())
+    farm = OwnFarm(required=False, allow_null=True)
     habit = serializers.BooleanField(
         default=False, help_text="A field whose boundary holds the position replaces `farm` and `field`."
     )

@@ -5,7 +5,6 @@ import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import IO
@@ -24,6 +23,7 @@ from mlcore.progress import Progress
 from webapp.accounts.models import User
 from webapp.datasets.models import Import
 from webapp.jobs.sending import enqueue
+from webapp.storage import list_folder, walk
 from webapp.subjects.models import Subject
 
 IMPORT = "datasets.import"
@@ -115,10 +115,10 @@ def assemble(source: Import, target: Path, progress: Progress) -> None:
 
 def clear_spent_uploads() -> None:
     """Remove the pieces of every import that has finished, or is gone."""
-    with suppress(FileNotFoundError):
-        folders = default_storage.listdir(UPLOADS)[0]
-        wanted = {str(pk) for pk in Import.objects.filter(finished_at=None).values_list("pk", flat=True)}
-        for folder in set(folders) - wanted:
-            for name in default_storage.listdir(f"{UPLOADS}/{folder}")[1]:
-                default_storage.delete(f"{UPLOADS}/{folder}/{name}")
-            default_storage.delete(f"{UPLOADS}/{folder}")
+    folders = list_folder(default_storage, UPLOADS)[0]
+    wanted = {
+        f"{UPLOADS}/{pk}" for pk in Import.objects.filter(finished_at=None).values_list("pk", flat=True)
+    }
+    for folder in set(folders) - wanted:
+        for name in [*walk(default_storage, folder), folder]:
+            default_storage.delete(name)

@@ -1,7 +1,6 @@
 """A diagnosis of one photo, of which nothing is kept."""
 
 import uuid
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -15,6 +14,7 @@ from mlcore.photos import identify
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, wait_for
 from webapp.scouting.diagnosing import NoLiveModel, Priority
+from webapp.storage import delete_older
 from webapp.subjects.models import Subject
 from webapp.training.models import LiveModel
 
@@ -60,8 +60,4 @@ def forget_abandoned() -> None:
     cutoff = timezone.now() - 3 * WAIT
     jobs = Job.objects.filter(state__in=State.values, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
     jobs.filter(kind="predict", created_at__lt=cutoff).delete()
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(FOLDER)[1]:
-            with suppress(FileNotFoundError):
-                if default_storage.get_modified_time(f"{FOLDER}/{name}") < cutoff:
-                    default_storage.delete(f"{FOLDER}/{name}")
+    delete_older(default_storage, FOLDER, cutoff)

@@ -20,6 +20,7 @@ from mlcore.limits import MB
 from webapp.accounts.models import User, audit
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
+from webapp.storage import delete_older
 from webapp.subjects.models import Subject
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel
@@ -59,15 +60,9 @@ def upload_model(*, subject: Subject, files: Sequence[UploadedFile], user: User)
 
 def remove_stale_uploads() -> None:
     """Those whose job failed or was cancelled; they stay a while so that it can be tried again."""
-    try:
-        names = [f"{UPLOADS}/{file}" for file in default_storage.listdir(UPLOADS)[1]]
-    except FileNotFoundError:
-        return
     payloads = Job.objects.active().filter(kind="upload_model").values_list("payload", flat=True)
     needed = {upload_name(payload["token"], file) for payload in payloads for file in payload["files"]}
-    for name in set(names) - needed:
-        if default_storage.get_modified_time(name) < timezone.now() - UPLOAD_LIFETIME:
-            default_storage.delete(name)
+    delete_older(default_storage, UPLOADS, timezone.now() - UPLOAD_LIFETIME, keep=needed)
 
 
 def download_name(model: TrainedModel) -> str:

@@ -4,11 +4,11 @@ from typing import Self
 
 from django.db import models
 from django.db.models.functions import Coalesce
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import Farm, User
 from webapp.datasets.models.imports import Import
+from webapp.photos.links import PhotoLink
 from webapp.photos.models import Photo
 from webapp.subjects.models import Label, Subject
 
@@ -45,7 +45,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.annotate(split=Coalesce(models.Subquery(own.values("split")), models.Value("")))
 
 
-class Item(models.Model):
+class Item(PhotoLink, models.Model):
     class State(models.TextChoices):
         ARRIVING = "arriving", "Stored by an import that has not finished"
         KEPT = "kept"
@@ -67,23 +67,13 @@ class Item(models.Model):
     given_split = models.CharField(max_length=10, choices=SplitName, blank=True)
 
     objects = ItemQuerySet.as_manager()
+    photo_view = "api:item-photo"
 
     class Meta:
         indexes = [models.Index(fields=["subject", "photo", "state", "label"])]
 
     def __str__(self) -> str:
         return f"{self.label}: {self.photo_id[:12]}"
-
-    def url(self, size: str) -> str:
-        return reverse("api:item-photo", args=[self.pk, size])
-
-    @property
-    def preview_url(self) -> str:
-        return self.url("preview")
-
-    @property
-    def thumbnail_url(self) -> str:
-        return self.url("thumbnail")
 
 
 def disputed_photos(subject: Subject) -> models.QuerySet:

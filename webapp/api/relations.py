@@ -1,0 +1,31 @@
+"""Ids in a request that may name only what the caller can see."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from webapp.accounts.models import Farm
+from webapp.api.access import caller
+from webapp.fields.models import Field
+
+
+class ById(serializers.PrimaryKeyRelatedField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(pk_field=serializers.IntegerField(), **options)
+
+
+class OwnFarm(ById):
+    queryset = Farm.objects.all()
+    default_error_messages = {"does_not_exist": "This farm is not one of yours, or has been deleted."}
+
+    def get_queryset(self) -> QuerySet[Farm]:
+        return caller(self.context["request"]).visible_farms()
+
+
+class OwnField(ById):
+    queryset = Field.objects.all()
+    default_error_messages = {"does_not_exist": "This field is not on your farms, or has been deleted."}
+
+    def get_queryset(self) -> QuerySet[Field]:
+        return Field.objects.visible_to(caller(self.context["request"]))
