@@ -21,6 +21,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from mlcore.limits import MAX_PHOTO_BYTES, MB
 from webapp import logs, outages
+from webapp.bodies import WholeBody
 
 log = logging.getLogger("leafscout.requests")
 
@@ -65,7 +66,7 @@ def identify_requests(
 
 
 class RequestLimits(MiddlewareMixin):
-    """Refuses a request that is too large, or that the disk has no room for, before reading its body."""
+    """Refuses a body that is cut short and, before reading it, one that is too large or has no room."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length = request.META.get("CONTENT_LENGTH", "")
@@ -77,6 +78,8 @@ class RequestLimits(MiddlewareMixin):
         if is_upload and not outages.has_room_for(size):
             log.error("An upload was refused: the disk of %s is full.", settings.HOME)
             return unavailable(request, str(outages.DISK_FULL))
+        if size:
+            request._stream = WholeBody(request._stream, size)  # type: ignore[assignment]
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
@@ -89,9 +92,15 @@ class RequestLimits(MiddlewareMixin):
 def unavailable(request: HttpRequest, cause: str) -> HttpResponse:
     status = 507 if cause == outages.DISK_FULL else 503
     if request.path.startswith("/api/"):
-        return refusal(request, cause, status)
+        return unlogged(refusal(request, cause, status))
     # Drawn without the request, since the usual page frame reads the database.
-    return HttpResponse(render_to_string("500.html", {"cause": cause}), status=status)
+    return unlogged(HttpResponse(render_to_string("500.html", {"cause": cause}), status=status))
+
+
+def unlogged(response: HttpResponse) -> HttpResponse:
+    """Django would log a bare error for a status of 500 or more."""
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 class SignInRequired(LoginRequiredMiddleware):

@@ -6,8 +6,9 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from webapp.accounts.access import UserRequest
+from webapp.bodies import CutShort
 from webapp.jobs.health import health
-from webapp.middleware import refusal
+from webapp.middleware import refusal, unlogged
 
 
 def home(request: UserRequest) -> HttpResponse:
@@ -19,13 +20,12 @@ def home(request: UserRequest) -> HttpResponse:
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
     checks = health()
-    response = JsonResponse(checks, status=200 if all(checks.values()) else 503)
-    # Django would log an error for every poll during a start.
-    response._has_been_logged = True  # type: ignore[attr-defined]
-    return response
+    return unlogged(JsonResponse(checks, status=200 if all(checks.values()) else 503))
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, CutShort):
+        return refusal(request, _("The upload was cut short, and nothing was stored. Send it again."), 408)
     return refusal(request, _("The request is malformed, too large or sent to an unknown host name."), 400)
 
 

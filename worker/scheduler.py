@@ -5,6 +5,7 @@ import time
 
 from django.db import close_old_connections
 
+from webapp.outages import outage
 from worker.registry import CHORES, load_tasks
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,7 @@ def schedule() -> None:
                 try:
                     close_old_connections()
                     chore()
-                except Exception:
-                    log.exception("The chore %s failed; it runs again at its next turn", chore.__name__)
+                except Exception as error:
+                    cause = outage(error)
+                    log.error("The chore %s failed: %s", chore.__name__, cause or error, exc_info=not cause)
         time.sleep(max(0, min(due.values()) - time.monotonic()))

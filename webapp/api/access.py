@@ -1,7 +1,9 @@
 """Who is calling the API, and what their role allows."""
 
+from contextlib import suppress
 from typing import Any, cast
 
+from django.db import OperationalError
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -23,7 +25,8 @@ class BearerAuthentication(TokenAuthentication):
         token = ApiToken.objects.matching(key).filter(user__is_active=True).select_related("user").first()
         if token is None:
             raise AuthenticationFailed("This token is unknown or has been revoked.")
-        token.mark_used()
+        with suppress(OperationalError):  # Reading must go on when the disk is full.
+            token.mark_used()
         return token.user, token
 
 

@@ -8,11 +8,15 @@ from rest_framework import serializers
 
 from webapp.api.relations import OwnFarm, OwnField
 from webapp.api.reviews import ReviewSerializer
-from webapp.api.uploads import photo_field
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Diagnosis, Observation, ObservationPhoto
 from webapp.scouting.whereabouts import validate_time
 from webapp.subjects.models import Subject
+
+
+def photo_field() -> serializers.FileField:
+    """Any file at all: `read_photo` judges it by its content, and names the cause."""
+    return serializers.FileField(allow_empty_file=True)
 
 
 class Address(serializers.URLField):

@@ -4,12 +4,12 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiResponse, extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes, permission_classes
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdmin, caller
-from webapp.api.observation_serializers import GuessSerializer
-from webapp.api.uploads import WholeMultipartParser, photo_field
+from webapp.api.observation_serializers import GuessSerializer, photo_field
 from webapp.scouting import predicting
 from webapp.scouting.diagnosing import NoLiveModel, start_rescoring
 from webapp.subjects.models import Subject
@@ -40,7 +40,7 @@ class PredictionSerializer(GuessSerializer):
     },
 )
 @api_view(["POST"])
-@parser_classes([WholeMultipartParser])
+@parser_classes([MultiPartParser])
 def predict(request: Request, slug: str) -> Response:
     """Diagnose one photo and keep nothing of it."""
     subject = get_object_or_404(Subject, slug=slug)

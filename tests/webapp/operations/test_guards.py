@@ -1,16 +1,20 @@
 """Full disks, rate limits, and what the log says."""
 
 import errno
+import io
 import logging
 import shutil
 import time
 import uuid
+from urllib.parse import urlencode
 
 import pytest
 from django.core.cache import cache
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.fixtures.work import upload
 from webapp import logs
+from webapp.accounts.models import Farm
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.middleware import client_address
@@ -41,6 +45,15 @@ def test_a_full_disk_refuses_uploads_until_there_is_room(subject, api, scout, mo
         assert "disk is full" in response.json()["detail"]
         assert api(scout).get("/api/v1/observations/").status_code == 200
     assert send(api(scout)).status_code == 201
+
+
+@pytest.mark.parametrize("kind", [MULTIPART_CONTENT, "application/x-www-form-urlencoded"])
+def test_a_form_that_is_cut_short_stores_nothing(web, admin, kind):
+    form = {"time_zone": "UTC", "name": "Hillside and beyond"}
+    body = encode_multipart(BOUNDARY, form) if kind == MULTIPART_CONTENT else urlencode(form).encode()
+    arrived = {"wsgi.input": io.BytesIO(body[: body.index(b"beyond")])}
+    assert web(admin).generic("POST", "/farms/new/", body, kind, **arrived).status_code == 408
+    assert not Farm.objects.exists()
 
 
 handles("test.full")(no_space)
