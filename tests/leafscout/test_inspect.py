@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from leafscout.commands.datasets import inspect
-from tests.fixtures.datasets import photos_at, write_folder
+from tests.fixtures.archives import photos_at, write_folder
 
 
 def dataset(folder):

@@ -16,7 +16,7 @@ from PIL.TiffImagePlugin import IFDRational
 from mlcore import PhotoError, limits, photos, read_photo
 from mlcore.errors import Refusal
 from mlcore.synthetic import draw_leaf
-from tests.fixtures.datasets import encoded
+from tests.fixtures.archives import encoded
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 

@@ -8,7 +8,7 @@ from mlcore import fingerprints, read_photo
 from mlcore.datasets import duplicates
 from mlcore.datasets.duplicates import near_duplicates
 from mlcore.synthetic import LABELS, draw_leaf
-from tests.fixtures.datasets import blotches, encoded
+from tests.fixtures.archives import blotches, encoded
 
 LEAVES = {label: draw_leaf(label, 0, 300) for label in LABELS}
 

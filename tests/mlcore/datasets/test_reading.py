@@ -9,7 +9,7 @@ from mlcore.datasets.reading import open_dataset
 from mlcore.errors import DatasetError
 from mlcore.fingerprints import fingerprint
 from mlcore.progress import Progress
-from tests.fixtures.datasets import (
+from tests.fixtures.archives import (
     blotches,
     encoded,
     labels,

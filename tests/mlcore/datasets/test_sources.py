@@ -12,7 +12,7 @@ from mlcore import limits
 from mlcore.datasets.tars import zstd
 from mlcore.datasets.zips import DEFLATE64, UNPACKERS
 from mlcore.errors import DatasetError
-from tests.fixtures.datasets import blotches, labels, photos_at, read, write_folder, write_tar, write_zip
+from tests.fixtures.archives import blotches, labels, photos_at, read, write_folder, write_tar, write_zip
 
 FILES = photos_at("rust/1.jpg", "rust/2.jpg", "healthy/1.jpg")
 LABELS = {"rust/1.jpg": "rust", "rust/2.jpg": "rust", "healthy/1.jpg": "healthy"}

@@ -6,7 +6,7 @@ import pytest
 from mlcore import limits
 from mlcore.errors import DatasetError
 from mlcore.progress import Progress
-from tests.fixtures.datasets import labels, photos_at, read, write_folder
+from tests.fixtures.archives import labels, photos_at, read, write_folder
 
 PHOTOS = photos_at("images/001.jpg", "images/002.jpg", "images/003.jpg")
 LABELS = {"images/001.jpg": "oïdium", "images/002.jpg": "sain", "images/003.jpg": "sain"}
