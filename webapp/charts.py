@@ -16,8 +16,8 @@ from reportlab.lib.colors import HexColor
 
 Series = Mapping[str, Sequence[tuple[Any, float | None]]]
 
-WIDTH, PLOT_HEIGHT, LEFT, RIGHT = 440, 160, 44, 22
-FONT_SIZE, LINE_HEIGHT = 12, 18
+WIDTH, PLOT_HEIGHT, LEFT, RIGHT = 440, 170, 50, 30
+FONT_SIZE, LINE_HEIGHT = 14, 20
 INK, GRID = HexColor("#2b352d"), HexColor("#dcdcd2")
 # A series differs from the others in colour, marker and dashes, so that any one of them tells it apart.
 LOOKS = [
@@ -153,4 +153,4 @@ def add_key(chart: Chart, x: float, y: float, index: int, name: str, font: str) 
     symbol.x, symbol.y = x + 17, y
     chart.add(symbol)
     # Labels of one crop often differ only at the end.
-    chart.add(caption(x + 40, y - 4, name if len(name) <= 28 else f"{name[:10]}…{name[-17:]}", font))
+    chart.add(caption(x + 40, y - 4, name if len(name) <= 24 else f"{name[:8]}…{name[-15:]}", font))

@@ -219,6 +219,7 @@ EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("LEAFSCOUT_MAIL_FROM", f"leafscout@{urlsplit(SITE_URL).hostname}")
 
 LANGUAGE_CODE = "en"
+FORMAT_MODULE_PATH = "webapp.formats"
 LANGUAGES = [("en", "English")]
 TIME_ZONE = env.str("LEAFSCOUT_TIME_ZONE", "UTC")
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count
 
 from webapp.datasets.models import ItemQuerySet, SplitName, Version
+from webapp.subjects.models import Subject
 
 Row = dict[str, Any]
 COLUMNS = (*SplitName.values, "unassigned", "total")
@@ -31,10 +32,11 @@ def tabulate(cells: Iterable[tuple[str, str, int]]) -> list[Row]:
     return sorted(rows.values(), key=lambda row: row["label"].casefold())
 
 
-def table(rows: list[Row]) -> dict[str, Any]:
-    """The context of `datasets/counts.html`."""
+def table(subject: Subject, rows: list[Row]) -> dict[str, Any]:
+    """The context of `datasets/counts.html`. A name that no label has any more is shown as it was."""
+    labels = {label.name: label for label in subject.labels.all()}
     return {
-        "rows": rows,
+        "rows": [row | {"label": labels.get(row["label"], row["label"])} for row in rows],
         "totals": {column: sum(row[column] for row in rows) for column in COLUMNS},
         "most": max((row["total"] for row in rows), default=0),
     }

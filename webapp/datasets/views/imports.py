@@ -28,7 +28,7 @@ def report(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
     context = {
         "subject": subject,
         "source": source,
-        "counts": table(source.counts),
+        "counts": table(subject, source.counts),
         "disputed": source.items.disputed(subject).exists(),
         "kinds": [(kind.value, kind.label) for kind in kinds],
         "shown": shown,

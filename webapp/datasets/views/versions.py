@@ -38,7 +38,7 @@ def version_page(request: UserRequest, subject: Subject, number: int) -> HttpRes
         "version": version,
         "earlier": earlier,
         "older": older,
-        "counts": table(version_counts(version)),
+        "counts": table(subject, version_counts(version)),
         "tombstones": version.members().filter(photo=None).count(),
         "summary": summarise(changes),
         "page": page,

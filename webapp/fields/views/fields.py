@@ -65,7 +65,7 @@ def edit(request: UserRequest, pk: int | None = None) -> HttpResponse:
 
 @reviewers_only
 def upload(request: UserRequest) -> HttpResponse:
-    form = ImportForm(submitted(request), request.FILES, user=request.user)
+    form = ImportForm(submitted(request), request.FILES or None, user=request.user)
     if form.is_valid():
         try:
             imported = import_fields(**form.cleaned_data)

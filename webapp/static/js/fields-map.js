@@ -12,6 +12,8 @@ L.control.scale({ imperial: false }).addTo(map);
 map.attributionControl.setPrefix(false);
 // The wheel scrolls the page until the map is clicked.
 map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
+// Above the labels, which would otherwise hide them.
+map.createPane("points").style.zIndex = 660;
 
 function link(text, url) {
   return Object.assign(document.createElement(url ? "a" : "span"), { textContent: text }, url && { href: url });
@@ -29,7 +31,7 @@ function drawShape({ name, boundary, url, shade, figures = [] }) {
 
 function drawPoint({ latitude, longitude, confirmed, url }) {
   const look = confirmed ? { color: "#fff", fillColor: RED, weight: 1 } : { color: "#18211a", fillColor: "#fff", weight: 2 };
-  return L.circleMarker([latitude, longitude], { radius: 5, fillOpacity: 1, ...look }).on("click", () => location.assign(url));
+  return L.circleMarker([latitude, longitude], { pane: "points", radius: 5, fillOpacity: 1, ...look }).on("click", () => location.assign(url));
 }
 
 export function show(bounds) {

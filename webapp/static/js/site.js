@@ -17,6 +17,13 @@ document.addEventListener("click", (event) => {
   }
 });
 
+document.addEventListener("keydown", (event) => {
+  const menu = event.key === "Escape" && event.target.closest(".menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
 const trouble = document.getElementById("trouble");
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful) trouble.hidden = true;

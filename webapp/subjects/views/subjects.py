@@ -45,7 +45,7 @@ def cover(request: UserRequest, subject: Subject) -> list[Item]:
 def overview(request: UserRequest, subject: Subject) -> HttpResponse:
     context = {
         "subject": subject,
-        "counts": table(split_counts(Item.objects.usable(subject))),
+        "counts": table(subject, split_counts(Item.objects.usable(subject))),
         "disputed": Item.objects.disputed(subject).values("photo").distinct().count(),
         "unfinished": subject.imports.filter(finished_at=None).select_related("job"),
         "latest": subject.imports.exclude(finished_at=None).order_by("-finished_at").first(),
@@ -96,6 +96,7 @@ def delete(request: UserRequest, subject: Subject) -> HttpResponse:
         "intro": _("Its labels, photos and models are deleted with it. This cannot be undone."),
         "form": form,
         "submit": _("Delete for good"),
+        "danger": True,
         "back": subject.get_absolute_url(),
     }
     return render(request, "form_page.html", context)
