@@ -75,12 +75,13 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.middleware.identify_requests",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "webapp.middleware.RequestLimits",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "webapp.accounts.languages.ChosenLanguage",
     "django_htmx.middleware.HtmxMiddleware",
     "webapp.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -220,7 +221,8 @@ DEFAULT_FROM_EMAIL = env.str("LEAFSCOUT_MAIL_FROM", f"leafscout@{urlsplit(SITE_U
 
 LANGUAGE_CODE = "en"
 FORMAT_MODULE_PATH = "webapp.formats"
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文（模型翻译 / model-translated）")]
+LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = env.str("LEAFSCOUT_TIME_ZONE", "UTC")
 
 LOGGING = {

@@ -5,7 +5,8 @@ import time
 
 from django.db import OperationalError, close_old_connections, connection
 from django.db.models import F
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp import logs
@@ -27,7 +28,10 @@ def drain(queue: str, worker: str) -> int:
     while jobs := claim_next(queue, worker, BATCH_SIZES):
         in_hand[:] = [job.pk for job in jobs]
         try:
-            with logs.tagged(jobs[0].request if len(jobs) == 1 else "", ",".join(map(str, in_hand))):
+            with (
+                logs.tagged(jobs[0].request if len(jobs) == 1 else "", ",".join(map(str, in_hand))),
+                translation.override(jobs[0].language),
+            ):
                 if not run(jobs):
                     time.sleep(OUTAGE_PAUSE)
                     break
@@ -74,4 +78,6 @@ def settle(job: Job, error: Exception, outage_cause: str | None, *, alone: bool)
     elif isinstance(error, Refusal | OSError):
         job.fail(str(error))
     else:
-        job.fail(f"An unexpected fault stopped the job ({type(error).__name__}). The server's log has more.")
+        job.fail(
+            _("An unexpected fault stopped the job (%s). The server's log has more.") % type(error).__name__
+        )

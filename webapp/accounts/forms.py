@@ -23,7 +23,7 @@ class JoinForm(UserCreationForm):
 class ProfileForm(forms.ModelForm):
     class Meta:
         model = User
-        fields = ["first_name", "email"]
+        fields = ["first_name", "email", "language"]
         labels = {"first_name": _("Your name")}
 
 

@@ -20,6 +20,10 @@ def time_zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones() - {"localtime"})]
 
 
+def languages() -> list[tuple[str, Any]]:
+    return [("", _("The same as my browser")), *settings.LANGUAGES]
+
+
 def default_time_zone() -> str:
     return settings.TIME_ZONE
 
@@ -56,12 +60,19 @@ class User(AbstractUser):
     farms = models.ManyToManyField(Farm, verbose_name=_("farms"), blank=True, related_name="members")
     all_farms = models.BooleanField(ALL_FARMS, default=True, help_text=ALL_FARMS_HELP)
     sign_outs = models.PositiveIntegerField(default=0, help_text="Raising it ends every sign-in for good.")
+    language = models.CharField(_("language"), max_length=16, blank=True, choices=languages)
+    browser_language = models.CharField(max_length=16, blank=True, help_text="At the latest sign-in.")
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.sign_outs}"
+
+    @property
+    def reading_language(self) -> str:
+        """For what is written to this person outside their own requests."""
+        return self.language or self.browser_language or settings.LANGUAGE_CODE
 
     @property
     def is_admin(self) -> bool:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.urls import reverse
@@ -124,11 +125,15 @@ def publish(news: list[Alert]) -> None:
         people = list(people_with_access(farm))
         if len(alerts) > NOTICES_A_SCAN:
             alerts.sort(key=lambda alert: alert.kind != Kind.NOTIFIABLE)
-            heading = _("%(count)d alerts for %(farm)s.") % {"count": len(alerts), "farm": farm}
-            notify(people, "\n".join([heading, *map(wording, alerts)]), reverse("alerts:list"))
+            notify(people, partial(summary, farm, alerts), reverse("alerts:list"))
         else:
             for alert in alerts:
-                notify(people, wording(alert), alert.get_absolute_url())
+                notify(people, partial(wording, alert), alert.get_absolute_url())
+
+
+def summary(farm: Farm, alerts: list[Alert]) -> str:
+    heading = _("%(count)d alerts for %(farm)s.") % {"count": len(alerts), "farm": farm}
+    return "\n".join([heading, *map(wording, alerts)])
 
 
 def wording(alert: Alert) -> str:

@@ -10,6 +10,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from webapp.accounts.languages import activate_choice
 from webapp.accounts.models import ApiToken, User
 
 
@@ -27,6 +28,7 @@ class BearerAuthentication(TokenAuthentication):
             raise AuthenticationFailed("This token is unknown or has been revoked.")
         with suppress(OperationalError):  # Reading must go on when the disk is full.
             token.mark_used()
+        activate_choice(token.user)
         return token.user, token
 
 

@@ -94,7 +94,7 @@ class ObservationPhotoSerializer(serializers.ModelSerializer):
 
 class AdviceSerializer(serializers.Serializer):
     label = serializers.CharField(source="name")  # type: ignore[assignment]
-    text = serializers.CharField(source="advice", help_text="As an agronomist wrote it; may be empty.")
+    text = serializers.CharField(source="local_advice", help_text="As an agronomist wrote it; may be empty.")
 
 
 class ObservationSerializer(serializers.ModelSerializer):

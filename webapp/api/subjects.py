@@ -18,7 +18,7 @@ from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
 from webapp.subjects import labelling
-from webapp.subjects.forms import LABEL_FIELDS
+from webapp.subjects.forms import LABEL_FIELDS, OTHER_LANGUAGES, TRANSLATIONS
 from webapp.subjects.models import Label, Subject
 
 SLUG = "[-a-zA-Z0-9_]+"
@@ -78,12 +78,29 @@ class SubjectViewSet(viewsets.ModelViewSet):
         delete_subject(subject=instance, user=caller(self.request))
 
 
+def translations_of(name: str) -> serializers.DictField:
+    limit = Label._meta.get_field(name).max_length  # type: ignore[union-attr]
+    return serializers.DictField(
+        child=serializers.CharField(max_length=limit, allow_blank=True),
+        required=False,
+        validators=[check_languages],
+        help_text=f"`{name}` by language: {', '.join(OTHER_LANGUAGES)}.",
+    )
+
+
+def check_languages(texts: dict[str, str]) -> None:
+    if texts.keys() - set(OTHER_LANGUAGES):
+        raise serializers.ValidationError(f"The languages are: {', '.join(OTHER_LANGUAGES)}.")
+
+
 class SubjectLabelSerializer(serializers.ModelSerializer):
     aliases = serializers.ListField(child=serializers.CharField(), read_only=True)
+    translated_names = translations_of("display_name")
+    translated_advice = translations_of("advice")
 
     class Meta:
         model = Label
-        fields = ["id", *LABEL_FIELDS, "aliases"]
+        fields = ["id", *LABEL_FIELDS, *TRANSLATIONS.values(), "aliases"]
 
     def validate_incidence_threshold(self, value: float | None) -> float | None:
         if value is not None and not 0 <= value <= 100:  # NaN passes the model's two bounds.
@@ -109,7 +126,7 @@ class MergeSerializer(serializers.Serializer):
 
 
 class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
-    """Agronomists may change `advice`, and admins anything. A former `name` keeps working as an alias."""
+    """Agronomists may change the advice, and admins anything. A former `name` keeps working as an alias."""
 
     queryset = Label.objects.all()
     serializer_class = SubjectLabelSerializer
@@ -122,7 +139,8 @@ class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
         serializer.save(subject=self.subject)
 
     def perform_update(self, serializer: serializers.BaseSerializer) -> None:
-        if not caller(self.request).is_admin and set(serializer.validated_data) - {"advice"}:
+        beyond_advice = set(serializer.validated_data) - {"advice", "translated_advice"}
+        if beyond_advice and not caller(self.request).is_admin:
             raise PermissionDenied("Agronomists may change only a label's advice.")
         serializer.save()
 

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import User
@@ -17,6 +18,10 @@ from webapp.logs import current_request_id
 HEARTBEAT = timedelta(seconds=5)
 SILENCE = timedelta(seconds=45)
 """A worker that has not beaten for this long is taken for dead."""
+
+
+def current_language() -> str:
+    return get_language() or settings.LANGUAGE_CODE
 
 
 class Queue(models.TextChoices):
@@ -58,6 +63,7 @@ class Job(models.Model):
     request = models.CharField(
         max_length=32, blank=True, default=current_request_id, help_text="The id of the request behind it."
     )
+    language = models.CharField(max_length=16, default=current_language, help_text="Of whoever started it.")
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)

@@ -1,6 +1,7 @@
 """Telling people things, in the app and by mail."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from django.conf import settings
 from django.db import transaction
@@ -8,6 +9,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from webapp.accounts.models import User
 from webapp.jobs.sending import enqueue
@@ -15,11 +17,23 @@ from webapp.notices.models import Notice
 
 SUBJECT_LENGTH = 100
 
+Wording = str | Callable[[], str]
+"""A function is called once in each language that the readers have."""
+
 
 @transaction.atomic
-def notify(users: Iterable[User], text: str, url: str = "", *, mail: bool = True) -> None:
+def notify(users: Iterable[User], text: Wording, url: str = "", *, mail: bool = True) -> None:
     """Leave each person a notice, and mail it to those who take mail. `url` is a path on this server."""
-    ids = {user.pk for user in users if user.is_active}
+    by_language: dict[str, set[int]] = defaultdict(set)
+    for user in users:
+        if user.is_active:
+            by_language[user.reading_language].add(user.pk)
+    for language, ids in by_language.items():
+        with override(language):
+            deliver(ids, text() if callable(text) else text, url, mail=mail)
+
+
+def deliver(ids: set[int], text: str, url: str, *, mail: bool) -> None:
     Notice.objects.bulk_create(Notice(user_id=pk, text=text, url=url) for pk in ids)
     if mail and settings.MAIL_IS_SET_UP:
         readers = mail_readers("notices").filter(pk__in=ids)

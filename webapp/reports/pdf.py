@@ -124,7 +124,9 @@ def incidence(paper: Paper, report: DiseaseReport) -> None:
     if not rows:
         paper.write(_("The visits found no disease."))
         return
-    headings = [_("Field"), _("Disease"), _("Visit"), _("Plants"), _("Incidence"), _("95% interval"), "AUDPC"]
+    # xgettext:no-python-format
+    interval = _("95% interval")
+    headings = [_("Field"), _("Disease"), _("Visit"), _("Plants"), _("Incidence"), interval, "AUDPC"]
     paper.table(headings, rows, [17, 19, 13, 11, 11, 16, 9], words=3)
     paper.drawings(incidence_charts(report, REGULAR))
 
@@ -186,7 +188,7 @@ def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
         label for label, counts in zip(report.diseases, report.totals, strict=False) if counts.confirmed.count
     ]
     found += [curve.label for curve in report.incidence if curve.ever_found]
-    advice = dict(scope.subject.labels.values_list("pk", "advice"))
+    advice = {label.pk: label.local_advice for label in scope.subject.labels.all()}
     for label in list({label.id: label for label in found}.values())[:MAX_PICTURED_DISEASES]:
         latest = confirmed_as(scope.observations(), label.id).order_by("-day").select_related("field")
         photos = [

@@ -4,11 +4,12 @@ from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import Role, User
 from webapp.notices.audience import people_with_access
-from webapp.notices.sending import notify
+from webapp.notices.sending import Wording, notify
 from webapp.reviewing.models import Review
 from webapp.scouting.models import Event, Observation, Outcome
 
@@ -26,7 +27,7 @@ def comment(*, observation: Observation, author: User, text: str) -> Event:
     if not any(person.can_review for person in (author, *readers)):
         readers += others.filter(role=Role.AGRONOMIST) or others.filter(role=Role.ADMIN)
     names = {"author": author, "case": describe(observation), "text": event.text}
-    tell(readers, observation, _("%(author)s commented on %(case)s: %(text)s") % names)
+    tell(readers, observation, lambda: _("%(author)s commented on %(case)s: %(text)s") % names)
     return event
 
 
@@ -46,17 +47,25 @@ def announce(decision: Review, actor: User, remark: str = "") -> None:
     case = decision.observation
     names = {"actor": actor, "case": describe(case), "decision": decision}
     if decision.undone_at:
-        text, overruled = _("%(actor)s took back the decision on %(case)s (%(decision)s).") % names, decision
+        text, overruled = (
+            gettext_lazy("%(actor)s took back the decision on %(case)s (%(decision)s)."),
+            decision,
+        )
     else:
-        text = _("%(actor)s reviewed %(case)s. %(decision)s.") % names
+        text = gettext_lazy("%(actor)s reviewed %(case)s. %(decision)s.")
         overruled = decision.replaces or decision
     readers = people_with_access(case.farm).filter(pk__in=[case.scout_id, overruled.reviewer_id])
     # A morning's plain confirmations would be hundreds of mails that ask nothing of the scout.
     routine = decision.outcome == Outcome.CONFIRMED and not remark and not decision.replaces
-    tell(list(readers.exclude(pk=actor.pk)), case, f"{text}\n{remark}".strip(), mail=not routine)
+    tell(
+        list(readers.exclude(pk=actor.pk)),
+        case,
+        lambda: f"{text % names}\n{remark}".strip(),
+        mail=not routine,
+    )
 
 
-def tell(readers: list[User], case: Observation, text: str, *, mail: bool = True) -> None:
+def tell(readers: list[User], case: Observation, text: Wording, *, mail: bool = True) -> None:
     if scouts := [reader for reader in readers if not reader.can_review]:
         notify(scouts, text, case.get_absolute_url(), mail=mail)
     if reviewers := [reader for reader in readers if reader.can_review]:

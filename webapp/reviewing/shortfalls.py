@@ -2,7 +2,7 @@
 
 from django.db import transaction
 from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import Role, User
 from webapp.notices.sending import notify
@@ -49,5 +49,6 @@ def check(subject: Subject, figures: Agreement) -> None:
         )
     else:
         text = _("Agreement with the model of %(subject)s is below its test score: %(low)s to %(high)s.")
-    text %= {"subject": subject, "low": percent(recent.low), "high": percent(recent.high)}
-    notify(User.objects.filter(role=Role.ADMIN), text, reverse("reviewing:agreement", args=[subject.slug]))
+    values = {"subject": subject, "low": percent(recent.low), "high": percent(recent.high)}
+    url = reverse("reviewing:agreement", args=[subject.slug])
+    notify(User.objects.filter(role=Role.ADMIN), lambda: text % values, url)

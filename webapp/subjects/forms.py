@@ -1,6 +1,9 @@
+from copy import deepcopy
 from typing import Any
 
 from django import forms
+from django.conf import settings
+from django.utils.translation import get_language_info
 from django.utils.translation import gettext_lazy as _
 
 from webapp.subjects.models import Label, Subject
@@ -14,6 +17,8 @@ LABEL_FIELDS = [
     *("name", "display_name", "scientific_name", "eppo_code", "advice"),
     *("healthy", "notifiable", "incidence_threshold", "angle"),
 ]
+TRANSLATIONS = {"display_name": "translated_names", "advice": "translated_advice"}
+OTHER_LANGUAGES = [code for code, _name in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
 
 
 class SubjectForm(forms.ModelForm):
@@ -60,6 +65,27 @@ class LabelForm(forms.ModelForm):
             unused.add("healthy")
         for name in unused:
             del self.fields[name]
+        order = []
+        for name in list(self.fields):
+            order.append(name)
+            if name in TRANSLATIONS:
+                order += [self.add_translation(name, language) for language in OTHER_LANGUAGES]
+        self.order_fields(order)
+
+    def add_translation(self, name: str, language: str) -> str:
+        field = deepcopy(self.fields[name])
+        field.label = f"{field.label} ({get_language_info(language)['name_local']})"
+        field.help_text = _("Optional. People who read this language see it instead.")
+        field.initial = getattr(self.instance, TRANSLATIONS[name]).get(language)
+        field.widget.attrs["lang"] = language
+        self.fields[key := f"{name}_{language}"] = field
+        return key
+
+    def clean(self) -> None:
+        super().clean()
+        for name in TRANSLATIONS.keys() & self.fields.keys():
+            texts = {language: self.cleaned_data.get(f"{name}_{language}") for language in OTHER_LANGUAGES}
+            setattr(self.instance, TRANSLATIONS[name], texts)
 
 
 class MergeForm(forms.Form):

@@ -43,8 +43,14 @@ def save_label(*, label: Label) -> None:
     if label.name != stored.name:
         check_name(label.subject, label.name, label)
     label.name, label.eppo_code = tidy(label.name), label.eppo_code.upper()
+    label.translated_names = filled(label.translated_names)
+    label.translated_advice = filled(label.translated_advice)
     label.aliases = aliases_for(label, [*stored.aliases, stored.name])
     label.save()
+
+
+def filled(texts: dict[str, str]) -> dict[str, str]:
+    return {language: text for language, text in texts.items() if text}
 
 
 def still_there(label: Label) -> Label:
@@ -67,6 +73,8 @@ def merge_labels(*, label: Label, into: Label, user: User) -> Label:
     label, into = still_there(label), still_there(into)
     for link in links_to_labels():
         repoint(link, label, into)
+    if into.advice in ("", label.advice):  # Otherwise they translate the advice that is being dropped.
+        into.translated_advice = label.translated_advice | into.translated_advice
     for field in INHERITED:
         if getattr(into, field) in ("", None):
             setattr(into, field, getattr(label, field))

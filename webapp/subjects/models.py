@@ -9,6 +9,7 @@ from django.db import models, transaction
 from django.db.models import TextChoices
 from django.urls import reverse
 from django.utils.text import slugify
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from mlcore.datasets.labels import label_key, tidy
@@ -94,6 +95,8 @@ class Label(models.Model):
     advice = models.TextField(
         _("advice"), blank=True, max_length=10_000, help_text=_("Scouts see it with the diagnosis.")
     )
+    translated_names = models.JSONField(default=dict, blank=True, help_text="Display names by language code.")
+    translated_advice = models.JSONField(default=dict, blank=True, help_text="Advice by language code.")
     healthy = models.BooleanField(
         _("healthy"), default=False, help_text=_("Reports do not count it as a disease.")
     )
@@ -116,7 +119,12 @@ class Label(models.Model):
 
     def __str__(self) -> str:
         spaced = " ".join(self.name.replace("_", " ").split())
-        return self.display_name or spaced[:1].upper() + spaced[1:]
+        translated = self.translated_names.get(get_language())
+        return translated or self.display_name or spaced[:1].upper() + spaced[1:]
 
     def get_absolute_url(self) -> str:
         return reverse("subjects:label", args=[self.subject.slug, self.pk])
+
+    @property
+    def local_advice(self) -> str:
+        return self.translated_advice.get(get_language()) or self.advice

@@ -9,7 +9,7 @@ from mlcore.comparison import Comparison
 from webapp.accounts.models import Role, User
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
-from webapp.notices.sending import notify
+from webapp.notices.sending import Wording, notify
 from webapp.training.models import Promotion, TrainedModel, Trial, live_model
 from webapp.training.promotions import promote
 
@@ -19,7 +19,7 @@ class Verdict(NamedTuple):
     comparison: Comparison
 
 
-def tell_admins(text: str, url: str) -> None:
+def tell_admins(text: Wording, url: str) -> None:
     notify(User.objects.filter(role=Role.ADMIN, is_active=True), text, url)
 
 
@@ -48,16 +48,19 @@ def conclude(*, candidate: TrainedModel, verdict: Verdict | None, may_go_live: b
 
 def go_live(model: TrainedModel, cause: Promotion.Cause) -> None:
     promote(model=model, user=None, cause=cause)
-    text = _("Model %(model)s of %(subject)s is live.") % {"model": model, "subject": model.subject}
-    tell_admins(text, model.get_absolute_url())
+    names = {"model": model, "subject": model.subject}
+    tell_admins(lambda: _("Model %(model)s of %(subject)s is live.") % names, model.get_absolute_url())
 
 
 def hold(model: TrainedModel, reason: str) -> None:
     """It takes the place of any earlier candidate of its method, so that decisions do not pile up."""
     model.subject.trained_models.filter(waiting=True, card__method=model.card["method"]).update(waiting=False)
     model.subject.trained_models.filter(pk=model.pk).update(waiting=True)
-    text = _("Model %(model)s of %(subject)s is waiting for your decision. %(reason)s")
-    tell_admins(text % {"model": model, "subject": model.subject, "reason": reason}, model.get_absolute_url())
+    names = {"model": model, "subject": model.subject, "reason": reason}
+    tell_admins(
+        lambda: _("Model %(model)s of %(subject)s is waiting for your decision. %(reason)s") % names,
+        model.get_absolute_url(),
+    )
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """Alerts, the weekly digest, and the watch on agreement."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from mlcore.progress import Progress
 from webapp.alerts.digests import digest_body, farm_weeks, queue_digests
@@ -20,6 +21,6 @@ every(hours=1)(watch_agreement)
 def write_digest(job: Job, progress: Progress) -> None:
     digest = Digest.objects.filter(pk=job.payload["digest"], user__in=mail_readers("digest")).first()
     if digest and (weeks := farm_weeks(digest.user, digest.monday)):
-        with job.finishing():
+        with job.finishing(), override(digest.user.reading_language):
             subject = _("Leafscout: the week from %s") % digest.monday
             send_mail_later([digest.user.email], subject, digest_body(weeks))

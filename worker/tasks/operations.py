@@ -32,7 +32,8 @@ def back_up(job: Job, progress: Progress) -> None:
         backup = saving.save_backup(planning.dated_path(planning.SERIES), progress)
     except Exception as error:
         if not isinstance(error, Interrupted):
-            notify(active_admins(), _("The backup failed. %s") % (outage(error) or error), job.url)
+            cause = outage(error) or error
+            notify(active_admins(), lambda: _("The backup failed. %s") % cause, job.url)
         raise
     with job.finishing():
         backup.save()

@@ -113,11 +113,12 @@ def report_failures() -> None:
             if run.job and Run.objects.filter(pk=run.pk, failure_reported=False).update(
                 failure_reported=True
             ):
-                text = _("Training %(subject)s failed. %(cause)s") % {
-                    "subject": run.subject,
-                    "cause": run.job.error,
-                }
-                tell_admins(text, run.get_absolute_url())
+                tell_of_failure(run, run.job.error)
+
+
+def tell_of_failure(run: Run, cause: str) -> None:
+    names = {"subject": run.subject, "cause": cause}
+    tell_admins(lambda: _("Training %(subject)s failed. %(cause)s") % names, run.get_absolute_url())
 
 
 @handles("estimate")

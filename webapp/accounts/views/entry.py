@@ -9,8 +9,8 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
+from django.utils.translation import get_language, gettext_lazy, override
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from mlcore.errors import Refusal
 from webapp.accounts import people
@@ -58,7 +58,8 @@ def forgot(request: HttpRequest) -> HttpResponse:
     if sent := settings.MAIL_IS_SET_UP and form.is_valid():
         for person in User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True):
             if cache.add(f"reset-mail-{person.pk}", True, SECONDS_BETWEEN_MAILS):
-                mail_reset_link(person)
+                with override(person.language or get_language()):
+                    mail_reset_link(person)
     return render(
         request, "accounts/forgot.html", {"form": form, "sent": sent, "mail": settings.MAIL_IS_SET_UP}
     )

@@ -5,6 +5,7 @@ from django.contrib.auth import views as auth
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
+from django.utils.translation import get_language_from_request, override
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -24,7 +25,8 @@ def profile(request: UserRequest) -> HttpResponse:
     form = ProfileForm(submitted(request), instance=User.objects.get(pk=request.user.pk))
     if form.is_valid():
         form.save(commit=False).save(update_fields=form.fields)
-        messages.success(request, _("Saved."))
+        with override(form.instance.language or get_language_from_request(request)):
+            messages.success(request, _("Saved."))
         return redirect("accounts:profile")
     return render(
         request, "accounts/profile.html", {"form": form, "token_form": TokenForm(auto_id="token_%s")}

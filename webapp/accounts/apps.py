@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.contrib.auth.signals import user_logged_in
+from django.utils.translation import gettext
+
+from mlcore.language import translate_with
+
+
+class AccountsConfig(AppConfig):
+    name = "webapp.accounts"
+
+    def ready(self) -> None:
+        from webapp.accounts.languages import remember_browser
+
+        user_logged_in.connect(remember_browser)
+        translate_with(gettext)

@@ -1,0 +1,28 @@
+"""Each person reads the language that they chose, or else their browser's."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils import translation
+from django.utils.deprecation import MiddlewareMixin
+
+from webapp.accounts.models import User
+
+
+def activate_choice(user: User) -> None:
+    if user.language:
+        translation.activate(user.language)
+
+
+class ChosenLanguage(MiddlewareMixin):
+    """Overrules LocaleMiddleware, which goes by the browser."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if isinstance(request.user, User):
+            activate_choice(request.user)
+
+
+def remember_browser(request: HttpRequest, user: User, **signal: Any) -> None:
+    """Notices and mail are written when no request of their reader is at hand."""
+    user.browser_language = translation.get_language_from_request(request)
+    user.save(update_fields=["browser_language"])
