@@ -94,10 +94,8 @@ def under_load(load: Load, admin: rig.Person, scouts: list[rig.Person], observat
     return {"errors": len(load.errors), "failed jobs": failed} | rig.observation_faults(load.acknowledged)
 
 
-def show_sizes(home: Path) -> None:
+def stored_bytes(home: Path) -> dict[str, int]:
     from django.db import connection
-
-    from webapp.photos.models import Photo
 
     query = {
         "sqlite": "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()",
@@ -108,17 +106,14 @@ def show_sizes(home: Path) -> None:
         sizes = {"database": cursor.fetchone()[0]}
     for folder in ("originals", "previews", "thumbnails"):
         sizes[folder] = sum(file.stat().st_size for file in (home / "files" / folder).glob("*/*"))
-    photos = Photo.objects.count()
-    print(
-        "For each photo:", ", ".join(f"{name} {size / photos / 1000:.0f} kB" for name, size in sizes.items())
-    )
+    return sizes
 
 
 def clear_backlog(home: Path, workers: int, size: int, settings: dict[str, str]) -> float:
     """Photos a second, from when the workers are warm."""
     from webapp.jobs.models import Worker
     from webapp.photos.models import Embedding
-    from webapp.scouting.diagnosing import Priority, queue_diagnoses
+    from  import Priority, queue_diagnoses
     from webapp.scouting.models import Observation
 
     Embedding.objects.all().delete()
@@ -165,10 +160,12 @@ def main() -> None:
             admin, *scouts = rig.add_people(home, lambda: url, given.scouts, **settings)
             rig.go_live(home, admin, given.method, **settings)
             rig.look_inside(home, **settings)
+            before = stored_bytes(home)
             faults = under_load(Load(photos), admin, scouts, given.observations)
         finally:
             server.stop()
-        show_sizes(home)
+        grown = {name: (size - before[name]) / given.observations for name, size in stored_bytes(home).items()}
+        print("For each photo:", ", ".join(f"{name} {size / 1000:.0f} kB" for name, size in grown.items()))
         if given.backlog:
             one, two = (clear_backlog(home, workers, given.backlog, settings) for workers in (1, 2))
             print(f"Backlog: one worker {one:.1f}/s, two {two:.1f}/s; {two / one:.2f} times (goal: 1.7)")

@@ -18,6 +18,10 @@ from webapp.scouting.models import Observation, ObservationPhoto
 from webapp.zipping import Outbox, copy, zip_response
 
 Record = dict[str, Any]
+PARTS = [
+    *("subject", "field", "scout", "labels", "photos__photo", "diagnoses__label", "diagnoses__model"),
+    *("reviews__labels", "reviews__reviewer", "events__actor"),
+]
 
 
 def export_response(farm: Farm, user: User) -> StreamingHttpResponse:
@@ -56,10 +60,7 @@ def tables(farm: Farm) -> dict[str, Iterable[Record]]:
         {"type": "Feature", "properties": {"name": field.name}, "geometry": field.boundary}
         for field in farm.fields.all()
     ]
-    observations = farm.observations.order_by("created_at").prefetch_related(
-        *("subject", "field", "scout", "labels", "photos__photo", "diagnoses__label", "diagnoses__model"),
-        *("reviews__labels", "reviews__reviewer", "events__actor"),
-    )
+    observations = Observation.objects.filter(farm=farm).order_by("created_at").prefetch_related(*PARTS)
     alerts = farm.alerts.filter(silent=False).select_related("label", "field")
     return {
         "farm.json": [{"name": farm.name, "time_zone": farm.time_zone, "people": people}],

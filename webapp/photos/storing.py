@@ -42,7 +42,7 @@ def take_in(file: IO[bytes]) -> Intake:
     """Decode a seekable file once, or raise PhotoError. Stores nothing; keep it open until `save_photos`."""
     read = read_photo(file)
     file.seek(0)
-    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     quality = measure(read.image)
     photo = Photo(
         digest=digest,
@@ -102,7 +102,7 @@ def unused_photos() -> models.QuerySet[Photo]:
     ]
     photos = Photo.objects.all()
     for link in links:
-        rows = link.related_model._base_manager.filter(**{link.field.name: models.OuterRef("pk")})
+        rows = link.field.model._base_manager.filter(**{link.field.name: models.OuterRef("pk")})
         photos = photos.exclude(models.Exists(rows))
     return photos
 
