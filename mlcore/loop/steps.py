@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from mlcore import devices
 from mlcore.catalogue.networks.common import LoopSettings
 from mlcore.loop.augmentation import Augmentation
-from mlcore.loop.optimizers import make_optimizer
+from mlcore.loop.optimizers import make_optimizer, set_rate
 from mlcore.nets.base import Network
 
 
@@ -45,6 +45,7 @@ class Stepper:
         self.optimizer = make_optimizer(
             (each for each in network.parameters() if each.requires_grad), settings
         )
+        self.norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
         self.begin()
 
     def begin(self) -> None:
@@ -52,6 +53,13 @@ class Stepper:
         self.network.train()
         for module in self.stage.frozen:
             module.eval()
+
+    def prepare(self, step: int, steps: int) -> None:
+        """Set what depends on how far the stage has come."""
+        set_rate(self.optimizer, self.settings.schedule, step, steps)
+        # A plain mean at first, or a short run would be judged by statistics that no photo has shaped.
+        for norm in self.norms:
+            norm.momentum = max(0.1, 1 / (step + 1))
 
     def step(self, pixels: Tensor, targets: Tensor) -> Tensor:
         """Learn from one batch. Its loss and accuracy stay on the device, so a GPU need not wait."""

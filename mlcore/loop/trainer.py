@@ -1,6 +1,7 @@
 """The training loop."""
 
 import hashlib
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from mlcore.errors import TrainingError
 from mlcore.loop.checkpoints import Checkpoint, Standing, weights_of
 from mlcore.loop.initialisation import initialise
 from mlcore.loop.memory import check_memory
-from mlcore.loop.optimizers import set_rate
 from mlcore.loop.pixels import Photos
 from mlcore.loop.steps import Stage, Stepper, place
 from mlcore.methods.base import Run
@@ -76,7 +76,7 @@ class Trainer:
                 batches = self.shuffle(rows.repeat(settings.views), epoch, epoch_steps)[done:]
                 stepper.begin()
             torch.manual_seed(self.seed("step", standing.step))
-            set_rate(stepper.optimizer, settings.schedule, standing.step, steps)
+            stepper.prepare(standing.step, steps)
             recent.append(stepper.step(*self.train.batch(batches.pop(0))))
             standing.step += 1
             standing.finished = standing.step == steps
@@ -108,8 +108,8 @@ class Trainer:
 
     def record(self, standing: Standing, **values: float) -> None:
         step = self.steps_done + standing.step
-        for value in values.values():
-            if not value < DIVERGED_LOSS:
+        for name, value in values.items():
+            if not value < (DIVERGED_LOSS if name == "loss" else math.inf):
                 raise TrainingError(
                     f"Training diverged: the loss was {value:.3g} at step {step}. Lower learning_rate."
                 )

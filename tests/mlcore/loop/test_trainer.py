@@ -106,6 +106,18 @@ def test_curves_have_a_point_every_ten_steps_until_the_limit(tmp_path, changes, 
     assert max(heard.curve("validation_accuracy")) == recorded[-1]
 
 
+def test_after_one_step_batch_norm_already_knows_its_photos(tmp_path):
+    heard, still = Listener(), {"augmentation": "none", "learning_rate": 1e-9, "initialisation": "he"}
+    fitted = fit(tmp_path, heard, epochs=1, batch_size=16, **still)
+    network = fitted.classifier.network
+    photos = pixels.load_photos(
+        run_of(blueprint_of("succulent-m1"), tmp_path), fitted.known, pixels.Preparation(16)
+    )
+    maps = network.stages[0][:2](network.normalise(next(photos.in_order())[0]))
+    assert maps.mean((0, 2, 3)).tolist() == pytest.approx([0] * 4, abs=0.05)
+    assert maps.std((0, 2, 3)).tolist() == pytest.approx([1] * 4, abs=0.05)
+
+
 def test_divergence_names_its_cause(tmp_path):
     blueprint = blueprint_of("succulent-m2", optimizer="rmsprop", learning_rate=1, batch_size=4)
     with pytest.raises(TrainingError, match=r"diverged.*learning_rate"):
