@@ -9,6 +9,7 @@ from typing import IO
 from mlcore.datasets.members import HIDDEN, LITTER
 from mlcore.embedding import batched
 from mlcore.errors import PhotoError
+from mlcore.language import gettext as _
 from mlcore.model import CHUNK, Model
 from mlcore.predictions import Prediction
 from mlcore.samples import Sample
@@ -38,5 +39,5 @@ def files_in(path: str, parents: tuple[Path, ...] = ()) -> Iterator[str]:
 
 def open_file(path: str) -> IO[bytes]:
     if Path(path).exists() and not Path(path).is_file():
-        raise PhotoError("This is a device, or a folder that cannot be listed.")
+        raise PhotoError(_("This is a device, or a folder that cannot be listed."))
     return Path(path).open("rb")

@@ -1,17 +1,32 @@
 """What mlcore says to people is English, unless the program around it supplies a translator."""
 
+import threading
 from collections.abc import Callable
+from functools import partial
 
-translator: Callable[[str], str] = str
+Translator = Callable[[str], str]
+
+find_translator: Callable[[], Translator] | None = None
+thread = threading.local()
 
 
-def translate_with(function: Callable[[str], str]) -> None:
-    global translator
-    translator = function
+def translate_with(find: Callable[[], Translator]) -> None:
+    """`find` gives the translator for whoever the calling thread is working for."""
+    global find_translator
+    find_translator = find
+
+
+def translator() -> Translator:
+    return getattr(thread, "translator", None) or (find_translator() if find_translator else str)
+
+
+def inherit_language() -> Callable[[], None]:
+    """An initializer for a pool, whose threads then speak the language of this one."""
+    return partial(setattr, thread, "translator", translator())
 
 
 def gettext(text: str) -> str:
-    return translator(text)
+    return translator()(text)
 
 
 def gettext_noop(text: str) -> str:

@@ -16,6 +16,8 @@ from PIL.ExifTags import IFD, Base
 
 from mlcore import colours, exif, limits
 from mlcore.errors import PhotoError
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 
 # Pillow reads dozens more, some by running other programs. AVIF goes first since HEIF claims its files too.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
@@ -30,7 +32,7 @@ TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-NOT_A_PHOTO = "The file is not a photo in JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF format."
+NOT_A_PHOTO = gettext_noop("The file is not a photo in JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF format.")
 
 Image.init()
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -72,20 +74,28 @@ def read_photo(source: str | os.PathLike[str] | IO[bytes], *, side: int = 1024) 
         except Image.DecompressionBombError:
             raise too_many_pixels() from None
         except MemoryError:
-            raise PhotoError("The photo is too large for this machine's memory.") from None
+            raise PhotoError(_("The photo is too large for this machine's memory.")) from None
         except Exception as error:  # The decoders raise a dozen unrelated types on damaged input.
-            raise PhotoError("The photo is cut short or damaged. Copy or send it again.") from error
+            raise PhotoError(_("The photo is cut short or damaged. Copy or send it again.")) from error
 
 
 def check_size(size: int) -> None:
     if size == 0:
-        raise PhotoError("The file is empty.")
+        raise PhotoError(_("The file is empty."))
     if size > limits.MAX_PHOTO_BYTES:
-        raise PhotoError(f"The file is over the size limit of {limits.MAX_PHOTO_BYTES // limits.MB} MB.")
+        raise PhotoError(
+            _("The file is over the size limit of {limit} MB.").format(
+                limit=limits.MAX_PHOTO_BYTES // limits.MB
+            )
+        )
 
 
 def too_many_pixels() -> PhotoError:
-    return PhotoError(f"The photo is over the size limit of {limits.MAX_PHOTO_PIXELS / 1e6:g} megapixels.")
+    return PhotoError(
+        _("The photo is over the size limit of {limit:g} megapixels.").format(
+            limit=limits.MAX_PHOTO_PIXELS / 1000000.0
+        )
+    )
 
 
 @contextmanager
@@ -94,12 +104,14 @@ def opened(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[IO[bytes]]:
         if not isinstance(source, str | os.PathLike):
             yield source
         elif (path := Path(source)).exists() and not path.is_file():
-            raise PhotoError("This is not a photo but a folder or a device.")
+            raise PhotoError(_("This is not a photo but a folder or a device."))
         else:
             with path.open("rb") as stream:
                 yield stream
     except OSError as error:
-        raise PhotoError(f"The file cannot be read: {error.strerror or error}.") from error
+        raise PhotoError(
+            _("The file cannot be read: {cause}.").format(cause=error.strerror or error)
+        ) from error
 
 
 def identify(stream: IO[bytes]) -> str:
@@ -112,7 +124,7 @@ def identify(stream: IO[bytes]) -> str:
         accepts = Image.OPEN[kind][1]
         if accepts and accepts(header) is True and confirms(kind, header):
             return kind
-    raise PhotoError(NOT_A_PHOTO)
+    raise PhotoError(_(NOT_A_PHOTO))
 
 
 def confirms(kind: str, header: bytes) -> bool:
@@ -129,10 +141,12 @@ def decode(image: Image.Image, kind: str, side: int) -> Photo:
         raise too_many_pixels()
     if max(width, height) > limits.MAX_PHOTO_EDGE:
         raise PhotoError(
-            f"The photo is over the size limit of {limits.MAX_PHOTO_EDGE:,} pixels along an edge."
+            _("The photo is over the size limit of {limit:,} pixels along an edge.").format(
+                limit=limits.MAX_PHOTO_EDGE
+            )
         )
     if kind == "TIFF" and is_camera_raw(image.getexif()):
-        raise PhotoError("The file is not a photo but a camera's raw data. Export it as a JPEG.")
+        raise PhotoError(_("The file is not a photo but a camera's raw data. Export it as a JPEG."))
     drafted = image.draft(None, (side, side))
     # A progressive JPEG is held whole while it decodes, however much it is reduced.
     held = width * height if image.info.get("progressive") else image.width * image.height

@@ -126,7 +126,8 @@ def day_ticks(first: int, last: int) -> list[int]:
 
 
 def day_format(days: int) -> Callable[[float], str]:
-    return lambda day: date_format(date.fromordinal(round(day)), "M Y" if days > 365 else "j M")
+    style = "YEAR_MONTH_FORMAT" if days > 365 else "MONTH_DAY_FORMAT"
+    return lambda day: date_format(date.fromordinal(round(day)), style)
 
 
 def number_format(percent: bool) -> Callable[[float], str]:

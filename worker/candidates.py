@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext as _
+
 from mlcore.comparison import Pair, compare
 from mlcore.errors import ModelError
 from mlcore.predictions import Prediction
@@ -30,7 +32,7 @@ def judge(candidate: "Model", version: Version, progress: Progress) -> Verdict |
         return Verdict(live, compare(answer_pairs(load_model(live), candidate, version, progress)))
     except ModelError as error:
         # A live model that cannot run is no reason to throw away its replacement.
-        reasons = [f"It could not be compared with the live model. {error}"]
+        reasons = [_("It could not be compared with the live model. {error}").format(error=error)]
         return Verdict(live, compare([]).model_copy(update={"reasons": reasons}))
 
 
@@ -46,7 +48,7 @@ def answer_pairs(live: "Model", candidate: "Model", version: Version, progress: 
         for sample in unseen(version.samples(), live.trained_on | candidate.trained_on)
         if today.name(sample.label) in known
     ]
-    progress.stage("Comparing with the live model", 2 * len(samples))
+    progress.stage(_("Comparing with the live model"), 2 * len(samples))
     answers = (model.predict(samples, StoredVectors(), progress) for model in models)
     from_field = version.field_digests()
     return [

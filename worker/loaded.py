@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from mlcore.errors import ModelError
 from webapp.jobs.models import Job
@@ -38,5 +39,5 @@ def model_of(job: Job) -> TrainedModel:
     """The model that the job's payload names."""
     model = TrainedModel.objects.filter(pk=job.payload["model"]).select_related("subject").first()
     if model is None:
-        raise ModelError("The model has been deleted.")
+        raise ModelError(_("The model has been deleted."))
     return model

@@ -6,6 +6,7 @@ from typing import cast
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from mlcore.progress import Progress
 from mlcore.samples import Sample
@@ -41,7 +42,7 @@ def spread_embedding(job: Job, samples: Sequence[Sample], method: str, progress:
         ]
     unstarted = Job.objects.filter(state=State.QUEUED)
     try:
-        progress.stage("Embedding photos on several workers", len(missing))
+        progress.stage(_("Embedding photos on several workers"), len(missing))
         while shares:
             share = shares.pop()
             if unstarted.filter(pk=share.pk).delete()[0]:

@@ -8,6 +8,8 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext as _
+
 from mlcore.card import CARD_FILE, MODEL_FILES, ModelCard
 from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import ModelError
@@ -33,37 +35,53 @@ def unzip(file: Path, folder: Path) -> None:
                 with archive.open(member) as stream, (folder / name).open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError) as error:
-        raise ModelError(f"The upload is not a ZIP of a model's folder that can be read: {error}.") from None
+        raise ModelError(
+            _("The upload is not a ZIP of a model's folder that can be read: {error}.").format(error=error)
+        ) from None
 
 
 def model_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members = {PurePosixPath(each.filename.replace("\\", "/")): each for each in archive.infolist()}
     cards = [path for path in members if path.name == CARD_FILE]
     if len(cards) != 1:
-        raise ModelError(f"The ZIP must hold one model, with its {CARD_FILE}; this one holds {len(cards)}.")
+        raise ModelError(
+            _("The ZIP must hold one model, with its {card_file}; this one holds {count}.").format(
+                card_file=CARD_FILE, count=len(cards)
+            )
+        )
     found = {name: members[path] for name in MODEL_FILES if (path := cards[0].with_name(name)) in members}
     # zipfile returns no more of a member than the size that it declares.
     if sum(member.file_size for member in found.values()) > MAX_MODEL_BYTES:
-        raise ModelError(f"The model unpacks to more than the limit of {MAX_MODEL_BYTES // MB} MB.")
+        raise ModelError(
+            _("The model unpacks to more than the limit of {limit} MB.").format(limit=MAX_MODEL_BYTES // MB)
+        )
     return found
 
 
 def check_fit(card: ModelCard, subject: Subject) -> None:
     if card.kind != subject.kind:
         raise ModelError(
-            f"The model was trained for a {card.kind} subject: train it again with --kind {subject.kind}."
+            _("The model was trained for a {kind} subject: train it again with --kind {wanted}.").format(
+                kind=card.kind, wanted=subject.kind
+            )
         )
     if len(card.labels) > MAX_LABELS:
-        raise ModelError(f"The model has more labels than the limit of {MAX_LABELS:,}.")
+        raise ModelError(_("The model has more labels than the limit of {limit:,}.").format(limit=MAX_LABELS))
     if "\\u0000" in card.model_dump_json() or not all(
         0 < len(tidy(name)) <= MAX_LABEL_LENGTH for name in card.labels
     ):
-        raise ModelError(f"The model's labels must be plain text of at most {MAX_LABEL_LENGTH} characters.")
+        raise ModelError(
+            _("The model's labels must be plain text of at most {limit} characters.").format(
+                limit=MAX_LABEL_LENGTH
+            )
+        )
     own = subject.labels_by_key()
     if own and own.keys().isdisjoint(map(label_key, card.labels)):
         raise ModelError(
-            f"The model knows none of this subject's labels; its own include {', '.join(card.labels[:5])}. "
-            "Upload it to the subject that it was trained for."
+            _(
+                "The model knows none of this subject's labels; its own include {labels}. Upload it "
+                "to the subject that it was trained for."
+            ).format(labels=", ".join(card.labels[:5]))
         )
 
 
@@ -71,4 +89,4 @@ def check_answers(model: "Model") -> None:
     """A model that loads and yet cannot answer must not go live as a subject's first."""
     draw_leaf(LABELS[0], 0).save(photo := io.BytesIO(), "JPEG")
     if not isinstance(answer := model.predict([Sample.from_bytes(photo.getvalue())])[0], Prediction):
-        raise ModelError(f"The model cannot diagnose a photo. {answer}")
+        raise ModelError(_("The model cannot diagnose a photo. {answer}").format(answer=answer))

@@ -7,6 +7,7 @@ from typing import IO
 
 from mlcore import limits
 from mlcore.datasets.members import LINK, LITTER, NOT_A_FILE, Member, check_count
+from mlcore.language import gettext as _
 from mlcore.progress import Progress
 
 
@@ -33,13 +34,15 @@ def list_folder(root: Path, progress: Progress) -> list[Member]:
                         members.append(describe(entry, root, path))
                         check_count(len(members))
                     elif path.count("/") >= limits.MAX_FOLDER_DEPTH:
-                        members.append(Member(path, 0, "The folder lies deeper than the limit."))
+                        members.append(Member(path, 0, _("The folder lies deeper than the limit.")))
                     elif not LITTER.search(path):
                         waiting.append(f"{path}/")
         except OSError as error:
             if not folder:
                 raise
-            members.append(Member(folder, 0, f"The folder cannot be read: {error.strerror}."))
+            members.append(
+                Member(folder, 0, _("The folder cannot be read: {cause}.").format(cause=error.strerror))
+            )
         progress.advance()
     return members
 
@@ -52,4 +55,4 @@ def describe(entry: os.DirEntry[str], root: Path, path: str) -> Member:
             return Member(path, 0, NOT_A_FILE)
         return FolderMember(path, entry.stat().st_size, "", root, path)
     except OSError as error:
-        return Member(path, 0, f"The file cannot be read: {error.strerror}.")
+        return Member(path, 0, _("The file cannot be read: {cause}.").format(cause=error.strerror))

@@ -13,6 +13,7 @@ from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
 from mlcore.datasets.sheets import is_table
 from mlcore.datasets.tables import Tables
 from mlcore.errors import PhotoError
+from mlcore.language import gettext as _
 from mlcore.progress import Progress
 
 MAX_LABEL_LENGTH = 200
@@ -30,7 +31,7 @@ def label_members(
         if not label and not member.problem and is_table(member):
             tables.append(member)
         elif problem := member.problem or not_a_photo(member):
-            skipped.append(Skipped(member.path, problem))
+            skipped.append(Skipped(member.path, _(problem)))
         else:
             pictures.append(member)
         progress.advance()
@@ -39,11 +40,16 @@ def label_members(
     for member in pictures:
         placement = Placement(label) if label else place(member)
         if UNREADABLE in (placement.label + placement.organ):
-            raise needs_encoding("The names of the labels")
+            raise needs_encoding(_("The names of the labels"))
         if not placement.label:
-            skipped.append(Skipped(member.path, placement.problem))
+            skipped.append(Skipped(member.path, _(placement.problem)))
         elif len(placement.label) > MAX_LABEL_LENGTH:
-            skipped.append(Skipped(member.path, f"Its label is longer than {MAX_LABEL_LENGTH} characters."))
+            skipped.append(
+                Skipped(
+                    member.path,
+                    _("Its label is longer than {limit} characters.").format(limit=MAX_LABEL_LENGTH),
+                )
+            )
         elif not placement.group and (original := AUGMENTED.match(member.name)):
             labelled.append((member, replace(placement, group=f"{label_key(placement.label)}/{original[1]}")))
         else:
@@ -56,7 +62,7 @@ def not_a_photo(member: Member) -> str:
     if PHOTO_SUFFIX.search(member.name):
         return ""
     if ARCHIVE_SUFFIX.search(member.name):
-        return "It is an archive inside the dataset. Unpack it, or import it by itself."
+        return _("It is an archive inside the dataset. Unpack it, or import it by itself.")
     try:
         photos.check_size(member.size)
         with member() as stream:
@@ -67,7 +73,11 @@ def not_a_photo(member: Member) -> str:
 
 
 def cause(error: PhotoError | OSError) -> str:
-    return f"The file cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
+    return (
+        _("The file cannot be read: {cause}.").format(cause=error.strerror)
+        if isinstance(error, OSError)
+        else str(error)
+    )
 
 
 def find_placements(
@@ -84,7 +94,7 @@ def find_placements(
 
     if not tables:
         return by_folder
-    progress.stage("Reading tables", 0)
+    progress.stage(_("Reading tables"), 0)
     labels = {label_key(placement.label) for placement in folders.values() if placement.label}
     listing = Tables(pictures, len(labels) > 1 and not all(map(is_batch, labels)), progress)
     for table in tables:
@@ -95,7 +105,7 @@ def find_placements(
         and any(UNREADABLE in m.name and m not in listing.rows for m in pictures)
         and listing.rows
     ):
-        raise needs_encoding("The names of the photos")
+        raise needs_encoding(_("The names of the photos"))
     return listing.place(by_folder)
 
 

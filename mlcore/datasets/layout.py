@@ -6,9 +6,14 @@ from dataclasses import dataclass
 
 from mlcore.datasets import names
 from mlcore.datasets.labels import label_key, tidy
+from mlcore.language import gettext_noop
 from mlcore.samples import Split
 
 Folders = tuple[str, ...]
+
+
+OUTSIDE_LABELS = gettext_noop("It has no label: it is not in a label's folder.")
+OUTSIDE_SPLITS = gettext_noop("It has no label: it is outside the split folders.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +24,7 @@ class Placement:
     split: Split | None = None
     group: str = ""
     organ: str = ""
-    problem: str = "It has no label: it is not in a label's folder."
+    problem: str = OUTSIDE_LABELS
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +60,7 @@ def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
         elif levels := [level for level, part in enumerate(branch.parts) if label_key(part) in known]:
             placements[folders] = place(branch, levels[0], levels[0] + end - start)
         else:
-            placements[folders] = Placement(problem="It has no label: it is outside the split folders.")
+            placements[folders] = Placement(problem=OUTSIDE_SPLITS)
     return without_stand_in(placements)
 
 

@@ -8,6 +8,8 @@ from typing import IO
 
 from mlcore import limits
 from mlcore.errors import DatasetError, PhotoError
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -17,8 +19,8 @@ LITTER = re.compile(
 )
 ABSOLUTE = re.compile(r"([A-Za-z]:)?[/\\]")
 HIDDEN = re.compile(r"(^|/)(\.|\$RECYCLE\.BIN/)")
-LINK = "Links to folders, or to files outside the dataset, are not followed."
-NOT_A_FILE = "This is not an ordinary file."
+LINK = gettext_noop("Links to folders, or to files outside the dataset, are not followed.")
+NOT_A_FILE = gettext_noop("This is not an ordinary file.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Member:
     """Why it cannot be opened, if that is known beforehand."""
 
     def __call__(self) -> IO[bytes]:
-        raise PhotoError(self.problem)
+        raise PhotoError(_(self.problem))
 
     def declares_unicode(self) -> bool:
         return False
@@ -55,13 +57,17 @@ def check_encoding(encoding: str) -> None:
     try:
         b"\xff".decode(encoding, "replace")
     except (LookupError, ValueError):
-        raise DatasetError(f"{encoding!r} is not an encoding; try gbk, shift_jis or cp1252.") from None
+        raise DatasetError(
+            _("{encoding!r} is not an encoding; try gbk, shift_jis or cp1252.").format(encoding=encoding)
+        ) from None
 
 
 def needs_encoding(what: str) -> DatasetError:
     return DatasetError(
-        f"{what} cannot be read as Unicode. Choose the encoding that they were saved in (--encoding), "
-        "such as gbk, shift_jis, cp1251, cp1252 or cp850."
+        _(
+            "{what} cannot be read as Unicode. Choose the encoding that they were saved in "
+            "(--encoding), such as gbk, shift_jis, cp1251, cp1252 or cp850."
+        ).format(what=what)
     )
 
 
@@ -86,26 +92,36 @@ def settle_names(members: list[Member], encoding: str | None) -> None:
         astray = ".." in parts or (ABSOLUTE.match(path) and not all_absolute)
         member.path = path if astray else "/".join(parts)
         if astray:
-            member.problem = "Its path leads outside the dataset."
+            member.problem = _("Its path leads outside the dataset.")
         elif len(parts) > limits.MAX_FOLDER_DEPTH + 1:
-            member.problem = f"It lies more than {limits.MAX_FOLDER_DEPTH} folders deep."
+            member.problem = _("It lies more than {limit} folders deep.").format(
+                limit=limits.MAX_FOLDER_DEPTH
+            )
         elif HIDDEN.search(member.path):
-            member.problem = "It is hidden, or in a hidden folder."
+            member.problem = _("It is hidden, or in a hidden folder.")
 
 
 def check_count(files: int) -> None:
     if files > limits.MAX_DATASET_FILES:
-        raise DatasetError(f"The dataset is over the limit of {limits.MAX_DATASET_FILES:,} files.")
+        raise DatasetError(
+            _("The dataset is over the limit of {limit:,} files.").format(limit=limits.MAX_DATASET_FILES)
+        )
 
 
 def check_expansion(unpacked: int, packed: int) -> None:
     if unpacked > limits.MAX_ARCHIVE_BYTES:
         raise DatasetError(
-            f"The archive unpacks to over the size limit of {limits.MAX_ARCHIVE_BYTES // limits.GB} GB."
+            _("The archive unpacks to over the size limit of {limit} GB.").format(
+                limit=limits.MAX_ARCHIVE_BYTES // limits.GB
+            )
         )
     if unpacked > max(limits.FREE_EXPANSION_BYTES, packed * limits.MAX_EXPANSION):
-        raise DatasetError(f"The archive unpacks to over the limit of {limits.MAX_EXPANSION} times its size.")
+        raise DatasetError(
+            _("The archive unpacks to over the limit of {limit} times its size.").format(
+                limit=limits.MAX_EXPANSION
+            )
+        )
 
 
 def damaged_archive() -> DatasetError:
-    return DatasetError("The archive is cut short or damaged. Copy or download it again.")
+    return DatasetError(_("The archive is cut short or damaged. Copy or download it again."))

@@ -14,13 +14,15 @@ from typing import IO
 from mlcore import fingerprints, photos
 from mlcore.datasets import splits
 from mlcore.datasets.labelling import cause, label_members
-from mlcore.datasets.layout import Placement
+from mlcore.datasets.layout import OUTSIDE_LABELS, OUTSIDE_SPLITS, Placement
 from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.names import SPLIT_ORDER
 from mlcore.datasets.sheets import TABLE_NAME
 from mlcore.datasets.sources import list_members
-from mlcore.datasets.tables import NO_SUCH_PHOTO
+from mlcore.datasets.tables import NO_LABEL, NO_ROW, NO_SUCH_PHOTO
 from mlcore.errors import DatasetError, PhotoError
+from mlcore.language import gettext as _
+from mlcore.language import inherit_language
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
 
@@ -81,8 +83,10 @@ class Dataset:
         kept = splits.assign_splits(samples, self.fingerprints, seed)
         if leaking := len(samples) - len(kept):
             progress.notice(
-                f"Held-out photos left out of the score as near-copies of training photos, or of the same "
-                f"plant: {leaking:,}. `leafscout inspect` lists them."
+                _(
+                    "Held-out photos left out of the score as near-copies of training photos, or of "
+                    "the same plant: {leaking:,}. `leafscout inspect` lists them."
+                ).format(leaking=leaking)
             )
         given = {sample.digest for sample in samples if sample.split}
         return splits.carve_validation(kept, {}, seed, new=given)
@@ -121,12 +125,12 @@ def check_photos(
     skipped: list[Skipped],
     progress: Progress,
 ) -> list[Entry]:
-    progress.stage("Checking photos", len(labelled))
+    progress.stage(_("Checking photos"), len(labelled))
     entries = []
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(THREADS, initializer=inherit_language()) as pool:
         for start in range(0, len(labelled), BATCH):
             batch = labelled[start : start + BATCH]
-            results = pool.map(check_photo, [member for member, _ in batch])
+            results = pool.map(check_photo, [member for member, _place in batch])
             for (member, place), result in zip(batch, results, strict=True):
                 if isinstance(result, Skipped):
                     skipped.append(result)
@@ -162,23 +166,31 @@ def without_copies(entries: list[Entry], skipped: list[Skipped]) -> tuple[list[E
         same.sort(key=lambda entry: SPLIT_ORDER.index(entry.sample.split))
         if len(labels := sorted({entry.sample.label for entry in same})) > 1:
             conflicts += same
-            reason = f"The same photo lies under more than one label: {', '.join(labels[:5])}."
+            reason = _("The same photo lies under more than one label: {labels}.").format(
+                labels=", ".join(labels[:5])
+            )
         else:
             kept[digest] = same.pop(0)
-            reason = f"It is a duplicate: an exact copy of {kept[digest].path}."
+            reason = _("It is a duplicate: an exact copy of {path}.").format(path=kept[digest].path)
         skipped += [Skipped(entry.path, reason) for entry in same]
     return [e for e in entries if e.sample.digest not in copies or kept.get(e.sample.digest) is e], conflicts
 
 
 def nothing_usable(skipped: list[Skipped]) -> DatasetError:
     if not skipped:
-        return DatasetError("The dataset is empty: it holds no photos.")
+        return DatasetError(_("The dataset is empty: it holds no photos."))
     reasons = Counter(file.reason for file in skipped)
-    example = max(skipped, key=lambda file: (NO_SUCH_PHOTO in file.reason, reasons[file.reason]))
-    if "no label" not in example.reason:
-        return DatasetError(f"The dataset has no photos that can be used. {example.path}: {example.reason}")
+    example = max(skipped, key=lambda file: (_(NO_SUCH_PHOTO) in file.reason, reasons[file.reason]))
+    if example.reason not in map(_, (OUTSIDE_LABELS, OUTSIDE_SPLITS, NO_LABEL, NO_ROW)):
+        return DatasetError(
+            _("The dataset has no photos that can be used. {path}: {reason}").format(
+                path=example.path, reason=example.reason
+            )
+        )
     table = next((f" {file.path}: {file.reason}" for file in skipped if TABLE_NAME.search(file.path)), "")
     return DatasetError(
-        "The dataset has no labels. Put the photos in one folder for each label, or add a table with "
-        f"columns headed file and label.{table}"
+        _(
+            "The dataset has no labels. Put the photos in one folder for each label, or add a table "
+            "with columns headed file and label.{table}"
+        ).format(table=table)
     )

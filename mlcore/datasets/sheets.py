@@ -14,6 +14,7 @@ from mlcore.datasets.finder import PHOTO_SUFFIX
 from mlcore.datasets.labels import tidy
 from mlcore.datasets.members import Member, decode
 from mlcore.errors import DatasetError
+from mlcore.language import gettext as _
 
 Rows = Iterator[list[str]]
 
@@ -40,7 +41,7 @@ def read_sheets(member: Member, encoding: str | None) -> Iterator[tuple[str, Row
     if content.startswith(b"PK\x03\x04"):
         yield from workbook_sheets(content)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise DatasetError("It is an old or password-protected Excel file. Save it as XLSX or CSV.")
+        raise DatasetError(_("It is an old or password-protected Excel file. Save it as XLSX or CSV."))
     else:
         yield "", text_rows(decode(content, encoding))
 
@@ -48,7 +49,9 @@ def read_sheets(member: Member, encoding: str | None) -> Iterator[tuple[str, Row
 def check_size(size: int) -> None:
     if size > limits.MAX_TABLE_BYTES:
         raise DatasetError(
-            f"It is over the size limit of {limits.MAX_TABLE_BYTES // limits.MB} MB for a table."
+            _("It is over the size limit of {limit} MB for a table.").format(
+                limit=limits.MAX_TABLE_BYTES // limits.MB
+            )
         )
 
 
@@ -64,7 +67,9 @@ def text_rows(text: str) -> Rows:
             line = reader.line_num + 1
             yield [tidy(cell) for cell in row]
     except csv.Error:
-        raise DatasetError(f"Line {line} opens a quotation mark that is never closed.") from None
+        raise DatasetError(
+            _("Line {line} opens a quotation mark that is never closed.").format(line=line)
+        ) from None
 
 
 def swallows_rows(cell: str, delimiter: str, text: str) -> bool:
@@ -113,4 +118,4 @@ def cell_text(value: object) -> str:
 
 
 def damaged_workbook() -> DatasetError:
-    return DatasetError("It is not a readable XLSX workbook. Save it again as XLSX or CSV.")
+    return DatasetError(_("It is not a readable XLSX workbook. Save it again as XLSX or CSV."))

@@ -8,6 +8,7 @@ from mlcore.datasets.members import LITTER, Member, check_encoding, settle_names
 from mlcore.datasets.tars import NOT_AN_ARCHIVE, list_tar
 from mlcore.datasets.zips import list_zip
 from mlcore.errors import DatasetError
+from mlcore.language import gettext as _
 from mlcore.progress import Progress
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08", b"PK00")
@@ -19,22 +20,24 @@ def list_members(
     """The files by path, without an operating system's litter. They can be opened until `stack` closes."""
     if encoding:
         check_encoding(encoding)
-    progress.stage("Listing files", 0)
+    progress.stage(_("Listing files"), 0)
     try:
         members = (
             list_folder(path, progress) if path.is_dir() else list_archive(path, stack, workspace, progress)
         )
     except OSError as error:
-        raise DatasetError(f"{path.name or path} cannot be read: {error.strerror}.") from error
+        raise DatasetError(
+            _("{name} cannot be read: {cause}.").format(name=path.name or path, cause=error.strerror)
+        ) from error
     settle_names(members, encoding)
     return sorted((member for member in members if not LITTER.search(member.path)), key=lambda m: m.path)
 
 
 def list_archive(path: Path, stack: ExitStack, workspace: Path | None, progress: Progress) -> list[Member]:
     if path.exists() and not path.is_file():
-        raise DatasetError(NOT_AN_ARCHIVE)
+        raise DatasetError(_(NOT_AN_ARCHIVE))
     archive = stack.enter_context(path.open("rb"))
     signature = archive.read(4)
     if not signature:
-        raise DatasetError("The file is empty.")
+        raise DatasetError(_("The file is empty."))
     return list_zip(archive) if signature in ZIP_SIGNATURES else list_tar(archive, stack, workspace, progress)

@@ -13,13 +13,16 @@ from mlcore.datasets.layout import Placement
 from mlcore.datasets.members import UNREADABLE, Member, Skipped, check_count, needs_encoding
 from mlcore.datasets.sheets import Rows, read_sheets
 from mlcore.errors import DatasetError, Refusal
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 from mlcore.progress import Progress
 from mlcore.samples import Split
 
 SAMPLE_ROWS = 1000
-NO_SUCH_PHOTO = "names it, but the dataset has no such photo."
-SEVERAL_LABELS = "The table gives it more than one label:"
-NO_LABEL = "It has no label in the table."
+NO_SUCH_PHOTO = gettext_noop("names it, but the dataset has no such photo.")
+SEVERAL_LABELS = gettext_noop("The table gives it more than one label:")
+NO_LABEL = gettext_noop("It has no label in the table.")
+NO_ROW = gettext_noop("It has no label: no row of the table names it.")
 
 
 class Tables:
@@ -35,7 +38,7 @@ class Tables:
 
     def read(self, table: Member, encoding: str | None) -> None:
         if "submission" in names.words(table.name):
-            self.skipped.append(Skipped(table.path, "It is a competition's sample answer, not labels."))
+            self.skipped.append(Skipped(table.path, _("It is a competition's sample answer, not labels.")))
             return
         listed = len(self.rows)
         try:
@@ -43,11 +46,13 @@ class Tables:
         except (Refusal, OSError) as error:
             # Where folders give the labels, a stray table that cannot be read is one bad file among many.
             if len(self.rows) > listed or (not self.folders_have_labels and names_labels(table)):
-                raise DatasetError(f"{table.path} cannot be used. {error}") from error
+                raise DatasetError(
+                    _("{table} cannot be used. {error}").format(table=table.path, error=error)
+                ) from error
             self.skipped.append(Skipped(table.path, str(error)))
             return
         if not any(used):
-            reason = (
+            reason = _(
                 "It is not a table of labels, which has columns headed file and label and names these photos."
             )
             self.skipped.append(Skipped(table.path, reason))
@@ -62,7 +67,9 @@ class Tables:
             column = columns.roles["label"]
             name = cell(columns.headings, column) or column + 1
             self.progress.notice(
-                f"Labels are from column {name!r} of {table.path}. To use another, head it label."
+                _("Labels are from column {name!r} of {table}. To use another, head it label.").format(
+                    name=name, table=table.path
+                )
             )
         split = names.split_named(title) or names.split_in(table.name.rpartition(".")[0])[0]
         if len(columns.roles) == 1 and not columns.one_hot and not split:
@@ -77,21 +84,23 @@ class Tables:
     def add_row(self, table: Member, number: int, written: str, row: Placement) -> None:
         found = self.finder.find(written, table, row.label, row.split)
         self.garbled |= UNREADABLE in row.problem + row.group
-        where = f"Row {number} of {table.path}"
+        where = _("Row {number} of {table}").format(number=number, table=table.path)
         if len(found) == 1:
             self.rows[found[0]] = combine(self.rows[found[0]], row) if found[0] in self.rows else row
         elif found:
-            problem = f"{where} fits {len(found)} photos of this name. Give the folder there too."
+            problem = _("{where} fits {count} photos of this name. Give the folder there too.").format(
+                where=where, count=len(found)
+            )
             for photo in found:
                 self.rows.setdefault(photo, Placement(problem=problem))
         elif row.label or PHOTO_SUFFIX.search(written):
             self.garbled |= UNREADABLE in written
             check_count(len(self.skipped))
-            self.skipped.append(Skipped(written, f"{where} {NO_SUCH_PHOTO}"))
+            self.skipped.append(Skipped(written, f"{where} {_(NO_SUCH_PHOTO)}"))
 
     def place(self, by_folder: Callable[[Member], Placement]) -> Callable[[Member], Placement]:
         if self.garbled:
-            raise needs_encoding("Names in the table")
+            raise needs_encoding(_("Names in the table"))
         labels = {label_key(label) for label in {row.label for row in self.rows.values()} if label}
         plants = {row.group for row in self.rows.values() if row.group}
         # A whole crop cannot be kept to one split.
@@ -99,7 +108,7 @@ class Tables:
 
         def placed(photo: Member) -> Placement:
             folder = by_folder(photo)
-            row = self.rows.get(photo, Placement(problem="It has no label: no row of the table names it."))
+            row = self.rows.get(photo, Placement(problem=NO_ROW))
             folder_counts = not labels or (self.folders_have_labels and label_key(folder.label) in labels)
             undecided = photo not in self.rows or row.problem == NO_LABEL
             return Placement(
@@ -124,19 +133,23 @@ def read_row(row: list[str], columns: Columns, split: Split | None) -> Placement
     if len(labels) > 1:
         return several_labels(labels)
     if (written := columns.value(row, "split")) and not (split := names.split_named(written)):
-        return Placement(problem=f"Its split in the table, {written!r}, is not train, validation or test.")
+        return Placement(
+            problem=_("Its split in the table, {written!r}, is not train, validation or test.").format(
+                written=written
+            )
+        )
     label, plant, organ = "".join(labels), columns.value(row, "plant"), columns.value(row, "organ")
     return Placement(sys.intern(label), split, label_key(plant), sys.intern(label_key(organ)), NO_LABEL)
 
 
 def several_labels(labels: list[str]) -> Placement:
-    return Placement(problem=f"{SEVERAL_LABELS} {', '.join(labels)}.")
+    return Placement(problem=f"{_(SEVERAL_LABELS)} {', '.join(labels)}.")
 
 
 def combine(first: Placement, second: Placement) -> Placement:
     """Two rows about one photo, from one table or from two."""
     for row in (first, second):
-        if row.problem.startswith(SEVERAL_LABELS):
+        if row.problem.startswith(_(SEVERAL_LABELS)):
             return row
     if first.label and second.label and label_key(first.label) != label_key(second.label):
         return several_labels([first.label, second.label])

@@ -19,6 +19,8 @@ from typing import IO, Any
 from mlcore import limits
 from mlcore.datasets.members import LINK, NOT_A_FILE, Member, check_count, check_expansion, damaged_archive
 from mlcore.errors import DatasetError
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 from mlcore.progress import Progress
 
 if sys.version_info >= (3, 14):
@@ -33,7 +35,9 @@ COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
 SPARE_DISK_BYTES = 200 * limits.MB
-NOT_AN_ARCHIVE = "This is not a folder, a ZIP or a tar archive. Pack the photos, with any table, as a ZIP."
+NOT_AN_ARCHIVE = gettext_noop(
+    "This is not a folder, a ZIP or a tar archive. Pack the photos, with any table, as a ZIP."
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -66,7 +70,7 @@ def list_tar(
     try:
         tarfile.TarInfo.frombuf(os.pread(archive.fileno(), tarfile.BLOCKSIZE, 0), "utf-8", "replace")
     except tarfile.HeaderError:
-        raise DatasetError(NOT_AN_ARCHIVE) from None
+        raise DatasetError(_(NOT_AN_ARCHIVE)) from None
     try:
         return read_headers(archive, progress)
     except (tarfile.TarError, ValueError, OverflowError, RecursionError) as error:
@@ -77,7 +81,7 @@ def unpack(
     archive: IO[bytes], opener: Callable[[IO[bytes]], Any], plain: IO[bytes], disk: Path, progress: Progress
 ) -> None:
     packed_size = os.fstat(archive.fileno()).st_size
-    progress.stage("Unpacking", packed_size // limits.MB)
+    progress.stage(_("Unpacking"), packed_size // limits.MB)
     archive.seek(0)
     with opener(archive) as stream:
         while True:
@@ -90,14 +94,16 @@ def unpack(
                 break
             check_expansion(plain.tell() + len(chunk), packed_size)
             if shutil.disk_usage(disk).free < SPARE_DISK_BYTES:
-                raise DatasetError(f"There is no room in {disk} to unpack the archive. A ZIP needs none.")
+                raise DatasetError(
+                    _("There is no room in {disk} to unpack the archive. A ZIP needs none.").format(disk=disk)
+                )
             plain.write(chunk)
             progress.advance(archive.tell() // limits.MB - before)
     plain.flush()
 
 
 def read_headers(archive: IO[bytes], progress: Progress) -> list[Member]:
-    progress.stage("Listing files", 0)
+    progress.stage(_("Listing files"), 0)
     members: list[Member] = []
     files: dict[str, TarMember] = {}
     unpacked, packed = 0, os.fstat(archive.fileno()).st_size

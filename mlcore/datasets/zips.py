@@ -20,6 +20,8 @@ import inflate64
 from mlcore import limits
 from mlcore.datasets.members import LINK, Member, check_count, check_expansion, damaged_archive
 from mlcore.errors import DatasetError, PhotoError
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 
 ENCRYPTED_FLAG = 0x1
 UTF8_FLAG = 0x800
@@ -27,7 +29,7 @@ UNICODE_PATH_FIELD = 0x7075
 DEFLATE64 = 9
 PIECE = 1024
 NAME_AND_EXTRA_LENGTHS = struct.Struct("<26xHH")
-PASSWORD = "needs a password. Pack it again without one."
+PASSWORD = gettext_noop("The file needs a password. Pack it again without one.")
 
 
 def piecemeal(unpack: Callable[[bytes], bytes], packed: bytes, most: int) -> bytes:
@@ -75,7 +77,7 @@ class ZipMember(Member):
 
     def __call__(self) -> IO[bytes]:
         descriptor = self.archive.fileno()
-        damaged = PhotoError("The file is damaged inside the archive.")
+        damaged = PhotoError(_("The file is damaged inside the archive."))
         try:
             header = os.pread(descriptor, NAME_AND_EXTRA_LENGTHS.size, self.offset)
             start = self.offset + len(header) + sum(NAME_AND_EXTRA_LENGTHS.unpack(header))
@@ -108,8 +110,8 @@ def list_zip(archive: IO[bytes]) -> list[Member]:
         member = describe(records.pop(), archive)
         if not member.path.endswith(("/", "\\")) or member.size:
             members.append(member)
-    if any(PASSWORD in m.problem for m in members) and all(m.problem or not m.size for m in members):
-        raise DatasetError(f"The archive {PASSWORD}")
+    if any(m.problem == PASSWORD for m in members) and all(m.problem or not m.size for m in members):
+        raise DatasetError(_("The archive needs a password. Pack it again without one."))
     # A file over the limits is never unpacked, so it cannot sink the others.
     largest = max(limits.MAX_PHOTO_BYTES, limits.MAX_TABLE_BYTES)
     check_expansion(sum(m.size for m in members if m.size <= largest), os.fstat(archive.fileno()).st_size)
@@ -119,11 +121,11 @@ def list_zip(archive: IO[bytes]) -> list[Member]:
 def describe(record: zipfile.ZipInfo, archive: IO[bytes]) -> ZipMember:
     problem = ""
     if record.flag_bits & ENCRYPTED_FLAG:
-        problem = f"The file {PASSWORD}"
+        problem = PASSWORD
     elif stat.S_ISLNK(record.external_attr >> 16):
         problem = LINK
     elif record.compress_type not in UNPACKERS:
-        problem = "The file is compressed in an unusual way. Pack it again as an ordinary ZIP."
+        problem = _("The file is compressed in an unusual way. Pack it again as an ordinary ZIP.")
     path, unicode = read_name(record)
     place = record.header_offset, record.compress_size, record.compress_type, record.CRC
     return ZipMember(path, record.file_size, problem, archive, *place, unicode)

@@ -34,6 +34,10 @@ def leaf(label, seed):
     return "leaf.jpg", buffer.getvalue()
 
 
+def test_the_translation_comes_with_the_wheel(demo):
+    assert "用照片识别" in requests.get(f"{demo.url}/sign-in/", headers={"Accept-Language": "zh-CN"}).text
+
+
 def test_pages_and_static_files_come_with_the_wheel(demo):
     assert demo.printed("Broker: (files)")
     assert demo.printed("photos are (synthetic)")

@@ -1,6 +1,5 @@
 from django.apps import AppConfig
 from django.contrib.auth.signals import user_logged_in
-from django.utils.translation import gettext
 
 from mlcore.language import translate_with
 
@@ -9,7 +8,7 @@ class AccountsConfig(AppConfig):
     name = "webapp.accounts"
 
     def ready(self) -> None:
-        from webapp.accounts.languages import remember_browser
+        from webapp.accounts.languages import active_translator, remember_browser
 
         user_logged_in.connect(remember_browser)
-        translate_with(gettext)
+        translate_with(active_translator)

@@ -6,12 +6,24 @@ from django.http import HttpRequest
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 
+from mlcore.language import Translator
 from webapp.accounts.models import User
 
 
 def activate_choice(user: User) -> None:
     if user.language:
         translation.activate(user.language)
+
+
+def active_translator() -> Translator:
+    """It keeps the language that is active now, whichever thread calls it."""
+    language = translation.get_language()
+
+    def translate(text: str) -> str:
+        with translation.override(language):
+            return translation.gettext(text)
+
+    return translate
 
 
 class ChosenLanguage(MiddlewareMixin):

@@ -123,7 +123,7 @@ def discard_import(*, source: Import) -> None:
 def take_back(source: Import) -> None:
     delete_items(items=source.items.all())
     for pks in batched(source.new_labels):
-        for label in source.subject.labels.filter(pk__in=pks, advice=""):
+        for label in source.subject.labels.filter(pk__in=pks, advice="", translated_advice={}):
             if not is_used(label):
                 label.delete()
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from webapp.jobs.models import SILENCE, Job, State
 
@@ -46,7 +47,9 @@ def recover_abandoned(restarted_worker: str | None = None) -> None:
     abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
         state=State.FAILED,
         finished_at=now,
-        error=f"The worker died {MAX_ATTEMPTS} times during this job. It may have run out of memory.",
+        error=_("The worker died {limit} times during this job. It may have run out of memory.").format(
+            limit=MAX_ATTEMPTS
+        ),
     )
     abandoned.update(state=State.QUEUED, claim=None)
 

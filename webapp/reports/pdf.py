@@ -48,7 +48,7 @@ def report_pdf(scope: Scope, report: DiseaseReport) -> bytes:
 
 
 def day(value: date) -> str:
-    return date_format(value, "j M Y")
+    return date_format(value)
 
 
 def whole(number: float | None) -> str:

@@ -11,7 +11,15 @@ from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Observation
 from webapp.scouting.whereabouts import validate_time
 
-ORGANS = ["leaf", "stem", "flower", "fruit", "root", "seed", "whole plant"]
+ORGANS = {
+    "leaf": _("leaf"),
+    "stem": _("stem"),
+    "flower": _("flower"),
+    "fruit": _("fruit"),
+    "root": _("root"),
+    "seed": _("seed"),
+    "whole plant": _("whole plant"),
+}
 
 
 class DetailsForm(forms.ModelForm):

@@ -11,6 +11,7 @@ from typing import IO, TypedDict
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
 
 from mlcore.card import MODEL_FILES
 from mlcore.errors import ModelError
@@ -43,7 +44,7 @@ class ModelFiles:
         try:
             return default_storage.open(self.name(file))
         except FileNotFoundError:
-            raise ModelError(f"The model's {file} is missing from storage.") from None
+            raise ModelError(_("The model's {file} is missing from storage.").format(file=file)) from None
 
     def store(self, source: Path, files: Iterable[str]) -> None:
         for file in files:

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
@@ -19,7 +20,7 @@ from worker.registry import every, handles
 @handles(uploads.IMPORT)
 def import_upload(job: Job, progress: Progress) -> None:
     if not (source := Import.objects.filter(pk=job.payload["import"], job=job).first()):
-        raise Refusal("The upload has been discarded. Send it again.")
+        raise Refusal(_("The upload has been discarded. Send it again."))
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
         uploads.assemble(source, whole := Path(folder, "upload"), progress)
         importing.prepare_import(source, whole, progress)
@@ -32,7 +33,7 @@ def import_upload(job: Job, progress: Progress) -> None:
 @handles(health.CHECK)
 def check_health(job: Job, progress: Progress) -> None:
     if not (subject := Subject.objects.filter(pk=job.payload["subject"]).first()):
-        raise Refusal("The subject has been deleted.")
+        raise Refusal(_("The subject has been deleted."))
     photos, findings = checking.check_dataset(subject, progress)
     with job.finishing():
         checking.store_findings(subject=subject, photos=photos, findings=findings)

@@ -6,6 +6,7 @@ from itertools import islice
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.utils.translation import gettext as _
 from PIL import Image
 
 from mlcore.errors import PhotoError
@@ -118,7 +119,7 @@ def rescore(job: Job, progress: Progress) -> None:
         return
     stale = diagnosing.out_of_date(model_of(subject))
     ids = list(stale.values_list("pk", flat=True))
-    progress.stage("Queueing observations", len(ids))
+    progress.stage(_("Queueing observations"), len(ids))
     for batch in batched(ids):
         diagnosing.queue_matching(stale, batch, Priority.RESCORE)
         progress.advance(len(batch))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
 
 from mlcore.card import MODEL_FILES, ModelCard
 from mlcore.errors import ModelError
@@ -36,7 +37,7 @@ def take_upload(job: Job, progress: Progress) -> None:
     if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
         raise ModelError("The subject has been deleted.")
     uploads = {file: upload_name(job.payload["token"], file) for file in job.payload["files"]}
-    progress.stage("Checking the model", 0)
+    progress.stage(_("Checking the model"), 0)
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
         fetch(uploads, folder := Path(scratch))
         check_fit(ModelCard.read(folder), subject)
@@ -77,7 +78,7 @@ def export(job: Job, progress: Progress) -> None:
     from mlcore.export import export_onnx
 
     files = model_of(job).files
-    progress.stage("Exporting", 0)
+    progress.stage(_("Exporting"), 0)
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
         export_onnx(read_model(files), Path(scratch, ONNX_FILE))
         model_of(job)  # A model that was deleted meanwhile must leave no file behind.

@@ -34,8 +34,8 @@ every(seconds=20)(start_due_runs)
 def train_run(job: Job, progress: Progress) -> None:
     run = Run.objects.filter(pk=job.payload["run"]).select_related("subject", "study").first()
     if run is None:
-        raise Refusal("The run's subject or study has been deleted.")
-    progress.stage("Freezing the dataset", 0)
+        raise Refusal(_("The run's subject or study has been deleted."))
+    progress.stage(_("Freezing the dataset"), 0)
     run.version = version = version_for(run)
     Run.objects.filter(pk=run.pk).update(version=version)
     if repeats_earlier(run):
@@ -88,7 +88,7 @@ def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path,
     model = Model.load(out)
     # During a long run the live model may have learnt labels that only a later version holds.
     verdict = None if run.study else judge(model, run.subject.versions.latest("number"), progress)
-    progress.stage("Saving the model", 0)
+    progress.stage(_("Saving the model"), 0)
     with stored(out, (*MODEL_FILES, ANSWERS_FILE)) as files, job.finishing() as result:
         candidate = add_model(
             subject=run.subject,

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from mlcore.card import MODEL_FILES
 from mlcore.errors import Refusal
@@ -38,7 +39,7 @@ def manifest(*, files: bool) -> dict[str, Any]:
 
 
 def write_records(writer: archive.Writer, migrations: list[records.Migration], progress: Progress) -> None:
-    progress.stage("Saving the records", 0)
+    progress.stage(_("Saving the records"), 0)
     if records.applied_migrations(SNAPSHOT) != migrations:
         raise Refusal("The database was upgraded during the backup. Run it again.")
     for number, page in enumerate(records.dump(migrations)):
@@ -97,7 +98,7 @@ class Copier:
         missing = set()
         every = Photo.objects.using(alias).values_list("pk", flat=True).iterator()
         digests = [digest for digest in every if digest not in self.photos]
-        self.progress.stage("Saving photos", len(digests))
+        self.progress.stage(_("Saving photos"), len(digests))
         for digest in digests:
             names = [file_name(digest, size) for size in get_args(Size)]
             if lacking := [name for name in names if not self.add(name)]:
@@ -105,7 +106,7 @@ class Copier:
             else:
                 self.photos.add(digest)
             self.progress.advance()
-        self.progress.stage("Saving models", 0)
+        self.progress.stage(_("Saving models"), 0)
         for name in other_files():
             if name not in self.others and self.add(name):
                 self.others.add(name)

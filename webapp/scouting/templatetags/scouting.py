@@ -14,8 +14,14 @@ register.filter(observations.sender_key)
 
 
 @register.simple_tag
-def organs() -> list[str]:
+def organs() -> dict[str, Any]:
     return forms.ORGANS
+
+
+@register.filter
+def organ_name(tag: str) -> str:
+    """The usual tags are stored in English, so that they mean one thing to everyone."""
+    return str(forms.ORGANS.get(tag, tag))
 
 
 @register.inclusion_tag("scouting/knowledge.html")
