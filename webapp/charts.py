@@ -30,6 +30,7 @@ LOOKS = [
 ]
 MAX_SERIES = len(LOOKS)
 MAX_MARKED_POINTS = 30
+KEY_LETTERS = 48
 
 
 class Chart(Drawing):
@@ -61,7 +62,8 @@ def line_chart(
         str(name): [(x, y) for x, y in points if y is not None and math.isfinite(y)]
         for name, points in series.items()
     }
-    base = LINE_HEIGHT * (math.ceil(len(lines) / 2) + 2.5)
+    columns = 2 if all(len(name) <= KEY_LETTERS // 2 - 2 for name in lines) else 1
+    base = LINE_HEIGHT * (math.ceil(len(lines) / columns) + 2.5)
     chart = Chart(WIDTH, base + PLOT_HEIGHT + 1.7 * LINE_HEIGHT)
     chart.description = f"{y_title} / {x_title}: {', '.join(lines)}"
     if any(lines.values()):
@@ -71,7 +73,7 @@ def line_chart(
     chart.add(caption(2, chart.height - FONT_SIZE, y_title, font))
     chart.add(caption((WIDTH + LEFT - RIGHT) / 2, base - 2 * LINE_HEIGHT, x_title, font, "middle"))
     for index, name in enumerate(lines):
-        row, column = divmod(index, 2)
+        row, column = divmod(index, columns)
         add_key(chart, 4 + column * WIDTH / 2, base - LINE_HEIGHT * (row + 3), index, name, font)
     return chart
 
@@ -154,4 +156,4 @@ def add_key(chart: Chart, x: float, y: float, index: int, name: str, font: str) 
     symbol.x, symbol.y = x + 17, y
     chart.add(symbol)
     # Labels of one crop often differ only at the end.
-    chart.add(caption(x + 40, y - 4, name if len(name) <= 24 else f"{name[:8]}…{name[-15:]}", font))
+    chart.add(caption(x + 40, y - 4, name if len(name) <= KEY_LETTERS else f"{name[:18]}…{name[-29:]}", font))

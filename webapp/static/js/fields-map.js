@@ -19,13 +19,22 @@ function link(text, url) {
   return Object.assign(document.createElement(url ? "a" : "span"), { textContent: text }, url && { href: url });
 }
 
+// The middle of the northernmost edge.
+function topOf({ type, coordinates }) {
+  const rings = type === "Polygon" ? coordinates : coordinates.flat();
+  const middles = rings.flatMap((ring) => ring.slice(1).map(([x, y], at) => [(y + ring[at][1]) / 2, (x + ring[at][0]) / 2]));
+  return middles.reduce((top, each) => (each[0] > top[0] ? each : top));
+}
+
 function drawShape({ name, boundary, url, shade, figures = [] }) {
   const fill = shade ? { fillColor: RED, fillOpacity: 0.08 + 0.42 * shade } : { fillOpacity: 0.12 };
   const layer = L.geoJSON(boundary, { style: { color: GREEN, weight: 2, ...fill }, interactive: Boolean(url) });
   // Leaflet takes a string for HTML, so names go in as elements.
   const label = document.createElement("div");
   label.append(link(name, url), ...figures.map((figure) => link(figure.text, figure.url)));
-  layer.bindTooltip(label, { permanent: shapes.length <= MAX_LABELS, direction: "center" });
+  layer.bindTooltip(label, { permanent: shapes.length <= MAX_LABELS, direction: points.length ? "bottom" : "center" });
+  // The inside of a field is left to its points.
+  if (points.length) layer.on("tooltipopen", ({ tooltip }) => tooltip.setLatLng(topOf(boundary)));
   return url ? layer.on("click", () => location.assign(url)) : layer;
 }
 
@@ -39,11 +48,15 @@ export function show(bounds) {
   else map.fitWorld();
 }
 
-// Labels would pile up where fields are specks, as when several farms are in view.
+// Labels would pile up where fields are specks, as when several farms are in view. Their figures go first.
 function hideCrowdedLabels() {
   const boxes = fields.getLayers().map((layer) => layer.getBounds());
   const size = (box) => map.project(box.getNorthEast()).distanceTo(map.project(box.getSouthWest()));
-  element.classList.toggle("crowded", boxes.length > 1 && boxes.every((box) => size(box) < 50));
+  const allBelow = (pixels) => boxes.length > 1 && boxes.every((box) => size(box) < pixels);
+  element.classList.toggle("tight", allBelow(220));
+  element.classList.toggle("crowded", allBelow(50));
+  // Leaflet centres a label by its width, which has just changed.
+  fields.eachLayer((layer) => layer.getTooltip().update());
 }
 
 const fields = L.featureGroup(shapes.map(drawShape));
