@@ -113,18 +113,18 @@ def clear_backlog(home: Path, workers: int, size: int, settings: dict[str, str])
     """Photos a second, from when the workers are warm."""
     from webapp.jobs.models import Worker
     from webapp.photos.models import Embedding
-    from  import Priority, queue_diagnoses
+    from webapp.scouting.diagnosing import Priority, queue_matching
     from webapp.scouting.models import Observation
 
     Embedding.objects.all().delete()
     Worker.objects.all().delete()
-    backlog = list(Observation.objects.order_by("pk")[:size])
+    backlog = list(Observation.objects.order_by("pk").values_list("pk", flat=True)[:size])
     with ExitStack() as stack:
         for _ in range(workers):
             stack.callback(start(home, "worker", "--queue", "diagnose", OMP_NUM_THREADS="1", **settings).stop)
         eventually(lambda: Worker.objects.count() == workers, PATIENCE)
         began = time.perf_counter()
-        queue_diagnoses(backlog, Priority.BULK)
+        queue_matching(Observation.objects.all(), backlog, Priority.BULK)
         rig.wait_for_diagnoses(PATIENCE)
         return len(backlog) / (time.perf_counter() - began)
 
@@ -164,7 +164,9 @@ def main() -> None:
             faults = under_load(Load(photos), admin, scouts, given.observations)
         finally:
             server.stop()
-        grown = {name: (size - before[name]) / given.observations for name, size in stored_bytes(home).items()}
+        grown = {
+            name: (size - before[name]) / given.observations for name, size in stored_bytes(home).items()
+        }
         print("For each photo:", ", ".join(f"{name} {size / 1000:.0f} kB" for name, size in grown.items()))
         if given.backlog:
             one, two = (clear_backlog(home, workers, given.backlog, settings) for workers in (1, 2))
