@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, computed_field
 
+from mlcore.language import gettext as _
+
 MIN_PHOTOS = 30
 SIGNIFICANCE = 0.05
 MAX_POINTS_LOST = 1
@@ -107,15 +109,21 @@ def tallies(pairs: Sequence[Pair], key: Callable[[Pair], str]) -> dict[str, Tall
 def objections(overall: Tally, by_origin: dict[str, Tally], by_label: dict[str, Tally]) -> Iterable[str]:
     if overall.photos < MIN_PHOTOS:
         yield (
-            f"There are too few photos to judge by: {overall.photos} that neither model has learnt from, "
-            f"where {MIN_PHOTOS} are needed."
+            _(
+                "There are too few photos to judge by: {photos} that neither model has learnt from, "
+                "where {min_photos} are needed."
+            ).format(photos=overall.photos, min_photos=MIN_PHOTOS)
         )
     # In whole numbers, so that a loss of exactly one point is not rounded over the line.
     if (points := 100 * (overall.lost - overall.gained)) > MAX_POINTS_LOST * overall.photos:
-        yield f"Its accuracy is {points / overall.photos:.3g} points lower than the live model's."
+        yield _("Its accuracy is {points:.3g} points lower than the live model's.").format(
+            points=points / overall.photos
+        )
     for name, tally in (*by_origin.items(), *by_label.items()):
         if tally.worse:
             yield (
-                f"It is worse on {name} photos: wrong on {tally.lost} that the live model gets right, "
-                f"and right on {tally.gained} that it gets wrong."
+                _(
+                    "It is worse on {name} photos: wrong on {lost} that the live model gets right, "
+                    "and right on {gained} that it gets wrong."
+                ).format(name=name, lost=tally.lost, gained=tally.gained)
             )

@@ -79,9 +79,9 @@ class SubjectViewSet(viewsets.ModelViewSet):
 
 
 def translations_of(name: str) -> serializers.DictField:
-    limit = Label._meta.get_field(name).max_length  # type: ignore[union-attr]
+    field: Any = Label._meta.get_field(name)
     return serializers.DictField(
-        child=serializers.CharField(max_length=limit, allow_blank=True),
+        child=serializers.CharField(max_length=field.max_length, allow_blank=True),
         required=False,
         validators=[check_languages],
         help_text=f"`{name}` by language: {', '.join(OTHER_LANGUAGES)}.",

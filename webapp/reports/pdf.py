@@ -94,7 +94,7 @@ def first_detections(paper: Paper, report: DiseaseReport) -> None:
             [day(find.day), find.field, disease(find.label), sources[find.source]]
             for find in report.first_detections
         ]
-        paper.table([_("Day"), _("Field"), _("Disease"), _("Evidence")], rows, [2, 4, 4, 4], words=4)
+        paper.table([_("Day"), _("Field"), _("Disease"), _("Evidence")], rows, [3, 4, 4, 4], words=4)
 
 
 def incidence(paper: Paper, report: DiseaseReport) -> None:
@@ -127,7 +127,7 @@ def incidence(paper: Paper, report: DiseaseReport) -> None:
     # xgettext:no-python-format
     interval = _("95% interval")
     headings = [_("Field"), _("Disease"), _("Visit"), _("Plants"), _("Incidence"), interval, "AUDPC"]
-    paper.table(headings, rows, [17, 19, 13, 11, 11, 16, 9], words=3)
+    paper.table(headings, rows, [16, 17, 17, 11, 11, 16, 9], words=3)
     paper.drawings(incidence_charts(report, REGULAR))
 
 
