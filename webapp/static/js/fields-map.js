@@ -53,7 +53,7 @@ function hideCrowdedLabels() {
   const boxes = fields.getLayers().map((layer) => layer.getBounds());
   const size = (box) => map.project(box.getNorthEast()).distanceTo(map.project(box.getSouthWest()));
   const allBelow = (pixels) => boxes.length > 1 && boxes.every((box) => size(box) < pixels);
-  element.classList.toggle("tight", allBelow(220));
+  element.classList.toggle("tight", allBelow(150));
   element.classList.toggle("crowded", allBelow(50));
   // Leaflet centres a label by its width, which has just changed.
   fields.eachLayer((layer) => layer.getTooltip().update());
