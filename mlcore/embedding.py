@@ -23,7 +23,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 Answer = np.ndarray | PhotoError
 
-MAX_GPU_BATCH = 256
+MAX_GPU_BATCH = 128
 GPU_BYTES_A_PHOTO = 32 * 2**20
 STORE_EVERY = 256
 
@@ -41,15 +41,13 @@ def embed(
     found: dict[str, Answer] = dict(cache.get(key, list(unique)))
     missing = [sample for digest, sample in unique.items() if digest not in found]
     progress.advance(len(samples) - len(missing))
-    for part in batched(missing, STORE_EVERY):
-        vectors = {}
-        with closing(compute(part, backbone, view)) as answers:
-            for sample, answer in zip(part, answers, strict=True):
-                found[sample.digest] = answer
-                if isinstance(answer, np.ndarray):
-                    vectors[sample.digest] = answer
+    with closing(compute(missing, backbone, view)) as answers:
+        for part in batched(missing, STORE_EVERY):
+            for sample in part:
+                found[sample.digest] = next(answers)
                 progress.advance()
-        cache.put(key, vectors)
+            fresh = ((sample.digest, found[sample.digest]) for sample in part)
+            cache.put(key, {digest: answer for digest, answer in fresh if isinstance(answer, np.ndarray)})
     return [found[sample.digest] for sample in samples]
 
 
