@@ -1,14 +1,18 @@
 """Pages that belong to no app."""
 
+import sys
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.views import defaults
 
 from webapp.accounts.access import UserRequest
 from webapp.bodies import CutShort
 from webapp.jobs.health import health
-from webapp.middleware import refusal, unlogged
+from webapp.middleware import refusal, unavailable, unlogged
+from webapp.outages import outage
 
 
 def home(request: UserRequest) -> HttpResponse:
@@ -27,6 +31,13 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, CutShort):
         return refusal(request, _("The upload was cut short, and nothing was stored. Send it again."), 408)
     return refusal(request, _("The request is malformed, too large or sent to an unknown host name."), 400)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """An outage that a middleware meets, while reading the session say, arrives here."""
+    if (error := sys.exception()) and (cause := outage(error)):
+        return unavailable(request, cause)
+    return defaults.server_error(request)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -2,6 +2,7 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 
@@ -59,3 +60,20 @@ def test_djangos_deployment_check_passes_behind_https(tmp_path):
     check = ["manage", "check", "--deploy", "--fail-level", "WARNING"]
     result = leafscout(tmp_path, *check, LEAFSCOUT_URL="https://farm.example")
     assert result.returncode == 0, result.stderr
+
+
+def test_a_database_that_is_down_is_named_by_commands_pages_and_the_api(tmp_path):
+    down = {"DATABASE_URL": f"postgres://me:hunter2@{quote(str(tmp_path), safe='')}/none"}
+    line = refusal(leafscout(tmp_path, "migrate", **down))
+    assert "database cannot be used" in line
+    assert "hunter2" not in line
+    script = """
+from django.test import Client
+client = Client(raise_request_exception=False, headers={"Host": "localhost", "Authorization": "Bearer x"})
+client.cookies["sessionid"] = "x" * 32
+for path in ("/status/", "/api/v1/jobs/"):
+    response = client.get(path)
+    print(response.status_code, "database is not answering" in response.text)
+"""
+    result = leafscout(tmp_path, "manage", "shell", "--no-imports", "-c", script, **down)
+    assert result.stdout.splitlines() == ["503 True"] * 2
