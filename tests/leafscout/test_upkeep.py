@@ -1,14 +1,17 @@
 import gzip
 import json
+import socket
 import sqlite3
 from contextlib import closing
-from urllib.parse import quote
 
 import pytest
+from django.core.files.base import ContentFile
 
 from mlcore.progress import SILENT
 from tests.fixtures.server import leafscout, refusal
 from webapp.operations.backups import archive
+from webapp.outages import StorageDown
+from webapp.s3 import BucketStorage
 
 FIRST_MIGRATIONS = [["contenttypes", "0001_initial"], ["contenttypes", "0002_remove_content_type_name"]]
 
@@ -62,8 +65,15 @@ def test_djangos_deployment_check_passes_behind_https(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-def test_a_database_that_is_down_is_named_by_commands_pages_and_the_api(tmp_path):
-    down = {"DATABASE_URL": f"postgres://me:hunter2@{quote(str(tmp_path), safe='')}/none"}
+@pytest.fixture
+def dead_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+def test_a_database_that_is_down_is_named_by_commands_pages_and_the_api(tmp_path, dead_port):
+    down = {"DATABASE_URL": f"postgres://me:hunter2@127.0.0.1:{dead_port}/none"}
     line = refusal(leafscout(tmp_path, "migrate", **down))
     assert "database cannot be used" in line
     assert "hunter2" not in line
@@ -77,3 +87,18 @@ for path in ("/status/", "/api/v1/jobs/"):
 """
     result = leafscout(tmp_path, "manage", "shell", "--no-imports", "-c", script, **down)
     assert result.stdout.splitlines() == ["503 True"] * 2
+
+
+def test_a_bucket_that_is_down_is_not_taken_for_a_missing_file(dead_port, monkeypatch):
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    keys = {"access_key": "test", "secret_key": "test", "region_name": "us-east-1"}
+    bucket = BucketStorage(bucket_name="photos", endpoint_url=f"http://127.0.0.1:{dead_port}", **keys)
+    for call in (
+        bucket.open,
+        bucket.exists,
+        bucket.listdir,
+        lambda name: bucket.save(name, ContentFile(b"x")),
+    ):
+        with pytest.raises(StorageDown):
+            call("photo")
