@@ -1,0 +1,67 @@
+"""Something sound to send to each address that takes a body, by the name of its URL."""
+
+import json
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from tests.fixtures.people import PASSWORD
+from tests.fixtures.records import square
+from tests.fixtures.work import upload
+
+NEW_ID = "5b0c7f3e-7d55-4a53-9f0e-3c1a4f6b2d10"
+
+
+def bodies(world):
+    ids = world.ids
+    farm, photos = ids["farm"], [upload(2 * 10**6)]
+    outline = SimpleUploadedFile("plots.geojson", json.dumps(square(20)).encode())
+    passwords = {f"{prefix}password{n}": "a new long phrase" for prefix in ("", "new_") for n in (1, 2)}
+    visit = {"field": ids["field"], "day": "2024-06-03", "inspected": 30}
+    schedule = {"rhythm": "cron", "cron": "30 2 * * 1", "at": "02:00", "weekday": 0, "new_labels": 5}
+    recipe = {"method": "fast", "preset": "tuned", "seed": 0}
+    study = recipe | {"kind": "ablation", "setting": "penalty", "runs": 2, "seeds": 1}
+    shared = {
+        "subjects:new subjects:edit api:subject-list api:subject-detail": {"name": "Oats", "kind": "disease"},
+        "subjects:labels api:label-list": {"name": "mosaic"},
+        "subjects:merge_label api:label-merge": {"into": ids["healthy"]},
+        "datasets:edit api:item-edit": {"action": "remove", "ids": [ids["item"]]},
+        "datasets:settle api:finding-fix api:finding-dismiss": {"kind": "near-duplicate", "everything": True},
+        "datasets:read_again api:import-read-again": {"encoding": "cp850"},
+        "training:upload api:model-list": {"subject": "beans", "files": photos},
+        "training:new_run training:estimate api:retrain api:estimate": recipe,
+        "training:new_schedule training:edit_schedule": schedule | {"time_zone": "UTC"},
+        "api:schedule-list api:schedule-detail": schedule | {"subject": "beans"},
+        "fields:new fields:edit": {"farm": farm, "name": "Plot", "boundary": json.dumps(square())},
+        "api:field-list api:field-detail": {"farm": farm, "name": "Plot", "boundary": square()},
+        "fields:import api:field-import": {"farm": farm, "file": outline},
+        "fields:new_visit fields:edit_visit": visit | {"id": NEW_ID},
+        "api:visit-list api:visit-detail": visit | {"subject": "beans", "affected": {"rust": 3}},
+        "scouting:add_photos api:observation-photos": {"photos": photos},
+        "reviewing:comment api:comments": {"text": "Thank you."},
+        "accounts:new_farm accounts:farm": {"name": "Lakeside", "time_zone": "Africa/Kampala"},
+        "operations:delete_farm api:farm-deletion": {"name": world.farm.name},
+        "operations:status api:backup-plan": {"backups": "daily", "backup_hour": 3, "backups_kept": 2},
+    }
+    return {name: body for names, body in shared.items() for name in names.split()} | {
+        "accounts:sign_in": {"username": "teammate", "password": PASSWORD},
+        "accounts:join": {"username": "newcomer", "first_name": "New", **passwords},
+        "accounts:forgot": {"email": "forgetful@example.org"},
+        "accounts:change_password": {"old_password": PASSWORD, **passwords},
+        "accounts:new_token": {"name": "Script"},
+        "accounts:invite": {"name": "Guest", "role": "scout", "farms": [farm]},
+        "accounts:person": {"role": "scout", "farms": [farm], "is_active": True},
+        "subjects:label": {"name": "rust", "advice": "Rotate."},
+        "subjects:delete": {"name": "Spare"},
+        "training:new_study": study | {"values": "1, 10"},
+        "scouting:edit": {"subject": world.subject.pk, "taken_at": "2024-06-03T10:00", "note": "Spreading"},
+        "api:label-detail": {"advice": "Rotate."},
+        "api:import-list": {"name": "more.zip", "size": 10},
+        "api:import-content": b"PK",
+        "api:study-list": study | {"subject": "beans", "values": [1, 10]},
+        "api:predict": {"photo": photos[0]},
+        "api:observation-list": {"id": NEW_ID, "subject": "beans", "farm": farm, "photos": photos},
+        "api:observation-detail": {"note": "Spreading"},
+        "api:review": {"label": "rust"},
+        "api:reviews-confirm": {"cases": [{"id": str(ids["open_case"]), "seen": ids["state"]}]},
+        "api:reviews-undo": {"reviews": [ids["review"]]},
+    }

@@ -1,0 +1,150 @@
+"""An installation with a row of every kind, most of them on the farm Hillside."""
+
+import json
+from datetime import timedelta
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from mlcore.card import MODEL_FILES
+from mlcore.comparison import Pair, compare
+from mlcore.recipe import Recipe
+from tests.fixtures.cases import bean_subject, decide, fresh, make_case
+from tests.fixtures.datasets import add_items
+from tests.fixtures.models import make_model
+from tests.fixtures.people import make_user
+from tests.fixtures.records import square
+from tests.fixtures.work import jpeg
+from webapp.accounts.models import ApiToken, Farm, Invitation, Role
+from webapp.accounts.people import reset_path
+from webapp.alerts.raising import raise_alerts
+from webapp.datasets import editing
+from webapp.datasets.models import HealthCheck
+from webapp.datasets.versions import freeze
+from webapp.fields.visits import record_visit
+from webapp.jobs.models import Job, State
+from webapp.operations.models import Installation
+from webapp.reviewing.decisions import state_of
+from webapp.scouting.models import Explanation
+from webapp.subjects.models import Subject
+from webapp.training.files import ANSWERS_FILE, ONNX_FILE
+from webapp.training.runs import start_run
+from webapp.training.studies import start_study
+from webapp.training.trials import Verdict, conclude
+
+MARKUP = "<x-typed>"
+
+
+def typed(text):
+    """As a person might type it, if they wanted it run as a formula or drawn as markup."""
+    return f'={text} "{MARKUP}'
+
+
+class World:
+    """`ids` fills the table's paths, and `marks` are what only Hillside's people may be shown."""
+
+    def __init__(self):
+        self.ids, self.last_week = {}, timezone.now() - timedelta(days=7)
+        self.add_people()
+        self.add_subject()
+        self.add_records()
+        self.add_dataset()
+        self.add_training()
+        raise_alerts()
+        self.name(notice=self.people["scout"].notices.first())
+        self.marks = [
+            *("Hillside", "Meadow", "Wilting", "Spray", "Muddy", "Wanjiru", "32.1234"),
+            *(str(self.ids[name]) for name in ("case", "open_case", "visit")),
+            *(f"/observation-photos/{link.pk}/" for link in self.case.photos.all()),
+            *(f"/items/{item.pk}/" for item in self.farm.item_set.all()),
+            *(digest[:12] for digest in self.digests),
+        ]
+
+    def name(self, **rows):
+        self.ids |= {name: row.pk for name, row in rows.items()}
+
+    def add_people(self):
+        self.farm, other = (Farm.objects.create(name=typed(name)) for name in ("Hillside", "Riverside"))
+        scout = make_user("scout", Role.SCOUT, self.farm, first_name=typed("Wanjiru"))
+        users = [
+            scout,
+            make_user("teammate", Role.SCOUT, self.farm),
+            make_user("neighbour", Role.SCOUT, other),
+            make_user("agronomist", Role.AGRONOMIST, first_name=typed("Amina")),
+            make_user("adviser", Role.AGRONOMIST, other, all_farms=False),
+            make_user("admin", Role.ADMIN),
+        ]
+        self.people = {user.username: user for user in users}
+        self.ids["secret"] = Invitation.objects.issue(name=typed("Newcomer"), invited_by=users[-1])
+        self.ids["reset_path"] = reset_path(make_user("forgetful", Role.SCOUT))
+        ApiToken.objects.issue(user=scout, name=typed("Laptop"))
+        job = Job.objects.create(kind="estimate", title=typed("Work"), created_by=scout)
+        self.name(farm=self.farm, person=scout, token=scout.tokens.get(), job=job)
+        self.name(invitation=Invitation.objects.get())
+        Installation.get()
+
+    def add_subject(self):
+        self.subject = subject = bean_subject()
+        subject.name = typed("Beans")
+        subject.save()
+        subject.labels.filter(name="rust").update(
+            display_name=typed("Rust"), advice=typed("Burn"), incidence_threshold=5
+        )
+        self.live, self.rust = make_model(subject), subject.label_named("rust")
+        self.name(label=self.rust, healthy=subject.label_named("healthy"), live=self.live)
+        Subject.objects.create(name="Spare", slug="spare")
+
+    def add_records(self):
+        scout, neighbour, agronomist = (self.people[name] for name in ("scout", "neighbour", "agronomist"))
+        field = self.farm.fields.create(name=typed("Meadow"), boundary=square(32.1234))
+        other_field = neighbour.farms.get().fields.create(name="Bank", boundary=square(40))
+        facts = {"field": field, "note": typed("Wilting"), "taken_at": self.last_week, "audited": True}
+        facts |= {"latitude": 1.005, "longitude": 32.12345, "organ": typed("leaf")}
+        self.case = make_case(self.subject, scout, photos=2, **facts)
+        review = decide(self.case, agronomist, "rust", comment=typed("Spray"), severity=10)
+        self.digests = list(self.case.photos.values_list("photo", flat=True))
+        open_case = make_case(self.subject, scout, "blight", similar=self.digests, **facts)
+        other_case = make_case(
+            self.subject, neighbour, similar=self.digests, field=other_field, taken_at=self.last_week
+        )
+        counts = {"day": self.last_week.date(), "inspected": 50, "affected": {self.rust: 20}}
+        visit, _ = record_visit(scout=scout, subject=self.subject, field=field, note=typed("Muddy"), **counts)
+        explanation = Explanation.objects.create(link=self.case.photos.first(), diagnosis=self.case.diagnosis)
+        self.name(case=self.case, open_case=open_case, other_case=other_case, review=review, visit=visit)
+        self.name(link=explanation.link, map=explanation.maps.create(name="heat", jpeg=jpeg()), field=field)
+        self.name(unvisited_field=self.farm.fields.create(name="Meadow 2"))
+        self.name(unused_label=self.subject.label_named(typed("unused")))
+        self.ids["state"] = state_of(fresh(open_case))
+
+    def add_dataset(self):
+        subject, item = self.subject, self.farm.item_set.first()
+        source = subject.imports.create(name=typed("beans.zip"), finished_at=timezone.now())
+        source.remarks.create(path=typed("notes.txt"), reason="It is no photo.")
+        origin = {"source": source, "path": typed("leaf.jpg")}
+        imported = add_items(subject, "rust", range(10**6, 10**6 + 10), **origin)
+        add_items(subject, "healthy", range(10**6 + 9, 10**6 + 20), **origin)
+        self.version = freeze(subject)
+        HealthCheck.objects.create(subject=subject, finished_at=timezone.now())
+        item.findings.create(kind="near-duplicate", label=self.rust, twin=imported[0])
+        imported[1].findings.create(kind="near-duplicate", label=self.rust, twin=item)
+        edit = editing.set_organ(subject, subject.items.filter(label=self.rust), typed("pod"))
+        job = Job.objects.create(kind="datasets.import", state=State.FAILED, error=typed("Unreadable"))
+        failed = subject.imports.create(name="failed.zip", size=4, received=4, job=job)
+        self.name(item=item, imported_item=imported[0], edit=edit, imported=source, failed_import=failed)
+        self.name(upload=subject.imports.create(name=typed("large.zip"), size=100))
+
+    def add_training(self):
+        subject, model = self.subject, make_model(self.subject, live=False)
+        pairs = [Pair(digest, "field", "rust", "rust", "healthy") for digest in self.digests]
+        conclude(candidate=model, verdict=Verdict(self.live, compare(pairs)), may_go_live=False)
+        answer = {"truth": "rust", "guess": "healthy", "confidence": 0.9, "sure": True}
+        answers = json.dumps([answer | {"digest": digest} for digest in self.digests]).encode()
+        for name, content in {**dict.fromkeys([*MODEL_FILES, ONNX_FILE], b"-"), ANSWERS_FILE: answers}.items():
+            default_storage.save(model.files.name(name), ContentFile(content))
+        asked = {"subject": subject, "recipe": Recipe("fast"), "user": self.people["admin"]}
+        run, study = start_run(**asked), start_study(**asked, kind="search", runs=2)
+        subject.runs.update(version=self.version)
+        subject.studies.update(version=self.version)
+        subject.trained_models.update(version=self.version)
+        self.name(model=model, run=run, study=study, schedule=subject.schedules.create())
