@@ -89,15 +89,21 @@ def crash(visitor, method, address, body, headers):
 @pytest.mark.parametrize("part", ["pages", "api"])
 def test_junk_gives_no_server_error(world, part):
     visitors = {person: Visitor(world, person) for person in ("admin", "scout")}
-    schema, draw, faults = visitors["admin"].send("GET", "/api/v1/schema/").response.data, random.Random(0), []
+    schema, draw, faults = (
+        visitors["admin"].send("GET", "/api/v1/schema/").response.data,
+        random.Random(0),
+        [],
+    )
     for call in (call for call in CALLS if call.is_api == (part == "api") and "schema" not in call.path):
         visitor = visitors["admin" if call.lets_in("admin") else "scout"]
         visitor.schema = schema
         for address, body, headers in spoilt(visitor, call):
             if draw.random() < SHARE and (fault := crash(visitor, call.method, address, body, headers)):
-                changed = body if isinstance(body, bytes) else [
-                    (k, v) for k, v in body.items() if v is not visitor.body(call).get(k, ...)
-                ]
+                changed = (
+                    body
+                    if isinstance(body, bytes)
+                    else [(k, v) for k, v in body.items() if v is not visitor.body(call).get(k, ...)]
+                )
                 faults.append(f"{fault} | {call.method} {address:.80} {changed!a:.60}")
     assert not faults, "\n".join(faults)
 

@@ -140,7 +140,10 @@ class World:
         conclude(candidate=model, verdict=Verdict(self.live, compare(pairs)), may_go_live=False)
         answer = {"truth": "rust", "guess": "healthy", "confidence": 0.9, "sure": True}
         answers = json.dumps([answer | {"digest": digest} for digest in self.digests]).encode()
-        for name, content in {**dict.fromkeys([*MODEL_FILES, ONNX_FILE], b"-"), ANSWERS_FILE: answers}.items():
+        for name, content in {
+            **dict.fromkeys([*MODEL_FILES, ONNX_FILE], b"-"),
+            ANSWERS_FILE: answers,
+        }.items():
             default_storage.save(model.files.name(name), ContentFile(content))
         asked = {"subject": subject, "recipe": Recipe("fast"), "user": self.people["admin"]}
         run, study = start_run(**asked), start_study(**asked, kind="search", runs=2)

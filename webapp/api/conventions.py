@@ -1,15 +1,49 @@
-"""How every endpoint answers."""
+"""How every endpoint reads and answers."""
 
-from collections.abc import Iterable
-from typing import Any
+import re
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
 
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from mlcore.errors import Refusal
+
+MAX_DEPTH = 32
+TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} deep."
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class StorableJSON(JSONParser):
+    """Refuses what JSON allows and a database does not, so that no serializer has to think of it."""
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        try:
+            document = super().parse(stream, media_type, parser_context)
+        except RecursionError:
+            raise ParseError(TOO_DEEP) from None
+        if not isinstance(document, dict):
+            raise ParseError("The JSON must be an object.")
+        check_storable(document)
+        return document
+
+
+def check_storable(value: Any, depth: int = 0) -> None:
+    if isinstance(value, dict | list):
+        if depth == MAX_DEPTH:
+            raise ParseError(TOO_DEEP)
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            check_storable(part, depth + 1)
+    elif isinstance(value, str) and UNSTORABLE.search(value):
+        raise ParseError("A text holds a NUL or half of a surrogate pair.")
+    elif isinstance(value, int | float) and abs(value) >= 2**63:
+        raise ParseError("A number is too large.")
 
 
 class AnyAccept(DefaultContentNegotiation):

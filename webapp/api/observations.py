@@ -10,7 +10,7 @@ from rest_framework import viewsets
 from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.pagination import CursorPagination
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -21,6 +21,7 @@ from webapp.accounts.models import User
 from webapp.api import observation_photos, predictions
 from webapp.api import observation_serializers as shapes
 from webapp.api.access import caller
+from webapp.api.conventions import StorableJSON
 from webapp.scouting import editing
 from webapp.scouting.explaining import similar_photos
 from webapp.scouting.filters import ObservationFilter
@@ -60,7 +61,7 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
     serializer_class = shapes.ObservationSerializer
     filterset_class = ListFilter
     pagination_class = NewestFirst
-    parser_classes = [JSONParser, MultiPartParser]
+    parser_classes = [StorableJSON, MultiPartParser]
     lookup_value_regex = "[0-9a-fA-F-]{32,36}"
 
     def get_queryset(self) -> QuerySet[Observation]:

@@ -12,6 +12,7 @@ from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.datasets import reviewed
 from webapp.datasets.models import Item
+from webapp.notices.models import Notice
 from webapp.photos.storing import release_photos
 from webapp.scouting.diagnosing import Priority, diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source, Urgency
@@ -123,5 +124,7 @@ def delete_observation(*, observation: Observation, editor: User) -> None:
     reviewed.drop_observation(observation.pk)
     DeletedObservation.objects.create(pk=observation.pk, scout_id=observation.scout_id)
     audit(editor, "delete observation", f"{observation.pk}: {observation}, {observation.farm}")
+    # Notices quote its comments.
+    Notice.objects.filter(url__endswith=f"/{observation.pk}/").delete()
     observation.delete()
     release_photos(digests)
