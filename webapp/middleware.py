@@ -108,6 +108,7 @@ class SignInRequired(LoginRequiredMiddleware):
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if page := request.headers.get("HX-Current-URL"):
-            query = urlencode({"next": urlsplit(page).path})
-            return HttpResponseClientRedirect(f"{resolve_url(settings.LOGIN_URL)}?{query}")
+            with suppress(ValueError):
+                query = urlencode({"next": urlsplit(page).path})
+                return HttpResponseClientRedirect(f"{resolve_url(settings.LOGIN_URL)}?{query}")
         return super().handle_no_permission(request, view_func)

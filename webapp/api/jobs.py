@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from webapp.api.access import caller
+from webapp.api.access import IsAdmin, caller
 from webapp.jobs.models import Job
 from webapp.jobs.sending import retry
 
@@ -46,7 +46,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
         return self.retrieve(request)
 
     @extend_schema(request=None)
-    @action(["post"], detail=True)
+    @action(["post"], detail=True, permission_classes=[IsAdmin])
     def retry(self, request: Request, pk: str) -> Response:
         retry(self.get_object())
         return self.retrieve(request)

@@ -37,6 +37,7 @@ def cancel(request: UserRequest, pk: int) -> HttpResponse:
     return card(request, pk)
 
 
+@admins_only
 @require_POST
 def retry(request: UserRequest, pk: int) -> HttpResponse:
     sending.retry(find_job(request, pk))
