@@ -46,6 +46,8 @@ def faults_of(call, person, answer):
         yield f"gave {answer.status}, not {expected}: {answer.content[:200] if call.is_api else ''}"
     if not call.lets_in(person) and answer.written:
         yield f"was refused, yet wrote to {answer.written}"
+    if call.method != "GET" and call.lets_in(person) and not answer.written and call.writes != "nothing":
+        yield "did nothing, so its body is not sound"
     if call.method == "GET" and (written := answer.written - set(call.writes.split(","))):
         yield f"wrote to {written}"
     if "html" in answer.response.get("Content-Type", "") and MARKUP in answer.text:
