@@ -1,7 +1,7 @@
 """How every endpoint reads and answers."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 from rest_framework.exceptions import ParseError
@@ -30,20 +30,23 @@ class StorableJSON(JSONParser):
             raise ParseError(TOO_DEEP) from None
         if not isinstance(document, dict):
             raise ParseError("The JSON must be an object.")
-        check_storable(document)
+        for name, value in document.items():
+            if fault := next(faults_in([name, value]), None):
+                raise ParseError(f"{name!a:.100}: {fault}")
         return document
 
 
-def check_storable(value: Any, depth: int = 0) -> None:
+def faults_in(value: Any, depth: int = 0) -> Iterator[str]:
     if isinstance(value, dict | list):
         if depth == MAX_DEPTH:
-            raise ParseError(TOO_DEEP)
+            yield TOO_DEEP
+            return
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
-            check_storable(part, depth + 1)
+            yield from faults_in(part, depth + 1)
     elif isinstance(value, str) and UNSTORABLE.search(value):
-        raise ParseError("A text holds a NUL or half of a surrogate pair.")
+        yield "Null characters and lone surrogates are not allowed."
     elif isinstance(value, int | float) and abs(value) >= 2**63:
-        raise ParseError("A number is too large.")
+        yield "A number is too large."
 
 
 class AnyAccept(DefaultContentNegotiation):
