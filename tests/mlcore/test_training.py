@@ -1,6 +1,8 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+import onnxruntime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from mlcore import assembly, embedding
 from mlcore.card import MODEL_FILES, ModelCard
 from mlcore.errors import DatasetError, TrainingError
 from mlcore.evaluation import evaluate
+from mlcore.export import export_onnx
 from mlcore.model import Model
 from mlcore.progress import Progress
 from mlcore.recipe import Recipe
@@ -125,6 +128,20 @@ def test_an_orientation_model_gives_the_turn_to_upright(tmp_path):
     train(samples, tmp_path, Recipe("fast", kind="orientation", angles={"askew": 180}))
     answers = Model.load(tmp_path).predict([sample_of(arrow(angle, 5)) for angle in angles.values()])
     assert [answer.as_json()["turn"] for answer in answers] == [0, 270, 180]
+
+
+def test_a_whole_network_gets_validation_photos_and_exports_with_its_turn(tmp_path, capfd):
+    samples = [sample_of(arrow(angle, seed), str(angle)) for angle in (0, 90) for seed in range(0, 12, 2)]
+    recipe = Recipe("succulent-m1", kind="orientation", settings={"epochs": 2})
+    assert train(samples, tmp_path, recipe).scores.source == "validation"
+    model, photo = Model.load(tmp_path), arrow(90, 5)
+    export_onnx(model, tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    label, confidence, _, _, turn = session.run(None, {"photo": np.asarray(photo)})
+    expected = model.predict([sample_of(photo)])[0]
+    assert (label, turn) == (expected.label, expected.turn)
+    assert confidence == pytest.approx(expected.confidence, abs=0.02)
+    assert "onnxruntime" not in capfd.readouterr().err
 
 
 @given(st.lists(st.integers(5, 40), min_size=2, max_size=4), st.integers(1, 2))
