@@ -16,6 +16,7 @@ from mlcore.embedding import batched
 from mlcore.errors import TrainingError
 from mlcore.evaluation import Evaluation, Result
 from mlcore.familiarity import Known, distances, strangeness
+from mlcore.language import gettext as _
 from mlcore.methods.base import Classifier, Fitted, Reading, Run
 from mlcore.model import CHUNK, Look, Model, decide, stack
 from mlcore.recipe import Recipe
@@ -36,7 +37,9 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
     references = spread_over_labels(fitted.known)
     features = read_features(fitted.classifier, [*references, *held_out], run)
     if not (logits.isfinite().all() and all(np.isfinite(row).all() for row in features.values())):
-        raise TrainingError("The run diverged: the model's scores are not numbers. Lower the learning rate.")
+        raise TrainingError(
+            _("The run diverged: the model's scores are not numbers. Lower the learning rate.")
+        )
     digests = [sample.digest for sample in references]
     known = Known(digests, stack([features[digest] for digest in digests]), fitted.classifier.cuts)
     apart = held_out_distances(known, references, held_out, features)
@@ -82,12 +85,14 @@ def spread_over_labels(samples: Sequence[Sample]) -> list[Sample]:
 
 def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -> dict[str, np.ndarray]:
     unique = list({sample.digest: sample for sample in samples}.values())
-    run.progress.stage("Calibrating", len(unique))
+    run.progress.stage(_("Calibrating"), len(unique))
     features = {}
     for chunk in batched(unique, CHUNK):
         for sample, reading in zip(chunk, classifier.read(chunk, run.cache, run.progress), strict=True):
             if not isinstance(reading, Reading):
-                raise TrainingError(f"A photo changed or vanished during the run. {reading}")
+                raise TrainingError(
+                    _("A photo changed or vanished during the run. {reading}").format(reading=reading)
+                )
             features[sample.digest] = reading.features
     return features
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from mlcore.cache import NO_CACHE, VectorCache
 from mlcore.datasets.labels import label_key
 from mlcore.errors import DatasetError
+from mlcore.language import gettext as _
 from mlcore.model import Model
 from mlcore.predictions import Prediction
 from mlcore.progress import SILENT, Progress
@@ -37,13 +38,17 @@ def evaluate(
     unseen = [sample for sample in samples if sample.digest not in model.trained_on]
     trained_on = len(samples) - len(unseen)
     if not unseen:
-        raise DatasetError(f"There is nothing to score: the model was trained on all {trained_on} photos.")
+        raise DatasetError(
+            _("There is nothing to score: the model was trained on all {trained_on} photos.").format(
+                trained_on=trained_on
+            )
+        )
     scored = match_labels(model, unseen, progress)
-    progress.stage("Scoring", len(scored))
+    progress.stage(_("Scoring"), len(scored))
     answers = zip(scored, model.predict(scored, cache, progress), strict=True)
     results = [Result(sample, answer) for sample, answer in answers if isinstance(answer, Prediction)]
     if not results:
-        raise DatasetError("There is nothing to score: none of the photos can be read.")
+        raise DatasetError(_("There is nothing to score: none of the photos can be read."))
     return Evaluation.of(results, trained_on=trained_on, unreadable=len(scored) - len(results))
 
 
@@ -57,9 +62,17 @@ def match_labels(model: Model, samples: Sequence[Sample], progress: Progress) ->
     }
     unknown = sorted(set(names.values()).difference(card.labels, card.left_out))
     if set(names.values()).isdisjoint(card.labels):
-        raise DatasetError(f"No photo to score has one of the model's labels: {', '.join(card.labels)}.")
+        raise DatasetError(
+            _("No photo to score has one of the model's labels: {labels}.").format(
+                labels=", ".join(card.labels)
+            )
+        )
     if unknown:
-        progress.notice(f"The model does not know {', '.join(unknown)}; those photos count as errors.")
+        progress.notice(
+            _("The model does not know {labels}; those photos count as errors.").format(
+                labels=", ".join(unknown)
+            )
+        )
     return [
         replace(each, label=names[each.label]) for each in samples if names[each.label] not in card.left_out
     ]

@@ -7,17 +7,18 @@ import numpy as np
 from PIL import Image
 
 from mlcore.errors import ModelError
+from mlcore.language import gettext_noop
 from mlcore.model import Model
 
 LONGEST_SIDE = 768
 TILE_GAP = 4
 TITLES = {
-    "heat": "What speaks for the label",
-    "feature maps": "The strongest feature maps",
-    "feature sum": "The sum of the feature maps",
-    "macro": "What the macro branch responds to",
-    "micro": "What the micro branch responds to",
-    "fusion": "What their fusion responds to",
+    "heat": gettext_noop("What speaks for the label"),
+    "feature maps": gettext_noop("The strongest feature maps"),
+    "feature sum": gettext_noop("The sum of the feature maps"),
+    "macro": gettext_noop("What the macro branch responds to"),
+    "micro": gettext_noop("What the micro branch responds to"),
+    "fusion": gettext_noop("What their fusion responds to"),
 }
 """A caption for each picture that `explain` may give."""
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 
 DIRECTIONS = {"up": 0, "upright": 0, "right": 90, "down": 180, "inverted": 180, "left": 270}
 # A hyphen after a letter joins words, as in "rot-90"; elsewhere it is a sign.
@@ -29,6 +30,8 @@ def named_angle(label: str) -> int:
     if len(directions) == 1 and not degrees:
         return directions.pop()
     raise TrainingError(
-        f"The label {label!r} does not say how far its objects are turned: give it an angle, or name it "
-        "up, right, down, left or a number of degrees clockwise from upright."
+        _(
+            "The label {label!r} does not say how far its objects are turned: give it an angle, or "
+            "name it up, right, down, left or a number of degrees clockwise from upright."
+        ).format(label=label)
     )

@@ -93,7 +93,7 @@ def check_size(size: int) -> None:
 def too_many_pixels() -> PhotoError:
     return PhotoError(
         _("The photo is over the size limit of {limit:g} megapixels.").format(
-            limit=limits.MAX_PHOTO_PIXELS / 1000000.0
+            limit=limits.MAX_PHOTO_PIXELS / 1e6
         )
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 
 ADVISED_PHOTOS = 10
 """What to ask of users for each label. Some of these are held out to score the model."""
@@ -18,22 +19,33 @@ def check_counts(counts: Mapping[str, int]) -> list[str]:
         return ready
     if not counts:
         raise TrainingError(
-            f"There are no photos to train on: add {ADVISED_PHOTOS} each of two labels or more."
+            _("There are no photos to train on: add {enough} each of two labels or more.").format(
+                enough=ADVISED_PHOTOS
+            )
         )
     if len(counts) == 1:
         raise TrainingError(
-            f"There is only one label, {next(iter(counts))}, and a model needs at least two to tell apart: "
-            f"add {ADVISED_PHOTOS} photos of another, such as healthy plants."
+            _(
+                "There is only one label, {label}, and a model needs at least two to tell apart: add "
+                "{enough} photos of another, such as healthy plants."
+            ).format(label=next(iter(counts)), enough=ADVISED_PHOTOS)
         )
     thin = {label: count for label, count in counts.items() if label not in ready}
     raise TrainingError(
-        f"Too few photos to train on: {list_counts(thin)}. "
-        f"Add photos until at least two labels have {ADVISED_PHOTOS} each."
+        _(
+            "Too few photos to train on: {counts}. Add photos until at least two labels have {enough} each."
+        ).format(counts=list_counts(thin), enough=ADVISED_PHOTOS)
     )
 
 
 def list_counts(counts: Mapping[str, int]) -> str:
     """Such as "rust has 4, blight has 2", fullest first."""
     ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-    text = ", ".join(f"{label} has {count}" for label, count in ranked[:NAMED_LABELS])
-    return text if len(ranked) <= NAMED_LABELS else f"{text} and {len(ranked) - NAMED_LABELS} more labels"
+    text = ", ".join(
+        _("{label} has {count}").format(label=label, count=count) for label, count in ranked[:NAMED_LABELS]
+    )
+    return (
+        text
+        if len(ranked) <= NAMED_LABELS
+        else _("{text} and {count} more labels").format(text=text, count=len(ranked) - NAMED_LABELS)
+    )

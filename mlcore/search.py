@@ -8,6 +8,7 @@ from typing import Any
 from mlcore.catalogue import find_method
 from mlcore.catalogue.networks.common import LoopSettings
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 
 MOST_RUNS = 50
 SPREAD = 4
@@ -45,10 +46,18 @@ def ablation(
     """`changes` with one setting at each value in turn. Values may be text; none means those suggested."""
     entry = find_method(method)
     values = values or suggested_values(method).get(setting, [])
-    check_count(len(values), f"Give from 2 to {MOST_RUNS} different values of {setting} to compare.")
+    check_count(
+        len(values),
+        _("Give from 2 to {limit} different values of {setting} to compare.").format(
+            limit=MOST_RUNS, setting=setting
+        ),
+    )
     typed = [getattr(entry.configure(preset, {**changes, setting: value}), setting) for value in values]
     distinct = list(dict.fromkeys(typed))
-    check_count(len(distinct), f"The values of {setting} are all the same; give at least two.")
+    check_count(
+        len(distinct),
+        _("The values of {setting} are all the same; give at least two.").format(setting=setting),
+    )
     return [{**changes, setting: value} for value in distinct]
 
 
@@ -56,7 +65,7 @@ def random_search(
     method: str, preset: str, changes: Mapping[str, Any], runs: int, seed: int = 0
 ) -> list[Changes]:
     """The preset first, then draws around it, all different. Settings in `changes` stay as they are."""
-    check_count(runs, f"A search has from 2 to {MOST_RUNS} runs.")
+    check_count(runs, _("A search has from 2 to {limit} runs.").format(limit=MOST_RUNS))
     start = find_method(method).configure(preset, changes)
     free = {
         name: schema
@@ -66,10 +75,10 @@ def random_search(
         and (choices(schema) or "maximum" in schema)
     }
     if not free:
-        raise TrainingError(f"{method} has no setting left to search.")
+        raise TrainingError(_("{method} has no setting left to search.").format(method=method))
     draw = random.Random(seed)
     found = [{name: getattr(start, name) for name in free}]
-    for _ in range(20 * runs):
+    for _draw in range(20 * runs):
         drawn = {name: drawn_value(schema, getattr(start, name), draw) for name, schema in free.items()}
         if drawn not in found and len(found) < runs:
             found.append(drawn)

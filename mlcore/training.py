@@ -15,6 +15,7 @@ from mlcore.catalogue import find_method
 from mlcore.destination import replacing
 from mlcore.errors import TrainingError
 from mlcore.evaluation import Evaluation, evaluate
+from mlcore.language import gettext as _
 from mlcore.methods.base import Blueprint, Run
 from mlcore.orientation import label_angles
 from mlcore.progress import SILENT, Progress
@@ -76,8 +77,9 @@ def choose_labels(samples: Sequence[Sample], progress: Progress) -> tuple[list[s
     left_out = {label: counts[label] for label in sorted(counts.keys() - set(labels))}
     if left_out:
         progress.notice(
-            f"Left out for too few training photos: {list_counts(left_out)}. "
-            f"A label with {ADVISED_PHOTOS} photos is included."
+            _(
+                "Left out for too few training photos: {counts}. A label with {enough} photos is included."
+            ).format(counts=list_counts(left_out), enough=ADVISED_PHOTOS)
         )
     return labels, left_out
 
@@ -99,7 +101,7 @@ def set_aside(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[
             taken += groups[name]
     if not aside:
         raise TrainingError(
-            "Each label's photos show one plant, which leaves none to validate on: add others."
+            _("Each label's photos show one plant, which leaves none to validate on: add others.")
         )
     return (
         [sample for sample in samples if (sample.group or sample.digest) not in aside],

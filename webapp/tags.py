@@ -22,6 +22,12 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 
 @register.filter
+def translated(text: str) -> str:
+    """For mlcore's constants. The translate tag would miss those that hold a percent sign."""
+    return _(text)
+
+
+@register.filter
 def duration(seconds: float) -> str:
     """A rough length of time, in its most telling unit."""
     if seconds < 90:

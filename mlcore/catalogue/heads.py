@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from mlcore.catalogue.entry import Method, Settings
+from mlcore.language import gettext_noop
 
 
 class HeadSettings(Settings):
@@ -10,21 +11,25 @@ class HeadSettings(Settings):
         default=0,
         ge=0,
         le=100,
-        description="How strongly the head's weights are held back; 0 chooses by cross-validation.",
+        description=gettext_noop(
+            "How strongly the head's weights are held back; 0 chooses by cross-validation."
+        ),
     )
 
 
 METHODS = [
     Method(
         "standard",
-        "The best choice for most subjects: accurate from ten photos a label, and retrains in seconds.",
+        gettext_noop(
+            "The best choice for most subjects: accurate from ten photos a label, and retrains in seconds."
+        ),
         "mlcore.methods.heads",
         HeadSettings,
         whole_network=False,
     ),
     Method(
         "fast",
-        "For small servers: several times quicker than standard, with a few more errors.",
+        gettext_noop("For small servers: several times quicker than standard, with a few more errors."),
         "mlcore.methods.heads",
         HeadSettings,
         whole_network=False,

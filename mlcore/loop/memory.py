@@ -9,9 +9,11 @@ from torch import Tensor
 
 from mlcore import devices
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 from mlcore.nets.base import Network
 
-ADVICE = "Lower batch_size or choose a smaller network."
+ADVICE = gettext_noop("Lower batch_size or choose a smaller network.")
 COPIES_OF_WEIGHTS = 4
 """Gradients, two moments and the best weights."""
 
@@ -23,7 +25,7 @@ def explained_memory_errors() -> Iterator[None]:
     except (MemoryError, RuntimeError) as error:
         # torch's CPU allocator raises a plain RuntimeError.
         if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
-            raise TrainingError(f"Training ran out of memory. {ADVICE}") from error
+            raise TrainingError(_("Training ran out of memory. {advice}").format(advice=_(ADVICE))) from error
         raise
 
 
@@ -37,7 +39,9 @@ def check_memory(network: Network, batch_size: int) -> None:
     )
     if needed > (free := psutil.virtual_memory().available):
         raise TrainingError(
-            f"Training needs {needed / 1e9:.1f} GB of memory; {free / 1e9:.1f} GB is free. {ADVICE}"
+            _("Training needs {needed:.1f} GB of memory; {free:.1f} GB is free. {advice}").format(
+                needed=needed / 1e9, free=free / 1e9, advice=_(ADVICE)
+            )
         )
 
 

@@ -16,6 +16,7 @@ from mlcore import background, devices
 from mlcore.cache import VectorCache
 from mlcore.embedding import batched
 from mlcore.errors import PhotoError, TrainingError
+from mlcore.language import gettext as _
 from mlcore.methods.base import Run
 from mlcore.samples import Sample
 from mlcore.views import read_pixels, squeeze
@@ -95,7 +96,7 @@ class Photos:
 
 
 def load_photos(run: Run, samples: Sequence[Sample], preparation: Preparation) -> Photos:
-    run.progress.stage("Preparing photos", len(samples))
+    run.progress.stage(_("Preparing photos"), len(samples))
     pixels = allocate((len(samples), preparation.side, preparation.side, 3), run)
     squares = (square for chunk in preparation.chunks(samples, run.cache) for square in chunk)
     kept: list[Sample] = []
@@ -105,9 +106,11 @@ def load_photos(run: Run, samples: Sequence[Sample], preparation: Preparation) -
             kept.append(sample)
         run.progress.advance()
     if not kept:
-        raise TrainingError("None of the training or validation photos can be read.")
+        raise TrainingError(_("None of the training or validation photos can be read."))
     if len(kept) < len(samples):
-        run.progress.notice(f"Photos left out because they cannot be read: {len(samples) - len(kept)}.")
+        run.progress.notice(
+            _("Photos left out because they cannot be read: {count}.").format(count=len(samples) - len(kept))
+        )
     tensor = torch.from_numpy(pixels[: len(kept)])
     if devices.device().type == "cuda" and pixels.nbytes < MEMORY_SHARE * torch.cuda.mem_get_info()[0]:
         tensor = tensor.to(devices.device())

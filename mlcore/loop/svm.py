@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 from torch import Tensor
 
 from mlcore import devices
+from mlcore.language import gettext as _
 from mlcore.loop.pixels import Photos
 from mlcore.loop.steps import place
 from mlcore.loop.timing import seconds
@@ -27,7 +28,7 @@ def fit_svm(network: LinearNetwork, trainer: Trainer, passes: int) -> None:
     progress, labels = trainer.run.progress, len(trainer.run.blueprint.labels)
     place(network).eval()
     rows = balanced_rows(trainer.train.targets, trainer.seed("svm"))
-    progress.stage("Fitting the SVM", len(rows) + len(trainer.validation) + len(PENALTIES) * labels)
+    progress.stage(_("Fitting the SVM"), len(rows) + len(trainer.validation) + len(PENALTIES) * labels)
 
     def features_of(photos: Photos, rows: Tensor) -> Tensor:
         features = torch.empty(len(rows), network.head.in_features)

@@ -11,6 +11,7 @@ from torch import Tensor
 from mlcore import devices
 from mlcore.catalogue.networks.common import LoopSettings
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 from mlcore.loop.checkpoints import Checkpoint, Standing, weights_of
 from mlcore.loop.initialisation import initialise
 from mlcore.loop.memory import check_memory
@@ -52,7 +53,9 @@ class Trainer:
         checkpoint = Checkpoint(self.checkpoint_path(settings), network, stepper.optimizer)
         checkpoint.resume()
         if step := checkpoint.standing.step:
-            self.run.progress.notice(f"Resumed from a checkpoint at step {self.steps_done + step}.")
+            self.run.progress.notice(
+                _("Resumed from a checkpoint at step {step}.").format(step=self.steps_done + step)
+            )
         if not checkpoint.standing.finished:
             check_memory(network, min(settings.batch_size, len(self.train) * settings.views))
             self.learn(stepper, checkpoint)
@@ -66,7 +69,7 @@ class Trainer:
         settings, stage, standing = stepper.settings, stepper.stage, checkpoint.standing
         rows = torch.arange(len(self.train)) if stage.rows is None else torch.tensor(stage.rows)
         epoch_steps, steps = stage.length(len(rows), settings)
-        self.run.progress.stage(stage.name, steps)
+        self.run.progress.stage(_(stage.name), steps)
         self.run.progress.advance(standing.step)
         batches: list[Tensor] = []
         recent: list[Tensor] = []
@@ -111,7 +114,9 @@ class Trainer:
         for name, value in values.items():
             if not value < (DIVERGED_LOSS if name == "loss" else math.inf):
                 raise TrainingError(
-                    f"Training diverged: the loss was {value:.3g} at step {step}. Lower learning_rate."
+                    _(
+                        "Training diverged: the loss was {loss:.3g} at step {step}. Lower learning_rate."
+                    ).format(loss=value, step=step)
                 )
         self.run.progress.record(step, **values)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mlcore.catalogue.networks.settings import FusionSettings
+from mlcore.language import gettext as _
 from mlcore.loop.augmentation import THREE_SCALES
 from mlcore.loop.method import NetworkMethod, settings_of
 from mlcore.loop.steps import Stage
@@ -43,8 +44,8 @@ class TwoStages(NetworkMethod):
             crops = replace(augmentation, zooms=augmentation.zooms[1:] or augmentation.zooms)
             frames = replace(augmentation, zooms=augmentation.zooms[:1])
         return [
-            Stage(crops, "Training the micro branch", close_ups, [network.macro], 1 - share),
-            Stage(frames, "Training the macro branch", wholes, [network.stem, network.micro], share),
+            Stage(crops, _("Training the micro branch"), close_ups, [network.macro], 1 - share),
+            Stage(frames, _("Training the macro branch"), wholes, [network.stem, network.micro], share),
         ]
 
 

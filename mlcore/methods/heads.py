@@ -17,6 +17,7 @@ from mlcore.cache import VectorCache
 from mlcore.catalogue.heads import HeadSettings
 from mlcore.embedding import Answer, as_batch, embed
 from mlcore.errors import PhotoError
+from mlcore.language import gettext as _
 from mlcore.methods.base import Blueprint, Classifier, Fitted, Reading, Run
 from mlcore.progress import SILENT, Progress
 from mlcore.readiness import check_counts
@@ -113,17 +114,19 @@ def fit(run: Run) -> Fitted:
     """Validation photos are learnt from too, since every photo gets a held-out score anyway."""
     backbone, labels = BACKBONES[run.blueprint.method], run.blueprint.labels
     samples = [*run.train, *run.validation]
-    run.progress.stage("Reading photos", len(samples))
+    run.progress.stage(_("Reading photos"), len(samples))
     rows = readable(samples, embed(samples, run.cache, run.progress, backbone))
     known = [sample for sample, _ in rows]
     if len(known) < len(samples):
-        run.progress.notice(f"Photos left out because they cannot be read: {len(samples) - len(known)}.")
+        run.progress.notice(
+            _("Photos left out because they cannot be read: {count}.").format(count=len(samples) - len(known))
+        )
         check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in known))
     if len(known) <= FEW_PHOTOS * len(labels) and run.blueprint.kind != "orientation":
-        run.progress.stage("Making the most of few photos", len(known) * len(VARIATIONS))
+        run.progress.stage(_("Making the most of few photos"), len(known) * len(VARIATIONS))
         for view in VARIATIONS:
             rows += readable(known, embed(known, run.cache, run.progress, backbone, view))
-    run.progress.stage("Fitting", 0)
+    run.progress.stage(_("Fitting"), 0)
     numbers = {label: number for number, label in enumerate(labels)}
     ridge = fit_ridge(
         torch.from_numpy(np.stack([vector for _, vector in rows])),

@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image, ImageFilter
 from PIL.ImageStat import Stat
 
+from mlcore.language import gettext_noop
+
 
 def salt_and_pepper(image: Image.Image, percent: float, draw: np.random.Generator) -> Image.Image:
     pixels = np.array(image)
@@ -47,8 +49,29 @@ class Change(NamedTuple):
 
 
 CHANGES = (
-    Change("noise", "% of pixels turned black or white", salt_and_pepper, 0, (1, 5, 10)),
-    Change("blur", "radius, % of the shorter side", blur, 0, (0.5, 1, 2)),
-    Change("tilt", "degrees", tilt, 0, (10, 20, 30, 40)),
-    Change("size", "% of the frame's width", shrink, 100, (75, 50, 25)),
+    Change(
+        gettext_noop("noise"),
+        # xgettext:no-python-format
+        gettext_noop("% of pixels turned black or white"),
+        salt_and_pepper,
+        0,
+        (1, 5, 10),
+    ),
+    Change(
+        gettext_noop("blur"),
+        # xgettext:no-python-format
+        gettext_noop("radius, % of the shorter side"),
+        blur,
+        0,
+        (0.5, 1, 2),
+    ),
+    Change(gettext_noop("tilt"), gettext_noop("degrees"), tilt, 0, (10, 20, 30, 40)),
+    Change(
+        gettext_noop("size"),
+        # xgettext:no-python-format
+        gettext_noop("% of the frame's width"),
+        shrink,
+        100,
+        (75, 50, 25),
+    ),
 )

@@ -12,6 +12,7 @@ from PIL import Image
 from mlcore.embedding import batched
 from mlcore.errors import DatasetError, PhotoError
 from mlcore.evaluation import Result
+from mlcore.language import gettext as _
 from mlcore.model import Model
 from mlcore.photos import read_photo
 from mlcore.predictions import Prediction
@@ -32,7 +33,7 @@ def robustness(model: Model, samples: Sequence[Sample], progress: Progress = SIL
     """
     chosen = sorted(samples, key=lambda sample: sample.digest)[:MOST_PHOTOS]
     levels = {change: levels_for(change, model) for change in CHANGES}
-    progress.stage("Testing robustness", len(chosen) * (1 + sum(map(len, levels.values()))))
+    progress.stage(_("Testing robustness"), len(chosen) * (1 + sum(map(len, levels.values()))))
     results = defaultdict(list)
     for chunk in batched(chosen, 4):
         versions = [version for sample in chunk for version in versions_of(sample, levels)]
@@ -42,7 +43,7 @@ def robustness(model: Model, samples: Sequence[Sample], progress: Progress = SIL
                 # Without its opener the result holds no pixels.
                 results[key].append(Result(replace(sample, open=io.BytesIO), answer))
     if not results:
-        raise DatasetError("There is nothing to study: none of the photos can be read.")
+        raise DatasetError(_("There is nothing to study: none of the photos can be read."))
     return [
         {
             "change": change.name,

@@ -9,6 +9,7 @@ import zipfile
 import openpyxl
 import pytest
 from django.test import Client
+from django.urls import reverse
 from django.utils import translation
 from pypdf import PdfReader
 
@@ -177,3 +178,8 @@ def test_chinese_survives_every_export(records, admin, api):
     pdf = client.get("/api/v1/report.pdf", {"since": MONDAY, "until": MONDAY}).content
     text = "".join(page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages)
     assert all(part in text for part in ("北坡", "角斑病", NAME, ADVICE, "发病率", "2024年6月3日"))
+
+
+def test_methods_and_their_settings_are_described_in_chinese(records, admin, web):
+    page = web(in_chinese(admin)).get(reverse("training:new_run", args=["beans"])).text
+    assert "适合大多数识别对象" in page and "由交叉验证选择" in page

@@ -23,7 +23,7 @@ def setting_field(name: str, schema: Mapping[str, Any], initial: object) -> form
     """Left empty, it keeps the preset's value. The catalogue has the last word on what is valid."""
     common: dict[str, Any] = {
         "label": name.replace("_", " ").capitalize(),
-        "help_text": schema.get("description", ""),
+        "help_text": _(schema.get("description", "")),
         "initial": initial,
         "required": False,
     }

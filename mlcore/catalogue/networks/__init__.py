@@ -5,6 +5,7 @@ from typing import Any
 from mlcore.catalogue.entry import Method, Settings
 from mlcore.catalogue.networks import settings
 from mlcore.catalogue.networks.common import PUBLISHED
+from mlcore.language import gettext_noop
 
 
 def entry(name: str, purpose: str, module: str, kind: type[Settings], paper: dict[str, Any]) -> Method:
@@ -39,84 +40,88 @@ FUSION = PUBLISHED | {"optimizer": "sgd", "learning_rate": 0.01, "batch_size": 3
 METHODS = [
     entry(
         "finetune",
-        "Retrains any timm network whole. Slow; try it when standard is not accurate enough.",
+        gettext_noop("Retrains any timm network whole. Slow; try it when standard is not accurate enough."),
         "finetune",
         settings.FinetuneSettings,
         FUSION | {"initialisation": "scratch", "network": "densenet121"},
     ),
     entry(
         "succulent-m1",
-        "A published two-layer network for similar varieties; the smaller of a pair.",
+        gettext_noop("A published two-layer network for similar varieties; the smaller of a pair."),
         "succulent",
         settings.SucculentSettings,
         SUCCULENT | {"learning_rate": 1e-4},
     ),
     entry(
         "succulent-m2",
-        "A published four-layer network for telling similar varieties apart.",
+        gettext_noop("A published four-layer network for telling similar varieties apart."),
         "succulent",
         settings.SucculentSettings,
         SUCCULENT | {"learning_rate": 1e-3},
     ),
     entry(
         "e-capsnet",
-        "A published capsule network for tree species, from one leaf on a plain background.",
+        gettext_noop("A published capsule network for tree species, from one leaf on a plain background."),
         "capsules",
         settings.EnhancedCapsuleSettings,
         CAPSULES,
     ),
     entry(
         "cnn-svm",
-        "A published small network with an SVM, for which way an object such as a garlic clove points.",
+        gettext_noop(
+            "A published small network with an SVM, for which way an object such as a garlic clove points."
+        ),
         "cnn_svm",
         settings.CnnSvmSettings,
         SEARCH,
     ),
     entry(
         "improved-alexnet",
-        "A published AlexNet with five pools, for diseases on single leaves.",
+        gettext_noop("A published AlexNet with five pools, for diseases on single leaves."),
         "alexnet",
         settings.ImprovedAlexNetSettings,
         ALEXNET,
     ),
     entry(
         "hdf-cnn",
-        "A published two-branch network for species from any organ or the whole plant. Needs many photos.",
+        gettext_noop(
+            "A published two-branch network for species from any organ or the whole plant. Needs many photos."
+        ),
         "fusion",
         settings.FusionSettings,
         FUSION,
     ),
     entry(
         "alexnet",
-        "A baseline for comparisons: plain AlexNet.",
+        gettext_noop("A baseline for comparisons: plain AlexNet."),
         "alexnet",
         settings.AlexNetSettings,
         ALEXNET,
     ),
     entry(
         "capsnet",
-        "A baseline for e-capsnet: the original capsule network, on 28-pixel photos.",
+        gettext_noop("A baseline for e-capsnet: the original capsule network, on 28-pixel photos."),
         "capsules",
         settings.CapsuleSettings,
         CAPSULES,
     ),
     entry(
         "silhouette-svm",
-        "A baseline for cnn-svm: an SVM on the object's silhouette alone.",
+        gettext_noop("A baseline for cnn-svm: an SVM on the object's silhouette alone."),
         "silhouette_svm",
         settings.SilhouetteSettings,
         {"centre": False},
     ),
     entry(
         "twin-alexnet",
-        "A baseline for hdf-cnn: the same fusion of two AlexNets.",
+        gettext_noop("A baseline for hdf-cnn: the same fusion of two AlexNets."),
         "fusion",
         settings.FusionSettings,
         FUSION,
     ),
     entry(
         "twin-densenet",
-        "A baseline for hdf-cnn: the same fusion of two DenseNets.",
+        gettext_noop("A baseline for hdf-cnn: the same fusion of two DenseNets."),
         "fusion",
         settings.FusionSettings,
         FUSION,

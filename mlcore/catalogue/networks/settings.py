@@ -15,18 +15,30 @@ from mlcore.catalogue.networks.common import (
     Optimizer,
     RemoveBackground,
 )
+from mlcore.language import gettext_noop
 
-Width = Annotated[int, Field(ge=4, le=512, description="Channels of this convolution.")]
-DenseWidth = Annotated[int, Field(ge=16, le=4096, description="Units in each hidden dense layer.")]
-Centre = Annotated[
-    bool, Field(description="Crop to the object first, where it stands out from a plain background.")
+Width = Annotated[int, Field(ge=4, le=512, description=gettext_noop("Channels of this convolution."))]
+DenseWidth = Annotated[
+    int, Field(ge=16, le=4096, description=gettext_noop("Units in each hidden dense layer."))
 ]
-Pools = Annotated[int, Field(ge=3, le=5, description="Max pools; AlexNet has 3.")]
-DenseLayers = Annotated[int, Field(ge=1, le=4, description="Dense layers, counting the output.")]
-Activation = Annotated[Literal["relu", "leaky-relu"], Field(description="The layers' nonlinearity.")]
+Centre = Annotated[
+    bool,
+    Field(description=gettext_noop("Crop to the object first, where it stands out from a plain background.")),
+]
+Pools = Annotated[int, Field(ge=3, le=5, description=gettext_noop("Max pools; AlexNet has 3."))]
+DenseLayers = Annotated[
+    int, Field(ge=1, le=4, description=gettext_noop("Dense layers, counting the output."))
+]
+Activation = Annotated[
+    Literal["relu", "leaky-relu"], Field(description=gettext_noop("The layers' nonlinearity."))
+]
 Routing = Annotated[
     Literal["plain", "adam", "adam-sigmoid"],
-    Field(description="adam updates couplings by an Adam step; adam-sigmoid adds the shifted sigmoid."),
+    Field(
+        description=gettext_noop(
+            "adam updates couplings by an Adam step; adam-sigmoid adds the shifted sigmoid."
+        )
+    ),
 ]
 
 
@@ -35,12 +47,17 @@ class SucculentSettings(LoopSettings):
 
 
 class CapsuleSettings(LoopSettings):
-    capsule_types: int = Field(32, ge=1, le=64, description="Types of primary capsule, of 8 dimensions each.")
+    capsule_types: int = Field(
+        32, ge=1, le=64, description=gettext_noop("Types of primary capsule, of 8 dimensions each.")
+    )
     routing: Routing = "plain"
-    rounds: int = Field(3, ge=1, le=10, description="Rounds of routing.")
-    routing_rate: float = Field(1e-3, gt=0, le=10, description="Size of the Adam step in routing (η).")
+    rounds: int = Field(3, ge=1, le=10, description=gettext_noop("Rounds of routing."))
+    routing_rate: float = Field(
+        1e-3, gt=0, le=10, description=gettext_noop("Size of the Adam step in routing (η).")
+    )
     literal_squash: bool = Field(
-        False, description="Squash the last v as the paper's text has it, which caps lengths at 0.5."
+        False,
+        description=gettext_noop("Squash the last v as the paper's text has it, which caps lengths at 0.5."),
     )
 
 
@@ -60,20 +77,29 @@ class CnnSvmSettings(LoopSettings):
         1,
         ge=1,
         le=100,
-        description="Networks to try, never more than epochs. The first has the settings given here; the "
-        "others draw width, kernel, dropout, learning rate and batch size at random.",
+        description=gettext_noop(
+            "Networks to try, never more than epochs. The first has the settings given here; the "
+            "others draw width, kernel, dropout, learning rate and batch size at random."
+        ),
     )
-    width: int = Field(16, ge=4, le=64, description="Channels of the first convolution; the next double it.")
-    kernel: int = Field(5, ge=3, le=7, description="Side of the convolutions' kernels.")
+    width: int = Field(
+        16, ge=4, le=64, description=gettext_noop("Channels of the first convolution; the next double it.")
+    )
+    kernel: int = Field(5, ge=3, le=7, description=gettext_noop("Side of the convolutions' kernels."))
     dropout: Dropout = 0.2
-    head: Literal["svm", "dense"] = Field("svm", description="dense keeps the network's own last layer.")
+    head: Literal["svm", "dense"] = Field(
+        "svm", description=gettext_noop("dense keeps the network's own last layer.")
+    )
     centre: Centre = True
 
 
 class SilhouetteSettings(Settings):
     epochs: Epochs = 100
     threshold: float = Field(
-        0.15, ge=0.01, le=0.9, description="How far from the border's colour a pixel of the object is."
+        0.15,
+        ge=0.01,
+        le=0.9,
+        description=gettext_noop("How far from the border's colour a pixel of the object is."),
     )
     centre: Centre = True
     remove_background: RemoveBackground = False
@@ -105,7 +131,7 @@ class FusionSettings(LoopSettings):
         1 / 3,
         ge=0,
         le=0.9,
-        description="Share of the epochs that train the macro branch; 0 trains all at once.",
+        description=gettext_noop("Share of the epochs that train the macro branch; 0 trains all at once."),
     )
 
 
@@ -114,13 +140,17 @@ class FinetuneSettings(LoopSettings):
     learning_rate: LearningRate = 5e-4
     optimizer: Optimizer = "adamw"
     initialisation: Literal["pretrained", "scratch"] = Field(  # type: ignore[assignment]
-        "pretrained", description="pretrained downloads the network's weights once."
+        "pretrained", description=gettext_noop("pretrained downloads the network's weights once.")
     )
     network: str = Field(
         "mobilenetv3_large_100.ra_in1k",
         # Without a colon or a slash, timm can take it for neither a repository nor a folder.
         pattern=r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$",
         max_length=100,
-        description="A name in timm's registry, such as resnet50, vgg16, densenet121 or inception_v3.",
+        description=gettext_noop(
+            "A name in timm's registry, such as resnet50, vgg16, densenet121 or inception_v3."
+        ),
     )
-    side: int = Field(224, ge=32, le=640, description="Pixels along each side of the network's input.")
+    side: int = Field(
+        224, ge=32, le=640, description=gettext_noop("Pixels along each side of the network's input.")
+    )

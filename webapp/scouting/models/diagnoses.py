@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from mlcore.datasets.labels import label_key
 from webapp.jobs.models import Job
@@ -81,7 +82,7 @@ class ExplanationMap(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.title
+        return gettext(self.title)
 
     @property
     def url(self) -> str:
