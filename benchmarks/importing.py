@@ -93,8 +93,8 @@ def fill_vectors(subject: "Subject", count: int) -> float:
     import numpy as np
 
     from mlcore.backbones import DINOV2
+    from mlcore.batches import batched
     from mlcore.embedding import embed
-    from webapp.batches import batched
     from webapp.photos.cache import StoredVectors
     from webapp.photos.models import stored_sample
 

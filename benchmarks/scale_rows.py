@@ -7,9 +7,9 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from mlcore.batches import batched
 from tests.fixtures.models import make_model
 from webapp.accounts.models import Farm, Role, User
-from webapp.batches import batched
 from webapp.fields.models import Field
 from webapp.fields.visits import record_visit
 from webapp.photos.models import Photo

@@ -23,11 +23,11 @@ import numpy as np
 import requests
 from PIL import Image
 
+from mlcore.batches import batched
 from mlcore.card import CARD_FILE
 from mlcore.files import files_in, predict_files
 from mlcore.model import Model
 from mlcore.photos import read_photo
-from webapp.batches import batched
 
 TWELVE_MEGAPIXELS = (4000, 3000)
 LANES = 3  # As the bulk upload page.

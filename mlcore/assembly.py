@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from mlcore import devices
+from mlcore.batches import batched
 from mlcore.calibration import calibrate
 from mlcore.card import ModelCard
-from mlcore.embedding import batched
 from mlcore.errors import TrainingError
 from mlcore.evaluation import Evaluation, Result
 from mlcore.familiarity import Known, distances, strangeness

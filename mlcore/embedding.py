@@ -1,10 +1,9 @@
 """Photos to vectors, each computed once."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ import torch
 from mlcore import devices
 from mlcore.backbones import DINOV2, Backbone, loaded
 from mlcore.backbones.network import Network
+from mlcore.batches import batched
 from mlcore.cache import NO_CACHE, VectorCache
 from mlcore.errors import PhotoError
 from mlcore.progress import SILENT, Progress
@@ -89,12 +89,6 @@ def in_lanes(work: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Gene
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(lanes)
-
-
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def as_batch(photos: Sequence[np.ndarray]) -> torch.Tensor:

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from mlcore.batches import batched
 from mlcore.datasets.members import HIDDEN, LITTER
-from mlcore.embedding import batched
 from mlcore.errors import PhotoError
 from mlcore.language import gettext as _
 from mlcore.model import CHUNK, Model

@@ -12,10 +12,10 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from mlcore.batches import batched
 from mlcore.cache import NO_CACHE, MemoryCache, VectorCache
 from mlcore.card import KNOWN_FILE, WEIGHTS_FILE, ModelCard, Thresholds
 from mlcore.catalogue import find_method
-from mlcore.embedding import batched
 from mlcore.errors import ModelError, PhotoError, TrainingError
 from mlcore.familiarity import Known, distances, pack, strangeness, unpack
 from mlcore.methods.base import Blueprint, Classifier, Reading

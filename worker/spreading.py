@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from mlcore.batches import batched
 from mlcore.progress import Progress
 from mlcore.samples import Sample
-from webapp.batches import batched
 from webapp.home import place
 from webapp.jobs.models import Job, Queue, State, Worker
 from webapp.jobs.sending import enqueue

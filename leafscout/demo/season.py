@@ -29,13 +29,13 @@ from webapp.subjects.models import Label, Subject
 WEEKS = 10
 UNREVIEWED = timedelta(days=12)
 PLANTS = 50
-WEEKS_FROM_FIELD_TO_FIELD = 2
+WEEKS_FROM_FIELD_TO_FIELD = 1.5
 
 
 def incidence(week: int, distance: int) -> float:
     """A logistic epidemic that reaches further fields later."""
     since_arrival = week - 1 - WEEKS_FROM_FIELD_TO_FIELD * distance
-    return 0.8 / (1 + math.exp(2.5 - 0.8 * since_arrival)) if since_arrival >= 0 else 0
+    return 0.8 / (1 + math.exp(2 - 0.8 * since_arrival)) if since_arrival >= 0 else 0
 
 
 class Walk(NamedTuple):

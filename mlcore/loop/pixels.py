@@ -13,8 +13,8 @@ from PIL import Image
 from torch import Tensor
 
 from mlcore import background, devices
+from mlcore.batches import batched
 from mlcore.cache import VectorCache
-from mlcore.embedding import batched
 from mlcore.errors import PhotoError, TrainingError
 from mlcore.language import gettext as _
 from mlcore.methods.base import Run

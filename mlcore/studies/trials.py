@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from mlcore.embedding import batched
+from mlcore.batches import batched
 from mlcore.errors import DatasetError, PhotoError
 from mlcore.evaluation import Result
 from mlcore.language import gettext as _

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from mlcore.batches import batched
 from mlcore.datasets.borders import predictable_labels
 from mlcore.datasets.duplicates import near_duplicates
 from mlcore.datasets.names import SPLIT_ORDER
@@ -14,7 +15,6 @@ from mlcore.errors import ModelError
 from mlcore.progress import Progress
 from mlcore.quality import Quality
 from mlcore.samples import Sample
-from webapp.batches import batched
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.splitting import Splitting, fingerprints_of, settle_splits
 from webapp.photos.cache import StoredVectors

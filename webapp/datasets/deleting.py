@@ -4,9 +4,9 @@ from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
 from django.utils.translation import gettext as _
 
+from mlcore.batches import batched
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
-from webapp.batches import batched
 from webapp.datasets.models import Item, ItemQuerySet, Member
 from webapp.datasets.uploads import clear_spent_uploads
 from webapp.jobs.models import Job

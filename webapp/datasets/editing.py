@@ -8,10 +8,10 @@ from django.db import models, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from mlcore.batches import batched
 from mlcore.datasets.labels import tidy
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
-from webapp.batches import batched
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Edit, EditedItem, Item, ItemQuerySet
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH

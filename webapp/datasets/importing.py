@@ -9,13 +9,13 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from mlcore.batches import batched
 from mlcore.datasets.labelling import MAX_LABEL_LENGTH
 from mlcore.datasets.labels import tidy
 from mlcore.datasets.members import Skipped, check_encoding
 from mlcore.datasets.splits import Leak
 from mlcore.errors import Refusal
 from mlcore.progress import SILENT, Progress
-from webapp.batches import batched
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.figures import split_counts
 from webapp.datasets.models import Import, Item, Remark

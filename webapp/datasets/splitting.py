@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db.models import Q
 
+from mlcore.batches import batched
 from mlcore.datasets import splits
 from mlcore.datasets.reading import FingerprintFile
 from mlcore.samples import Sample
-from webapp.batches import batched
 from webapp.datasets.models import Assignment, Import, Item, ItemQuerySet
 from webapp.photos.models import Photo
 from webapp.subjects.models import Subject

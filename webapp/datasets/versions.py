@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef
 
-from webapp.batches import batched
+from mlcore.batches import batched
 from webapp.datasets.models import Item, Member, Version
 from webapp.datasets.splitting import Splitting, settle_splits
 from webapp.subjects.models import Subject

@@ -7,10 +7,10 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from mlcore.batches import batched
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.accounts.models import Farm, User, audit
-from webapp.batches import batched
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Item
 from webapp.fields.models import Visit

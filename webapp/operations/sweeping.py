@@ -14,8 +14,8 @@ from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
+from mlcore.batches import batched
 from mlcore.progress import Progress
-from webapp.batches import batched
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from django.db import transaction
 
+from mlcore.batches import batched
 from mlcore.cache import VectorCache
-from webapp.batches import batched
 from webapp.photos.models import Embedding, locked_digests
 
 

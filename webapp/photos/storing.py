@@ -12,10 +12,10 @@ from django.core.files.storage import default_storage
 from django.db import models, transaction
 from PIL import Image
 
+from mlcore.batches import batched
 from mlcore.fingerprints import fingerprint
 from mlcore.photos import read_photo
 from mlcore.quality import measure
-from webapp.batches import batched
 from webapp.photos.models import Photo, Size, file_name, locked_digests
 
 PREVIEW_SIDE = 2048

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef
 
-from webapp.batches import batched
+from mlcore.batches import batched
 from webapp.fields.models import VisitCount
 from webapp.reports.figures import FirstDetection, IncidenceCurve
 from webapp.reports.scope import Scope, having

@@ -15,8 +15,8 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from xlsxwriter import Workbook
 
+from mlcore.batches import batched
 from mlcore.errors import Refusal
-from webapp.batches import batched
 from webapp.reports.tables import BATCH, Table
 
 CONTENT_TYPES = {

@@ -13,7 +13,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph, SimpleDocTemplate, Table
 
-from webapp.batches import batched
+from mlcore.batches import batched
 from webapp.reports.fonts import BOLD, REGULAR, fonts_for
 
 MARGIN = 18 * mm

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 
-from webapp.batches import batched
+from mlcore.batches import batched
 from webapp.fields.models import Field, Incidence, Visit
 from webapp.scouting.models import Observation
 

@@ -9,12 +9,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from PIL import Image
 
+from mlcore.batches import batched
 from mlcore.errors import PhotoError
 from mlcore.photos import read_photo
 from mlcore.predictions import Prediction
 from mlcore.progress import Progress
 from mlcore.samples import Sample
-from webapp.batches import batched
 from webapp.jobs.models import Job, Queue
 from webapp.photos.cache import StoredVectors
 from webapp.photos.models import stored_sample

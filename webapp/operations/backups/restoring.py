@@ -11,9 +11,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection
 
+from mlcore.batches import batched
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
-from webapp.batches import batched
 from webapp.operations.backups import archive, records
 from webapp.operations.ownership import MARK, owner_of, storage_name
 from webapp.outages import StorageDown
