@@ -105,3 +105,9 @@ def test_junk_in_headers_gives_no_server_error(world, person):
 def test_json_that_cannot_be_stored_is_refused_wherever_it_stands(admin, api, note):
     body = b'{"name": "Oats", "unknown": %s}' % note
     assert api(admin).post("/api/v1/subjects/", body, content_type="application/json").status_code == 400
+
+
+def test_json_over_the_size_limit_is_refused(admin, api):
+    body = {"name": "Oats", "unknown": "x" * 3 * 10**6}
+    answer = api(admin).post("/api/v1/subjects/", body, format="json")
+    assert (answer.status_code, list(answer.json())) == (400, ["detail"])
