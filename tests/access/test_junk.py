@@ -111,3 +111,9 @@ def test_json_over_the_size_limit_is_refused(admin, api):
     body = {"name": "Oats", "unknown": "x" * 3 * 10**6}
     answer = api(admin).post("/api/v1/subjects/", body, format="json")
     assert (answer.status_code, list(answer.json())) == (400, ["detail"])
+
+
+def test_a_farm_id_too_large_for_the_database_is_a_form_error(admin, web):
+    for address in ("/people/invite/", f"/people/{admin.pk}/"):
+        page = web(admin).post(address, {"name": "Guest", "role": "admin", "farms": "9" * 19})
+        assert list(page.context["form"].errors) == ["farms"]

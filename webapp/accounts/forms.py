@@ -27,6 +27,14 @@ class ProfileForm(forms.ModelForm):
         labels = {"first_name": _("Your name")}
 
 
+class FarmsField(forms.ModelMultipleChoiceField):
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError:  # SQLite's answer to a list that holds too large an id.
+            raise forms.ValidationError(self.error_messages["invalid_list"], "invalid_list") from None
+
+
 class AccessForm(forms.ModelForm):
     """A role and the farms that go with it."""
 
@@ -46,6 +54,7 @@ class InvitationForm(AccessForm):
         model = Invitation
         fields = ["name", "role", "farms", "all_farms"]
         widgets = {"farms": forms.CheckboxSelectMultiple}
+        field_classes = {"farms": FarmsField}
 
 
 class PersonForm(AccessForm):
@@ -53,6 +62,7 @@ class PersonForm(AccessForm):
         model = User
         fields = ["first_name", "email", "role", "farms", "all_farms", "is_active"]
         widgets = {"farms": forms.CheckboxSelectMultiple}
+        field_classes = {"farms": FarmsField}
         labels = {"first_name": _("Name")}
         help_texts = {"is_active": _("Untick to end their sign-ins and tokens. Their observations stay.")}
 
