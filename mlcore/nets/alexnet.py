@@ -53,4 +53,5 @@ def alexnet(
         if number in NORMALISED:
             stage.append(ResponseNorm(outputs))
         stages.append(stage)
-    return Network(256, stages, dense_head(256 * side * side, hidden, labels, dropout, activation))
+    head = dense_head(256 * side * side, hidden, labels, dropout, activation)
+    return Network(256, stages, head, margins=(17, 47))

@@ -18,9 +18,12 @@ class Network(nn.Module):
     branches: tuple[str, ...] = ()
     """The maps whose response is shown by deconvolution."""
 
-    def __init__(self, side: int, stages: Sequence[nn.Module], head: nn.Module) -> None:
+    def __init__(
+        self, side: int, stages: Sequence[nn.Module], head: nn.Module, margins: tuple[int, int] = (0, 0)
+    ) -> None:
+        """`margins` are the pixels before and after the maps that are shown, lost to unpadded layers."""
         super().__init__()
-        self.side = side
+        self.side, self.margins = side, margins
         self.stages = nn.ModuleList(stages)
         self.head = head
         self.register_buffer("mean", torch.full((3, 1, 1), 127.5))
@@ -34,7 +37,8 @@ class Network(nn.Module):
 
     def over_photo(self, values: Tensor, pixels: Tensor) -> Tensor:
         """A map over the normalised input of one photo, as a map over that photo."""
-        return values
+        covered = functional.interpolate(values[None, None], self.side - sum(self.margins), mode="bilinear")
+        return functional.pad(covered, self.margins * 2)[0, 0]
 
     def maps(self, inputs: Tensor) -> Maps:
         """Each stage's feature maps, from the shallowest to the one that the head reads."""

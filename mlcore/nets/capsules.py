@@ -52,9 +52,9 @@ def enhanced(labels: int, widths: Sequence[int], types: int, routing: Routing) -
         nn.Sequential(nn.Conv2d(first, second, 6), nn.MaxPool2d(2), nn.ReLU()),
         nn.Sequential(nn.Conv2d(second, third, 6), nn.ReLU()),
     ]
-    return CapsuleNetwork(147, stages, Capsules(third, 28, types, labels, routing))
+    return CapsuleNetwork(147, stages, Capsules(third, 28, types, labels, routing), margins=(17, 18))
 
 
 def original(labels: int, types: int, routing: Routing) -> Network:
     stages = [nn.Sequential(nn.Conv2d(3, 256, 9), nn.ReLU())]
-    return CapsuleNetwork(28, stages, Capsules(256, 20, types, labels, routing))
+    return CapsuleNetwork(28, stages, Capsules(256, 20, types, labels, routing), margins=(4, 4))

@@ -29,11 +29,11 @@ class LinearNetwork(Network):
         return super().normalise(pixels)
 
     def over_photo(self, values: Tensor, pixels: Tensor) -> Tensor:
+        values = super().over_photo(values, pixels)
         if not self.centre:
             return values
         centre, half = find_window(pixels.float())
-        enlarged = functional.interpolate(values[None, None], SIDE, mode="bilinear")
-        return crop(enlarged, -centre / half, 1 / half, padding="zeros")[0, 0]
+        return crop(values[None, None], -centre / half, 1 / half, padding="zeros")[0, 0]
 
     def decide(self, maps: Maps) -> Tensor:
         return self.head(self.dropout(self.flatten(maps)))

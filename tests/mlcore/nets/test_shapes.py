@@ -79,6 +79,24 @@ def test_alexnet_ablations(pools, dense_layers):
     assert network(torch.empty(2, 3, 256, 256, device="meta")).shape == (2, 5)
 
 
+@pytest.mark.parametrize(("method", "stage"), [("e-capsnet", 3), ("capsnet", 1), ("improved-alexnet", 3)])
+def test_a_cell_is_drawn_over_the_pixels_that_it_sees(method, stage):
+    network = built(method).to_empty(device="cpu")
+    first, stride = 0.5, 1
+    for layer in layers(network.stages[:stage], nn.Conv2d | nn.MaxPool2d):
+        kernel, step, padding = (
+            torch.tensor(each).max().item() for each in (layer.kernel_size, layer.stride, layer.padding)
+        )
+        first, stride = first + stride * ((kernel - 1) / 2 - padding), stride * step
+    cells = torch.zeros([shapes(built(method))[stage - 1][1]] * 2)
+    cells[2, 2] = 1
+    drawn = network.over_photo(cells, None).sum(0)
+    assert len(drawn) == network.side
+    assert (drawn * (torch.arange(len(drawn)) + 0.5)).sum() / drawn.sum() == pytest.approx(
+        first + 2 * stride, abs=1
+    )
+
+
 def test_response_norm_is_alexnets():
     maps = 50 * torch.randn(2, 12, 3, 3, generator=torch.Generator().manual_seed(0))
     # torch divides α by n; AlexNet does not.
