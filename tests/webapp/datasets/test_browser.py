@@ -84,3 +84,14 @@ def test_dropping_then_curating(browse, admin, subject, run_jobs, tmp_path):
     page.get_by_role("button", name="Undo").click()
     page.get_by_text("Undone").wait_for()
     assert label_counts(subject) == {"rust": 4, "healthy": 1}
+
+
+def test_a_file_chosen_before_the_script_arrives_is_sent(browse, admin, subject, tmp_path):
+    (archive := tmp_path / "beans.zip").write_bytes(zipped(folders(rust=range(2))))
+    page, held = browse(admin, service_workers="block"), []
+    page.route("**/dropzone.js", lambda route: held.append(route))
+    with page.expect_request("**/dropzone.js"):
+        page.goto("/subjects/beans/", wait_until="commit")
+    page.get_by_label("Choose files").set_input_files(archive)
+    held[0].continue_()
+    expect(page.get_by_text("Importing beans.zip into Beans")).to_be_visible(timeout=30_000)

@@ -17,6 +17,7 @@ SCRIPTS = ("app", "capture", "choices", "outbox", "phone", "quality", "queue", "
 # All that the capture page loads.
 ASSETS = (
     *("css/leafscout.css", "css/scouting.css", "django_htmx/htmx-2.min.js", "icon.svg", "js/site.js"),
+    "js/files.js",
     *(f"js/scouting/{name}.js" for name in SCRIPTS),
 )
 

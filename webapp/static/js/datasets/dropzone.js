@@ -1,5 +1,6 @@
 // The drop zone: works out what was chosen, uploads it and shows how far it has got.
 
+import { onFiles } from "../files.js";
 import { Unreadable, bundle, single } from "./contents.js";
 import { Refused, Upload } from "./sending.js";
 
@@ -104,10 +105,9 @@ async function dropped({ items }) {
   choose(picked);
 }
 
-form.addEventListener("change", ({ target }) => {
-  if (!target.files?.length) return;
-  choose([...target.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
-  target.value = "";
+onFiles(form, (input) => {
+  choose([...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+  input.value = "";
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();

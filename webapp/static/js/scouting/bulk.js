@@ -1,5 +1,6 @@
 // Many photos, each an observation. They stay on their card, so they go straight to the server.
 
+import { onFiles } from "../files.js";
 import { sender } from "./app.js";
 import { apiValues, formValues, setUpChoices } from "./choices.js";
 import { copyOf, currentSession, newId, OBSERVATIONS, upload } from "./upload.js";
@@ -124,12 +125,10 @@ form.addEventListener("submit", (event) => {
   results.scrollIntoView();
   for (let count = 0; count < idle; count++) lane();
 });
-for (const input of form.querySelectorAll("[type=file]")) {
-  input.addEventListener("change", () => {
-    choose(input.files);
-    input.value = "";
-  });
-}
+onFiles(form, (input) => {
+  choose(input.files);
+  input.value = "";
+});
 const dropzone = form.querySelector(".dropzone");
 for (const name of ["dragover", "dragleave", "drop"]) {
   dropzone.addEventListener(name, (event) => {

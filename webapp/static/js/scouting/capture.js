@@ -1,5 +1,6 @@
 // The capture form. Sending puts the observation on this device's disk first; the outbox does the rest.
 
+import { onFiles } from "../files.js";
 import { sender } from "./app.js";
 import { apiValues, formValues, restoreValues, setUpChoices } from "./choices.js";
 import { announce, flush, listen } from "./outbox.js";
@@ -50,7 +51,7 @@ function tile(photo) {
   return element;
 }
 
-async function addFiles({ target: input }) {
+async function addFiles(input) {
   const files = [...input.files];
   awaited = undefined;
   for (const note of ["too-large", "too-many"]) show(note, false);
@@ -147,7 +148,7 @@ form.addEventListener("submit", send);
 form.addEventListener("input", keepDraft);
 form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 form.addEventListener("click", () => (awaited = undefined));
-for (const input of form.querySelectorAll("[type=file]")) input.addEventListener("change", addFiles);
+onFiles(form, addFiles);
 for (const [one, other] of [["severity", "severity_class"], ["severity_class", "severity"]]) {
   form.elements[one].addEventListener("input", () => (form.elements[other].value = ""));
 }
