@@ -10,12 +10,29 @@ from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import IntegerField, Serializer
 
 from mlcore.errors import Refusal
+from webapp.jobs.models import Job
 
 MAX_DEPTH = 32
 TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} deep."
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def validated(shape: type[Serializer], data: Any, **options: Any) -> dict[str, Any]:
+    """The values of a body or query, or else a 400 that names each faulty one."""
+    serializer = shape(data=data, **options)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+class QueuedSerializer(Serializer):
+    job = IntegerField(help_text="Follow it at jobs/ID/.")
+
+
+def queued(job: Job) -> Response:
+    return Response({"job": job.pk}, 202)
 
 
 class StorableJSON(JSONParser):

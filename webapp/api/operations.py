@@ -12,16 +12,13 @@ from rest_framework.views import APIView
 
 from webapp.accounts.models import Farm
 from webapp.api.access import IsAdmin, caller
+from webapp.api.conventions import QueuedSerializer, queued, validated
 from webapp.jobs.models import Worker
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
 from webapp.operations.models import Backup, Installation
 from webapp.operations.status import read_status
-
-
-class QueuedSerializer(serializers.Serializer):
-    job = serializers.IntegerField()
 
 
 class BackupSerializer(serializers.ModelSerializer):
@@ -86,7 +83,7 @@ class BackupsView(generics.ListAPIView):
     @extend_schema(request=None, responses={202: QueuedSerializer})
     def post(self, request: Request) -> Response:
         """Have a worker write a backup into its backup folder."""
-        return Response({"job": planning.request_backup(user=caller(request)).pk}, 202)
+        return queued(planning.request_backup(user=caller(request)))
 
 
 class BackupPlanView(generics.RetrieveUpdateAPIView):
@@ -115,11 +112,8 @@ class FarmDeletionView(APIView):
     @extend_schema(request=FarmDeletionSerializer, responses={202: QueuedSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Delete the farm with its fields, observations, photos and visits. This cannot be undone."""
-        farm, form = get_object_or_404(Farm, pk=pk), FarmDeletionSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        return Response(
-            {"job": request_deletion(farm=farm, user=caller(request), **form.validated_data).pk}, 202
-        )
+        farm, given = get_object_or_404(Farm, pk=pk), validated(FarmDeletionSerializer, request.data)
+        return queued(request_deletion(farm=farm, user=caller(request), name=given["name"]))
 
 
 urlpatterns = [
