@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.common import CommonMiddleware
 from django.shortcuts import render, resolve_url
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
@@ -74,6 +75,9 @@ class RequestLimits(MiddlewareMixin):
         if size > MAX_REQUEST_BYTES:
             cause = _("This upload is over the size limit of %d MB a photo.") % (MAX_PHOTO_BYTES // MB)
             return refusal(request, cause, 413)
+        if "Transfer-Encoding" in request.headers and request.content_type:
+            # Django would read such a body as empty, and a PATCH would seem to succeed.
+            return refusal(request, _("Send the body with a Content-Length, not in chunks."), 411)
         is_upload = size > SMALL_BYTES or request.content_type == "multipart/form-data"
         if is_upload and not outages.has_room_for(size):
             log.error("An upload was refused: the disk of %s is full.", settings.HOME)
@@ -101,6 +105,16 @@ def unlogged(response: HttpResponse) -> HttpResponse:
     """Django would log a bare error for a status of 500 or more."""
     response._has_been_logged = True  # type: ignore[attr-defined]
     return response
+
+
+class ClosingSlash(CommonMiddleware):
+    """Redirects only a request that reads. Clients follow a 301 with a GET, and take its 200 for success."""
+
+    def process_response(self, request: HttpRequest, response: Any) -> Any:
+        is_write = request.method not in ("GET", "HEAD")
+        if is_write and response.status_code == 404 and self.should_redirect_with_slash(request):
+            return refusal(request, _("The address needs its closing slash: %s/") % request.path, 404)
+        return super().process_response(request, response)
 
 
 class SignInRequired(LoginRequiredMiddleware):

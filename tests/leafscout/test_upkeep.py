@@ -52,11 +52,10 @@ def test_a_refused_restore_leaves_the_home_empty(tmp_path, migrations, cause):
 
 
 @pytest.mark.parametrize(
-    ("setting", "cause"),
-    [({"LEAFSCOUT_URL": "farm.example"}, "LEAFSCOUT_URL"), ({"LEAFSCOUT_API_RATE": "many"}, "whole number")],
+    "variable", ["LEAFSCOUT_URL", "LEAFSCOUT_API_RATE", "LEAFSCOUT_LOG_LEVEL", "REDIS_URL", "EMAIL_URL"]
 )
-def test_a_wrong_setting_is_named(tmp_path, setting, cause):
-    assert cause in refusal(leafscout(tmp_path, "migrate", **setting))
+def test_a_wrong_setting_is_named(tmp_path, variable):
+    assert f"{variable} must be" in refusal(leafscout(tmp_path, "migrate", **{variable: "farm.example"}))
 
 
 def test_djangos_deployment_check_passes_behind_https(tmp_path):

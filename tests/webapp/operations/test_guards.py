@@ -56,6 +56,14 @@ def test_a_form_that_is_cut_short_stores_nothing(web, admin, kind):
     assert not Farm.objects.exists()
 
 
+def test_a_write_that_would_seem_to_succeed_and_do_nothing_is_refused(api, admin, farm):
+    slashless = api(admin).post("/api/v1/farms", {"name": "Lakeside"})
+    assert (slashless.status_code, "/api/v1/farms/" in slashless.json()["detail"]) == (404, True)
+    assert api(admin).get("/api/v1/farms").status_code == 301
+    chunked = {"Transfer-Encoding": "chunked"}
+    assert api(admin).patch(f"/api/v1/farms/{farm.pk}/", {"name": "x"}, headers=chunked).status_code == 411
+
+
 handles("test.full")(no_space)
 
 
