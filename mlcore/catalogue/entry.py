@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 
 
 class Settings(BaseModel):
@@ -43,13 +44,33 @@ class Method:
     def configure(self, preset: str = "tuned", changes: Mapping[str, Any] | None = None) -> Settings:
         """The settings of a preset with the user's changes, which may be given as text."""
         if preset not in self.presets:
-            raise TrainingError(f"{self.name} has no preset {preset!r}; choose {' or '.join(self.presets)}.")
+            names = {"method": self.name, "preset": preset, "known": ", ".join(self.presets)}
+            raise TrainingError(_("%(method)s has no preset “%(preset)s”; it has %(known)s.") % names)
         try:
             return self.settings(**{**self.presets[preset], **(changes or {})})
         except ValidationError as error:
-            fault = error.errors()[0]
-            name = ".".join(map(str, fault["loc"]))
-            if fault["type"] == "extra_forbidden":
-                known = ", ".join(self.settings.model_fields)
-                raise TrainingError(f"{self.name} has no setting {name!r}; it has {known}.") from None
-            raise TrainingError(f"Setting {name} of {self.name}: {fault['msg']}.") from None
+            raise TrainingError(self.explain(error.errors()[0])) from None
+
+    def explain(self, fault: Mapping[str, Any]) -> str:
+        """pydantic's own messages are in English alone."""
+        name, limits = str(fault["loc"][0]), fault.get("ctx", {})
+        if fault["type"] == "extra_forbidden":
+            message = _("%(method)s has no setting “%(name)s”; it has %(known)s.")
+        else:
+            message = {
+                "greater_than": _("The setting %(name)s must be above %(gt)s."),
+                "greater_than_equal": _("The setting %(name)s must be at least %(ge)s."),
+                "less_than_equal": _("The setting %(name)s must be at most %(le)s."),
+                "literal_error": _("The setting %(name)s must be %(expected)s."),
+                "int_parsing": _("The setting %(name)s must be a whole number."),
+                "float_parsing": _("The setting %(name)s must be a number."),
+                "bool_parsing": _("The setting %(name)s must be true or false."),
+            }.get(fault["type"], _("The setting %(name)s cannot be “%(value).100s”."))
+        known = ", ".join(self.settings.model_fields)
+        return message % {
+            "method": self.name,
+            "name": name,
+            "value": fault["input"],
+            "known": known,
+            **limits,
+        }
