@@ -5,6 +5,7 @@ import sys
 import click
 
 from leafscout.commands import datasets, demo, importing, models, server, upkeep
+from leafscout.printing import printable
 from mlcore.errors import Refusal
 from webapp.logs import without_secrets
 
@@ -43,5 +44,5 @@ def main() -> None:
 
 
 def refuse(cause: str, status: int) -> None:
-    click.echo(f"leafscout: {without_secrets(' '.join(cause.splitlines()))}", err=True)
+    click.echo(f"leafscout: {without_secrets(printable(cause))}", err=True)
     sys.exit(status)

@@ -15,9 +15,8 @@ from leafscout.installation import is_serving
 from leafscout.schema import has_records, pending_migrations
 from mlcore.errors import Refusal
 from webapp.api.operations import InstallationStatusSerializer
-from webapp.jobs.models import Job, State
 from webapp.operations.ownership import claim_storage
-from webapp.operations.status import read_status
+from webapp.operations.status import open_failures, read_status
 from webapp.outages import has_room_for
 
 Report = dict[str, Any]
@@ -54,7 +53,7 @@ def installation() -> Report:
         claim_storage()
     except Refusal as error:
         report["problems"].insert(0, str(error))
-    failed = Job.objects.filter(state=State.FAILED).order_by("-finished_at")[:5]
+    failed = open_failures()[:5]
     return report | {
         "latest_failures": [{"id": job.pk, "job": str(job), "error": job.error} for job in failed]
     }

@@ -38,6 +38,13 @@ def open_installation() -> None:
     claim_storage()
 
 
+def migrate_database(*, save_first: bool = True) -> None:
+    start_django()
+    from leafscout.schema import migrate
+
+    migrate(save_first=save_first)
+
+
 @contextmanager
 def exclusive_home() -> Iterator[None]:
     home = make_home()

@@ -1,6 +1,7 @@
-"""Scores, answers and methods as the terminal shows them."""
+"""Datasets, scores, answers and methods as the terminal shows them."""
 
 import json
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,6 +18,30 @@ SOURCES = {
     "cross-validation": "photos by cross-validation, as there is no test split",
 }
 DOUBTS = {"low_confidence": "low confidence", "unfamiliar": "unlike the training photos"}
+SPLIT_HEADINGS = {"train": "train", "validation": "validation", "test": "test", None: "no split"}
+
+
+def printable(text: str) -> str:
+    """The name of a file or a label must not be able to drive the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def show_counts(counts: Counter[tuple[str, Any]]) -> None:
+    """Photos by label and split."""
+    labels = sorted({label for label, _ in counts}, key=str.casefold)
+    totals = {split: sum(counts[label, split] for label in labels) for split in SPLIT_HEADINGS}
+    splits = [split for split, total in totals.items() if total]
+    click.echo("".join(f"{SPLIT_HEADINGS[split]:>11}" for split in splits) + "  label")
+    for label in labels:
+        click.echo("".join(f"{counts[label, split]:11,}" for split in splits) + f"  {printable(label)}")
+    click.echo("".join(f"{totals[split]:11,}" for split in splits) + "  all")
+
+
+def show_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        click.echo(f"\n{heading}: {len(lines):,}")
+    for line in lines:
+        click.echo(f"  {printable(line)}")
 
 
 def show_scores(scores: "Scores", as_json: bool) -> None:
@@ -37,7 +62,9 @@ def show_scores(scores: "Scores", as_json: bool) -> None:
     click.echo(f"Sure of {scores.sure_share:.1%}{right}. Calibration error {scores.calibration_error:.3f}.")
     click.echo("\n photos  precision  recall      F1  label")
     for label, each in scores.by_label.items():
-        click.echo(f"{each.photos:7,} {each.precision:10.1%} {each.recall:7.1%} {each.f1:7.1%}  {label}")
+        click.echo(
+            f"{each.photos:7,} {each.precision:10.1%} {each.recall:7.1%} {each.f1:7.1%}  {printable(label)}"
+        )
 
 
 def show_answer(path: str, answer: Prediction | PhotoError, as_json: bool) -> None:
@@ -45,7 +72,7 @@ def show_answer(path: str, answer: Prediction | PhotoError, as_json: bool) -> No
         fields = {"error": str(answer)} if isinstance(answer, PhotoError) else answer.as_json()
         click.echo(json.dumps({"path": path} | fields))
     else:
-        click.echo(f"{click.format_filename(path)}: {in_words(answer)}")
+        click.echo(printable(f"{click.format_filename(path)}: {in_words(answer)}"))
 
 
 def in_words(answer: Prediction | PhotoError) -> str:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import click
 
 from leafscout.cards import cards
-from leafscout.installation import exclusive_home, start_django
+from leafscout.installation import exclusive_home, migrate_database, start_django
 from leafscout.network import host_names, listen
 from leafscout.supervisor import Child, supervise
 from webapp.home import BROKER_NOTE, home_folder, place, private_broker
@@ -35,10 +35,9 @@ def serve_web(host: str, port: int) -> None:
     """The web server alone. Any number may share one database."""
     with listen(host, port) as listener:
         start_site(host, listener)
-        from leafscout.schema import migrate
         from webapp.operations.sweeping import clear_scratch
 
-        migrate()
+        migrate_database()
         clear_scratch()
         announce()
         supervise([web_server(listener)])

@@ -4,7 +4,9 @@ import logging
 import time
 
 from django.db import close_old_connections
+from django.utils import translation
 
+from webapp.accounts.languages import admins_language
 from webapp.outages import outage
 from worker.registry import CHORES, load_tasks
 
@@ -20,7 +22,8 @@ def schedule() -> None:
                 due[chore] = time.monotonic() + period.total_seconds()
                 try:
                     close_old_connections()
-                    chore()
+                    with translation.override(admins_language()):
+                        chore()
                 except Exception as error:
                     cause = outage(error)
                     log.error("The chore %s failed: %s", chore.__name__, cause or error, exc_info=not cause)

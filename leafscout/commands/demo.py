@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import platformdirs
 
-from leafscout.commands.server import port_option
+from leafscout.commands.options import port_option
 from leafscout.installation import start_django
 
 

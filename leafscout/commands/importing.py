@@ -1,14 +1,17 @@
 """Importing a folder or archive that lies on the server."""
 
 import json
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import click
 
-from leafscout.commands.datasets import printable
+from leafscout import printing
+from leafscout.commands.options import PATH, encoding_option, json_option
 from leafscout.installation import open_installation
 from mlcore.errors import Refusal
+from mlcore.samples import Kind
 
 if TYPE_CHECKING:
     from webapp.datasets.models import Import
@@ -17,19 +20,17 @@ if TYPE_CHECKING:
 
 @click.command("import")
 @click.argument("subject")
-@click.argument("dataset", type=click.Path(path_type=Path))
+@click.argument("dataset", type=PATH)
 @click.option("--label", default="", help="One label for every photo, whatever its folder.")
-@click.option(
-    "--encoding", default="", help="Encoding of names and tables that are not Unicode, such as gbk."
-)
+@encoding_option
 @click.option(
     "--create",
-    type=click.Choice(["disease", "species", "orientation"]),
+    type=click.Choice(get_args(Kind)),
     help="Make the subject, of this kind, if there is none.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@json_option
 def import_dataset(
-    subject: str, dataset: Path, label: str, encoding: str, create: str | None, as_json: bool
+    subject: str, dataset: Path, label: str, encoding: str | None, create: str | None, as_json: bool
 ) -> None:
     """Add DATASET, a folder or archive, to the SUBJECT with that name or slug."""
     open_installation()
@@ -42,7 +43,7 @@ def import_dataset(
             subject=find_subject(subject, create),
             path=dataset,
             label=label,
-            encoding=encoding,
+            encoding=encoding or "",
             progress=progress,
         )
     training = after_import(source.subject, None) if source.added else None
@@ -77,18 +78,14 @@ def find_subject(name: str, kind: str | None) -> "Subject":
 
 
 def show(source: "Import") -> None:
-    click.echo(printable(f"Added {source.added:,} photos to {source.subject}."))
+    click.echo(printing.printable(f"Added {source.added:,} photos to {source.subject}."))
     if source.known:
         click.echo(f"Imported before: {source.known:,}.")
-    if source.counts:
-        click.echo("\n   train  validation    test  label")
-    for row in source.counts:
-        click.echo(printable(f"{row['train']:8,} {row['validation']:11,} {row['test']:7,}  {row['label']}"))
+    splits = ("train", "validation", "test")
+    if counts := Counter({(row["label"], split): row[split] for row in source.counts for split in splits}):
+        printing.show_counts(counts)
     for kind, heading in (("skipped", "Left out"), ("leak", "Kept out of the score")):
-        if remarks := list(source.remarks.filter(kind=kind)):
-            click.echo(f"\n{heading}: {len(remarks):,}")
-        for remark in remarks:
-            click.echo(printable(f"  {remark}"))
+        printing.show_list(heading, [str(remark) for remark in source.remarks.filter(kind=kind)])
 
 
 COMMANDS = [import_dataset]

@@ -7,14 +7,11 @@ from typing import Any, get_args
 import click
 
 from leafscout import printing
+from leafscout.commands.options import FILE, PATH, encoding_option, json_option
 from leafscout.terminal import progress_bars
 from mlcore.errors import PhotoError
 from mlcore.recipe import Recipe
 from mlcore.samples import Kind
-
-PATH = click.Path(path_type=Path)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
-encoding_option = click.option("--encoding", help="Of names and tables that are not Unicode, such as cp1251.")
 
 
 def parse_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -27,8 +24,14 @@ def parse_settings(context: click.Context, option: click.Parameter, pairs: tuple
 @click.argument("dataset", type=PATH)
 @click.option("--out", type=PATH, required=True, metavar="MODEL", help="A new folder, or a model to replace.")
 @click.option("--method", default=Recipe.method, show_default=True, help="See `leafscout methods`.")
-@click.option("--kind", type=click.Choice(get_args(Kind)), default=Recipe.kind, show_default=True)
-@click.option("--preset", default=Recipe.preset, show_default=True)
+@click.option(
+    "--kind",
+    type=click.Choice(get_args(Kind)),
+    default=Recipe.kind,
+    show_default=True,
+    help="What the labels are.",
+)
+@click.option("--preset", default=Recipe.preset, show_default=True, help="`paper` is a method as published.")
 @click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=parse_settings, help="Change a setting."
 )
@@ -111,9 +114,7 @@ def methods(as_json: bool) -> None:
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.option(
-    "--onnx", "file", type=click.Path(dir_okay=False, path_type=Path), required=True, metavar="FILE"
-)
+@click.option("--onnx", "file", type=FILE, required=True, metavar="FILE", help="Where to write it.")
 def export(model: Path, file: Path) -> None:
     """Write a model as one ONNX file, with its preprocessing and labels."""
     from mlcore.card import MODEL_FILES

@@ -5,13 +5,9 @@ import socket
 
 import click
 
-from leafscout.installation import open_installation, start_django
+from leafscout.commands.options import host_option, port_option
+from leafscout.installation import migrate_database, open_installation, start_django
 from mlcore.errors import Refusal
-
-host_option = click.option(
-    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in."
-)
-port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 
 
 @click.command()
@@ -21,12 +17,7 @@ def serve(host: str, port: int) -> None:
     """Run the web app with its broker, workers and scheduler."""
     from leafscout import serving
 
-    def prepare() -> None:
-        from leafscout.schema import migrate
-
-        migrate()
-
-    serving.serve(host, port, prepare)
+    serving.serve(host, port, migrate_database)
 
 
 @click.command()
@@ -40,7 +31,9 @@ def web(host: str, port: int) -> None:
 
 
 @click.command()
-@click.option("--queue", type=click.Choice(["diagnose", "general", "train"]), required=True)
+@click.option(
+    "--queue", type=click.Choice(["diagnose", "general", "train"]), required=True, help="Whose jobs it takes."
+)
 @click.option("--name", help="Unique among the workers. By default, from the host and process.")
 @click.option("--each-gpu", is_flag=True, help="Run one worker on each of this machine's cards.")
 def worker(queue: str, name: str | None, each_gpu: bool) -> None:
@@ -72,12 +65,12 @@ def scheduler() -> None:
 def token(user: str) -> None:
     """Print a new API token for USER."""
     open_installation()
-    from webapp.accounts.models import ApiToken, User
+    from webapp.accounts.people import find_user, issue_token
 
-    owner = User.objects.filter(username=user, is_active=True).first()
-    if owner is None:
+    owner = find_user(user)
+    if owner is None or not owner.is_active:
         raise Refusal(f"There is no active user named {user!r}.")
-    click.echo(ApiToken.objects.issue(user=owner, name="Command line"))
+    click.echo(issue_token(user=owner, name="Command line"))
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": []})

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from leafscout.installation import exclusive_home, start_django
+from leafscout.commands.options import FILE, json_option
+from leafscout.installation import exclusive_home, migrate_database, start_django
 from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 def backup(file: Path) -> None:
     """Write all records, photos and models to FILE. The server may be running."""
     start_django()
@@ -42,12 +43,11 @@ def restore(file: Path) -> None:
     """Fill an empty home from the backup FILE."""
     with exclusive_home():
         start_django()
-        from leafscout.schema import migrate
         from webapp.operations.backups import restoring
 
         with progress_bars() as progress:
             restoring.restore(file, progress)
-        migrate(save_first=False)
+        migrate_database(save_first=False)
     click.echo("Restored. Start it with `leafscout serve`.")
 
 
@@ -61,12 +61,11 @@ def move() -> None:
         start_django()
         from django.conf import settings
 
-        from leafscout.schema import migrate
         from webapp.operations.backups import restoring
 
         with progress_bars() as progress:
             retired = restoring.move(progress)
-        migrate(save_first=False)
+        migrate_database(save_first=False)
     spare = f"{retired} and {settings.MEDIA_ROOT}" if settings.S3_BUCKET else retired
     click.echo(f"Moved. Keep these settings from now on. Once all is well you can remove {spare}.")
 
@@ -74,14 +73,12 @@ def move() -> None:
 @click.command()
 def migrate() -> None:
     """Set up or upgrade the database, saving it first. `serve` and `web` do this too."""
-    start_django()
-    from leafscout import schema
-
-    schema.migrate()
+    migrate_database()
+    click.echo("The database is up to date.")
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+@json_option
 def doctor(as_json: bool) -> None:
     """Check this machine and the installation. Exits with 1 if something stops it from working."""
     start_django()

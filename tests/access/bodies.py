@@ -20,6 +20,7 @@ def bodies(world):
     schedule = {"rhythm": "cron", "cron": "30 2 * * 1", "at": "02:00", "weekday": 0, "new_labels": 5}
     recipe = {"method": "fast", "preset": "tuned", "seed": 0}
     study = recipe | {"kind": "ablation", "setting": "penalty", "runs": 2, "seeds": 1}
+    lakeside = {"name": "Lakeside", "time_zone": "Africa/Kampala"}
     shared = {
         "subjects:new subjects:edit api:subject-list api:subject-detail": {"name": "Oats", "kind": "disease"},
         "subjects:labels api:label-list": {"name": "mosaic"},
@@ -38,7 +39,10 @@ def bodies(world):
         "api:visit-list api:visit-detail": visit | {"subject": "beans", "affected": {"rust": 3}},
         "scouting:add_photos api:observation-photos": {"photos": photos},
         "reviewing:comment api:comments": {"text": "Thank you."},
-        "accounts:new_farm accounts:farm": {"name": "Lakeside", "time_zone": "Africa/Kampala"},
+        "accounts:new_farm accounts:farm api:farm-list api:farm-detail": lakeside,
+        "accounts:new_token api:token-list": {"name": "Script"},
+        "accounts:invite api:invitation-list": {"name": "Guest", "role": "scout", "farms": [farm]},
+        "accounts:person api:person-detail": {"role": "scout", "farms": [farm], "is_active": True},
         "operations:delete_farm api:farm-deletion": {"name": world.farm.name},
         "operations:status api:backup-plan": {"backups": "daily", "backup_hour": 3, "backups_kept": 2},
     }
@@ -47,9 +51,6 @@ def bodies(world):
         "accounts:join": {"username": "newcomer", "first_name": "New", **passwords},
         "accounts:forgot": {"email": "forgetful@example.org"},
         "accounts:change_password": {"old_password": PASSWORD, **passwords},
-        "accounts:new_token": {"name": "Script"},
-        "accounts:invite": {"name": "Guest", "role": "scout", "farms": [farm]},
-        "accounts:person": {"role": "scout", "farms": [farm], "is_active": True},
         "subjects:label": {"name": "rust", "advice": "Rotate."},
         "subjects:delete": {"name": "Spare"},
         "training:new_study": study | {"values": "1, 10"},

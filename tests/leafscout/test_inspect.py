@@ -29,5 +29,5 @@ def test_json(tmp_path):
 
 def test_summary_shows_names_as_text(tmp_path):
     output = CliRunner().invoke(inspect, [dataset(tmp_path)], color=True).stdout
-    assert ["[red]rust", "1", "0", "0"] in [line.split() for line in output.splitlines()]
+    assert ["1", "0", "0", "[red]rust"] in [line.split() for line in output.splitlines()]
     assert "Left out: 1" in output and "test/ok/twin.jpg" in output and "\x1b" not in output

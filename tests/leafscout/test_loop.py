@@ -24,8 +24,7 @@ def join(page, link, name):
 def invite(admin, name, role):
     admin.goto("/people/invite/")
     admin.get_by_label("Who is it for?").fill(name)
-    admin.get_by_label("Role").select_option(label=role)
-    admin.get_by_label("Hillside").check()
+    admin.get_by_role("radio", name=f"{role}:").check()
     admin.get_by_role("button", name="Make the link").click()
     return admin.locator("#secret").input_value()
 

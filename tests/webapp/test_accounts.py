@@ -1,3 +1,4 @@
+import ast
 import re
 from datetime import timedelta
 
@@ -8,6 +9,8 @@ from django.test import Client
 from django.utils import timezone
 
 from tests.fixtures.people import PASSWORD, make_user
+from tests.fixtures.server import ROOT
+from webapp.accounts.actions import ACTIONS
 from webapp.accounts.models import ApiToken, AuditEntry, Invitation, Role, User
 from webapp.accounts.people import first_admin_link
 
@@ -48,6 +51,18 @@ def test_an_invitation_gives_its_role_and_farms(web, admin, farm, other_farm):
     assert join(secret_on(page), "new").status_code == 302
     person = User.objects.get(username="new")
     assert (person.role, list(person.visible_farms())) == (Role.AGRONOMIST, [farm])
+
+
+@pytest.mark.parametrize(
+    ("site", "shown"), [("http://10.0.0.5:8000", "QR code"), ("http://127.0.0.1:8000", "opens only on")]
+)
+def test_a_link_made_at_localhost_leads_to_the_sites_address_or_says_that_it_cannot(
+    web, admin, settings, site, shown
+):
+    settings.SITE_URL = site
+    page = web(admin).post("/people/invite/", {"name": "New", "role": "admin"}, HTTP_HOST="127.0.0.1:8000")
+    assert secret_on(page).startswith(f"{site}/join/")
+    assert shown in page.text
 
 
 def test_an_invitation_expires(web, admin):
@@ -91,9 +106,38 @@ def test_deactivating_ends_sign_ins_and_tokens_for_good(web, api, admin, scout, 
     assert browser.get("/account/").status_code == 302
     assert script.get("/api/v1/jobs/").status_code == 401
     assert [entry.detail for entry in AuditEntry.objects.all()] == [
-        "scout: scout of Hillside",
-        "scout: deactivated",
+        "scout: Scout (Hillside)",
+        "scout: Deactivated",
     ]
+
+
+def test_signing_someone_out_everywhere_leaves_their_password(web, api, admin, scout):
+    browser, script = web(scout), api(scout)
+    web(admin).post(f"/people/{scout.pk}/sign-out/")
+    assert (browser.get("/account/").status_code, script.get("/api/v1/me/").status_code) == (302, 401)
+    assert signs_in("scout", PASSWORD)
+
+
+def test_changing_a_password_keeps_this_sign_in_alone(web, scout):
+    here, elsewhere = web(scout), web(scout)
+    change = {"old_password": PASSWORD, "new_password1": NEW, "new_password2": NEW}
+    assert "password is changed" in here.post("/account/password/", change, follow=True).text
+    assert elsewhere.get("/account/").status_code == 302
+
+
+def test_people_are_found_by_name_or_farm(web, admin, scout, neighbour):
+    for text, found in [("river", [neighbour]), ("SCOUT", [scout]), ("", [admin, neighbour, scout])]:
+        assert list(web(admin).get("/people/", {"q": text}).context["page"]) == found
+
+
+def test_every_audited_action_has_words():
+    sources = [
+        file for package in ("leafscout", "webapp", "worker") for file in ROOT.glob(f"{package}/**/*.py")
+    ]
+    texts = [text for file in sources if "audit(" in (text := file.read_text())]
+    calls = [node for text in texts for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)]
+    actions = [call.args[1] for call in calls if getattr(call.func, "id", "") == "audit"]
+    assert {"role"} < {action.value for action in actions if isinstance(action, ast.Constant)} <= set(ACTIONS)
 
 
 def test_the_last_admin_stays_one(web, admin):
@@ -116,10 +160,10 @@ def test_a_token_is_stored_hashed_and_revoked_by_its_owner_alone(client, web, sc
 
 
 def test_guessing_a_password_locks_that_name_out(scout, neighbour):
-    for _ in range(10):
-        assert not signs_in("scout", "guess")
+    for name in ["scout", "SCOUT"] * 5:
+        assert not signs_in(name, "guess")
     assert not signs_in("scout", PASSWORD)
-    assert signs_in("neighbour", PASSWORD)
+    assert signs_in("Neighbour", PASSWORD)
 
 
 def test_an_expired_sign_in_moves_the_page_and_not_a_fragment(client):

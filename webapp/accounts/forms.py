@@ -1,23 +1,64 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    PasswordChangeForm,
+    SetPasswordForm,
+    UserCreationForm,
+)
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import ApiToken, Farm, Invitation, Role, User
+from webapp.accounts.people import find_user, require_farm
+
+PASSWORD_RULE = _("At least 8 characters, and not a common password.")
+ROLES = [
+    (Role.SCOUT, _("Scout: sends photos and records visits")),
+    (Role.AGRONOMIST, _("Agronomist: also reviews and reads reports")),
+    (Role.ADMIN, _("Admin: also manages datasets, models and people")),
+]
 
 
-class JoinForm(UserCreationForm):
-    class Meta:
-        model = User
-        fields = ["username", "first_name", "email"]
-        labels = {"first_name": _("Your name")}
-        help_texts = {"username": "", "email": _("Optional. For notices and for resetting your password.")}
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": _("The username or the password is wrong."),
+    }
+
+    def clean_username(self) -> str:
+        """As the account spells it, so that every spelling counts toward the same lockout."""
+        typed = self.cleaned_data["username"]
+        return user.username if (user := find_user(typed)) else typed.lower()
+
+
+class BriefPasswordHelp(forms.BaseForm):
+    """One line in place of Django's list of every rule. The rules still apply."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = _("At least 8 characters, and not a common password.")
-        self.fields["password2"].help_text = ""
+        for name, field in self.fields.items():
+            if name.endswith(("password1", "password2")):
+                field.help_text = PASSWORD_RULE if name.endswith("1") else ""
+
+
+class ResetForm(BriefPasswordHelp, SetPasswordForm):
+    pass
+
+
+class ChangePasswordForm(BriefPasswordHelp, PasswordChangeForm):
+    pass
+
+
+class JoinForm(BriefPasswordHelp, UserCreationForm):
+    class Meta(UserCreationForm.Meta):
+        model = User
+        fields = ["first_name", "username", "email"]
+        labels = {"first_name": _("Your name")}
+        help_texts = {
+            "username": _("You sign in with it. No spaces."),
+            "email": _("Optional. For notices and for resetting your password."),
+        }
 
 
 class ProfileForm(forms.ModelForm):
@@ -38,31 +79,29 @@ class FarmsField(forms.ModelMultipleChoiceField):
 class AccessForm(forms.ModelForm):
     """A role and the farms that go with it."""
 
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        limited = data.get("role") == Role.SCOUT or (
-            data.get("role") == Role.AGRONOMIST and not data.get("all_farms")
-        )
-        if limited and data.get("is_active", True) and not data.get("farms"):
-            self.add_error("farms", _("Choose at least one farm. If there is none yet, add one first."))
+    role = forms.ChoiceField(label=_("Role"), choices=ROLES, initial=Role.SCOUT, widget=forms.RadioSelect)
+    all_farms = forms.BooleanField(label=_("Sees every farm"), initial=True, required=False)
+    farms = FarmsField(
+        Farm.objects.all(), label=_("Farms"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def clean(self) -> None:
         super().clean()
-        return data
+        data = self.cleaned_data
+        if {"role", "farms"} <= data.keys() and data.get("is_active", True):
+            require_farm(role=data["role"], all_farms=data["all_farms"], farms=data["farms"])
 
 
 class InvitationForm(AccessForm):
     class Meta:
         model = Invitation
-        fields = ["name", "role", "farms", "all_farms"]
-        widgets = {"farms": forms.CheckboxSelectMultiple}
-        field_classes = {"farms": FarmsField}
+        fields = ["name", "role", "all_farms", "farms"]
 
 
 class PersonForm(AccessForm):
     class Meta:
         model = User
-        fields = ["first_name", "email", "role", "farms", "all_farms", "is_active"]
-        widgets = {"farms": forms.CheckboxSelectMultiple}
-        field_classes = {"farms": FarmsField}
+        fields = ["first_name", "email", "role", "all_farms", "farms", "is_active"]
         labels = {"first_name": _("Name")}
         help_texts = {"is_active": _("Untick to end their sign-ins and tokens. Their observations stay.")}
 

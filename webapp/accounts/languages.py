@@ -2,17 +2,24 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 
 from mlcore.language import Translator
-from webapp.accounts.models import User
+from webapp.accounts.models import Role, User
 
 
 def activate_choice(user: User) -> None:
     if user.language:
         translation.activate(user.language)
+
+
+def admins_language() -> str:
+    """For jobs that nobody started, whose titles and errors the admins read: the first admin's."""
+    admin = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk").first()
+    return admin.reading_language if admin else settings.LANGUAGE_CODE
 
 
 def active_translator() -> Translator:

@@ -2,7 +2,8 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import cache
 from typing import Any, Self
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -12,10 +13,13 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from webapp.accounts.actions import ACTIONS
+
 ALL_FARMS = _("as an agronomist, sees every farm")
 ALL_FARMS_HELP = _("Untick to limit an agronomist to the chosen farms, as scouts always are.")
 
 
+@cache
 def time_zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones() - {"localtime"})]
 
@@ -150,6 +154,10 @@ class Invitation(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def expires_at(self) -> datetime:
+        return self.created_at + self.LIFETIME
+
 
 class AuditEntry(models.Model):
     """Who changed a role, promoted a model, exported or deleted. Plain text, so it outlives what it names."""
@@ -164,6 +172,10 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.actor} {self.action} {self.detail}"
+
+    @property
+    def action_in_words(self) -> str:
+        return str(ACTIONS.get(self.action, self.action))
 
 
 def audit(actor: User | None, action: str, detail: object) -> None:

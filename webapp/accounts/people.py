@@ -1,9 +1,10 @@
 """Letting people in, and changing what they may do."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.urls import reverse
@@ -11,28 +12,42 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
-from webapp.accounts.models import Farm, Invitation, Role, User, audit
+from webapp.accounts.models import ApiToken, Farm, Invitation, Role, User, audit
 
 
 def active_admins() -> list[User]:
     return list(User.objects.filter(role=Role.ADMIN, is_active=True))
 
 
+def find_user(name: str) -> User | None:
+    """In any letter case, since phones capitalise and no two names differ by case alone."""
+    return User.objects.filter(username=name).first() or User.objects.filter(username__iexact=name).first()
+
+
+def require_farm(*, role: str, all_farms: bool, farms: Collection[Farm]) -> None:
+    """Without a farm, a scout or a limited agronomist could do nothing."""
+    if not farms and not User(role=role, all_farms=all_farms).sees_every_farm:
+        raise ValidationError({"farms": _("Choose at least one farm. If there is none yet, add one first.")})
+
+
 @transaction.atomic
 def invite(
-    *, by: User | None, name: str, role: str, farms: Iterable[Farm] = (), all_farms: bool = True
-) -> str:
-    """The path of a link that makes one account."""
+    *, by: User | None, name: str, role: str, farms: Collection[Farm] = (), all_farms: bool = True
+) -> tuple[Invitation, str]:
+    """The invitation, and the path of its link, which makes one account."""
     secret = Invitation.objects.issue(invited_by=by, name=name, role=role, all_farms=all_farms)
-    Invitation.objects.matching(secret).get().farms.set(farms)
-    return reverse("accounts:join", args=[secret])
+    invitation = Invitation.objects.matching(secret).get()
+    invitation.farms.set(farms)
+    if by:
+        audit(by, "invitation", f"{name}: {invitation.get_role_display()}")
+    return invitation, reverse("accounts:join", args=[secret])
 
 
 @transaction.atomic
 def first_admin_link() -> str | None:
     """A new link while there is no admin. Earlier ones stop working."""
     Invitation.objects.filter(invited_by=None).delete()
-    return None if active_admins() else settings.SITE_URL + invite(by=None, name="", role=Role.ADMIN)
+    return None if active_admins() else settings.SITE_URL + invite(by=None, name="", role=Role.ADMIN)[1]
 
 
 @transaction.atomic
@@ -47,23 +62,60 @@ def accept(*, invitation: Invitation, user: User) -> None:
 
 
 @transaction.atomic
-def change_access(*, by: User, person: User, farms: Iterable[Farm]) -> None:
+def change_access(*, by: User, person: User, farms: Collection[Farm]) -> None:
     """Save a person as an admin edited them."""
-    person.save()
+    # Two admins who demote each other must take turns.
+    list(User.objects.filter(role=Role.ADMIN).order_by("pk").select_for_update())
+    before = describe_access(User.objects.get(pk=person.pk))
+    person.save(update_fields=["first_name", "email", "role", "all_farms", "is_active"])
     person.farms.set(farms)
     if not active_admins():
         raise Refusal(_("This is the last admin. Make someone else an admin first."))
     if not (person.is_active and person.is_admin):
         Invitation.objects.filter(invited_by=person).delete()
     if not person.is_active:
-        person.tokens.all().delete()
-        User.objects.filter(pk=person.pk).update(sign_outs=F("sign_outs") + 1)
-    audit(by, "role", describe_access(person))
+        end_sign_ins(person)
+    if (after := describe_access(person)) != before:
+        audit(by, "role", after)
 
 
 def describe_access(person: User) -> str:
-    farms = "every farm" if person.sees_every_farm else ", ".join(farm.name for farm in person.farms.all())
-    return f"{person.username}: {f'{person.role} of {farms}' if person.is_active else 'deactivated'}"
+    if not person.is_active:
+        return f"{person.username}: {_('Deactivated')}"
+    farms = _("Every farm") if person.sees_every_farm else ", ".join(map(str, person.farms.all()))
+    return f"{person.username}: {person.get_role_display()} ({farms})"
+
+
+def end_sign_ins(person: User) -> None:
+    person.tokens.all().delete()
+    User.objects.filter(pk=person.pk).update(sign_outs=F("sign_outs") + 1)
+
+
+@transaction.atomic
+def sign_out_everywhere(*, by: User, person: User) -> None:
+    """For a lost phone or a leaked token. The password still works."""
+    end_sign_ins(person)
+    audit(by, "sign out", person.username)
+
+
+@transaction.atomic
+def issue_token(*, user: User, name: str) -> str:
+    audit(user, "token", name)
+    return ApiToken.objects.issue(user=user, name=name)
+
+
+@transaction.atomic
+def revoke_token(token: ApiToken) -> None:
+    audit(token.user, "revoke token", token.name)
+    token.delete()
+
+
+def grant_reset(*, by: User, person: User) -> str:
+    """`reset_path`, for an admin to pass on."""
+    if not person.is_active:
+        raise Refusal(_("This person is deactivated."))
+    audit(by, "password link", person.username)
+    return reset_path(person)
 
 
 def reset_path(person: User) -> str:

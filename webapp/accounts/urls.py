@@ -19,6 +19,7 @@ urlpatterns = [
     path("people/invitations/<int:pk>/withdraw/", people.withdraw, name="withdraw"),
     path("people/<int:pk>/", people.person, name="person"),
     path("people/<int:pk>/reset-link/", people.reset_link, name="reset_link"),
+    path("people/<int:pk>/sign-out/", people.sign_out, name="sign_out_person"),
     path("farms/new/", people.farm, name="new_farm"),
     path("farms/<int:pk>/", people.farm, name="farm"),
     path("audit/", people.audit_log, name="audit"),

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 from django.db import OperationalError
+from django.utils.translation import gettext_lazy as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -25,7 +26,7 @@ class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
         token = ApiToken.objects.matching(key).filter(user__is_active=True).select_related("user").first()
         if token is None:
-            raise AuthenticationFailed("This token is unknown or has been revoked.")
+            raise AuthenticationFailed(_("This token is unknown or has been revoked."))
         with suppress(OperationalError):  # Reading must go on when the disk is full.
             token.mark_used()
         activate_choice(token.user)
@@ -42,14 +43,14 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class IsReviewer(BasePermission):
-    message = "Only agronomists and admins may do this."
+    message = _("Only agronomists and admins may do this.")
 
     def has_permission(self, request: Request, view: Any) -> bool:
         return request.user.is_authenticated and caller(request).can_review
 
 
 class IsAdmin(BasePermission):
-    message = "Only admins may do this."
+    message = _("Only admins may do this.")
 
     def has_permission(self, request: Request, view: Any) -> bool:
         return request.user.is_authenticated and caller(request).is_admin

@@ -1,22 +1,16 @@
-"""The installation's status and backups, and a farm's data as a whole. For admins."""
+"""The installation's status and backups, for admins."""
 
-from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from webapp.accounts.models import Farm
 from webapp.api.access import IsAdmin, caller
-from webapp.api.conventions import QueuedSerializer, queued, validated
+from webapp.api.conventions import QueuedSerializer, queued
 from webapp.jobs.models import Worker
 from webapp.operations.backups import planning
-from webapp.operations.farm_deletion import request_deletion
-from webapp.operations.farm_export import export_response
 from webapp.operations.models import Backup, Installation
 from webapp.operations.status import read_status
 
@@ -51,6 +45,8 @@ class QueueSerializer(serializers.Serializer):
 class InstallationStatusSerializer(serializers.Serializer):
     problems = serializers.ListField(child=serializers.CharField())
     warnings = serializers.ListField(child=serializers.CharField())
+    release = serializers.CharField()
+    mail = serializers.BooleanField()
     database = serializers.CharField()
     storage = serializers.CharField()
     broker = serializers.CharField()
@@ -61,10 +57,6 @@ class InstallationStatusSerializer(serializers.Serializer):
     disk_free = serializers.IntegerField()
     disk_total = serializers.IntegerField()
     last_backup = BackupSerializer(allow_null=True)
-
-
-class FarmDeletionSerializer(serializers.Serializer):
-    name = serializers.CharField(help_text="The farm's name, to confirm.")
 
 
 class StatusView(APIView):
@@ -97,29 +89,8 @@ class BackupPlanView(generics.RetrieveUpdateAPIView):
         serializer.instance = planning.set_plan(user=caller(self.request), **serializer.validated_data)
 
 
-class FarmExportView(APIView):
-    permission_classes = [IsAdmin]
-
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
-    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
-        """All of the farm's records and photos."""
-        return export_response(get_object_or_404(Farm, pk=pk), caller(request))
-
-
-class FarmDeletionView(APIView):
-    permission_classes = [IsAdmin]
-
-    @extend_schema(request=FarmDeletionSerializer, responses={202: QueuedSerializer})
-    def post(self, request: Request, pk: int) -> Response:
-        """Delete the farm with its fields, observations, photos and visits. This cannot be undone."""
-        farm, given = get_object_or_404(Farm, pk=pk), validated(FarmDeletionSerializer, request.data)
-        return queued(request_deletion(farm=farm, user=caller(request), name=given["name"]))
-
-
 urlpatterns = [
     path("status/", StatusView.as_view(), name="status"),
     path("backups/", BackupsView.as_view(), name="backups"),
     path("backups/plan/", BackupPlanView.as_view(), name="backup-plan"),
-    path("farms/<int:pk>/export/", FarmExportView.as_view(), name="farm-export"),
-    path("farms/<int:pk>/deletion/", FarmDeletionView.as_view(), name="farm-deletion"),
 ]

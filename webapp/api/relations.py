@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from webapp.accounts.models import Farm
@@ -17,7 +18,7 @@ class ById(serializers.PrimaryKeyRelatedField):
 
 class OwnFarm(ById):
     queryset = Farm.objects.all()
-    default_error_messages = {"does_not_exist": "This farm is not one of yours, or has been deleted."}
+    default_error_messages = {"does_not_exist": _("This farm is not one of yours, or has been deleted.")}
 
     def get_queryset(self) -> QuerySet[Farm]:
         return caller(self.context["request"]).visible_farms()
@@ -25,7 +26,7 @@ class OwnFarm(ById):
 
 class OwnField(ById):
     queryset = Field.objects.all()
-    default_error_messages = {"does_not_exist": "This field is not on your farms, or has been deleted."}
+    default_error_messages = {"does_not_exist": _("This field is not on your farms, or has been deleted.")}
 
     def get_queryset(self) -> QuerySet[Field]:
         return Field.objects.visible_to(caller(self.context["request"]))

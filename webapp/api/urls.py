@@ -4,6 +4,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from webapp.api import (
+    account,
     agreement,
     alerts,
     comments,
@@ -14,6 +15,7 @@ from webapp.api import (
     notices,
     observations,
     operations,
+    people,
     queue,
     reports,
     reviews,
@@ -30,6 +32,8 @@ app_name = "api"
 urlpatterns = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", docs, name="docs"),
+    *account.urlpatterns,
+    *people.urlpatterns,
     *jobs.urlpatterns,
     *subjects.urlpatterns,
     *datasets.urlpatterns,

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Mapping
 
 from django.db.models import F, Q
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from webapp.jobs.models import SILENCE, Job, State
@@ -44,13 +44,13 @@ def recover_abandoned(restarted_worker: str | None = None) -> None:
     if not abandoned.exists():
         return
     abandoned.filter(cancel_requested=True).update(state=State.CANCELLED, finished_at=now)
-    abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
-        state=State.FAILED,
-        finished_at=now,
-        error=_("The worker died {limit} times during this job. It may have run out of memory.").format(
-            limit=MAX_ATTEMPTS
-        ),
-    )
+    hopeless = abandoned.filter(attempts__gte=MAX_ATTEMPTS)
+    for language in set(hopeless.values_list("language", flat=True)):
+        with translation.override(language):
+            cause = _("The worker died {limit} times during this job. It may have run out of memory.")
+        hopeless.filter(language=language).update(
+            state=State.FAILED, finished_at=now, error=cause.format(limit=MAX_ATTEMPTS)
+        )
     abandoned.update(state=State.QUEUED, claim=None)
 
 

@@ -4,10 +4,17 @@ from typing import Any
 
 from django.db import Error
 from django.db.models import Count, Min
+from django.utils.translation import gettext_lazy as _
 from kombu.exceptions import OperationalError
 
 from webapp.celery import app
 from webapp.jobs.models import Job, Queue, State, Worker
+
+PURPOSES: dict[str, Any] = {
+    Queue.DIAGNOSE: _("Diagnoses and heat maps"),
+    Queue.GENERAL: _("Imports, quick training, mail and backups"),
+    Queue.TRAIN: _("Long training runs and studies"),
+}
 
 
 def health() -> dict[str, bool]:
@@ -32,6 +39,7 @@ def queue_states() -> list[dict[str, Any]]:
     return [
         {
             "name": queue,
+            "purpose": PURPOSES[queue],
             "workers": Worker.objects.alive().filter(queue=queue).count(),
             "running": Job.objects.filter(queue=queue, state=State.RUNNING).count(),
             **Job.objects.filter(queue=queue, state=State.QUEUED).aggregate(

@@ -42,7 +42,9 @@ class Metrics(Collector):
             queue["name"]: (now - (queue["waiting_since"] or now)).total_seconds() for queue in status.queues
         }
         yield gauges("oldest_waiting_seconds", "Age of the oldest waiting job.", "queue", ages)
-        yield gauge("jobs_failed", "Jobs that have failed and not been tried again.", status.failed_jobs)
+        yield gauge(
+            "jobs_failed", "Failed diagnoses, and the past week's other failures.", status.failed_jobs
+        )
         frees = {worker.place: float(worker.free_bytes or 0) for worker in status.workers}
         yield gauges("worker_disk_free_bytes", "Free space in the workers' homes.", "place", frees)
         yield gauge("disk_free_bytes", "Free space in the web server's home.", status.disk_free)

@@ -7,6 +7,7 @@ take every photo for unreferenced. So the storage names the database that owns i
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import Storage, default_storage
+from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.operations.models import Installation
@@ -33,13 +34,14 @@ def claim_storage() -> None:
     if owner == identity:
         return
     if owner is not None:
-        raise Refusal(
-            f"The files in {storage_name()} belong to another database. Check DATABASE_URL and "
-            "LEAFSCOUT_S3_BUCKET, or start afresh in an empty home."
+        cause = _(
+            "The files in %s belong to another database. Check DATABASE_URL and LEAFSCOUT_S3_BUCKET, "
+            "or start afresh in an empty home."
         )
+        raise Refusal(cause % storage_name())
     digests = Photo.objects.values_list("pk", flat=True)[:20]
     if digests and not any(default_storage.exists(file_name(digest, "original")) for digest in digests):
         raise Refusal(
-            f"The photos are not in {storage_name()}. Check LEAFSCOUT_HOME and LEAFSCOUT_S3_BUCKET."
+            _("The photos are not in %s. Check LEAFSCOUT_HOME and LEAFSCOUT_S3_BUCKET.") % storage_name()
         )
     default_storage.save(MARK, ContentFile(identity.encode()))

@@ -3,11 +3,13 @@
 import shutil
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from importlib.metadata import version
 from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,10 +23,13 @@ from webapp.outages import StorageDown, has_room_for
 
 LOW_DISK = 2 * GB
 OLD_BACKUP = timedelta(days=8)
+OLD_FAILURE = timedelta(days=7)
 
 
 @dataclass(frozen=True)
 class Status:
+    release: str
+    mail: bool
     database: str
     storage: str
     storage_answers: bool
@@ -48,7 +53,7 @@ class Status:
             (self.storage_answers, _("The file storage is not answering.")),
             (self.broker_answers, _("The broker is not answering, so jobs start late.")),
             (self.scheduler_runs, _("The scheduler is not running.")),
-            *((q["workers"], _("The %s queue has no worker.") % q["name"]) for q in self.queues),
+            *((q["workers"], _("The %(name)s queue has no worker.") % q) for q in self.queues),
             (has_room_for(0), _("The disk is full, so uploads are refused.")),
         ]
         return [text for passed, text in checks if not passed]
@@ -75,9 +80,17 @@ def storage_answers() -> bool:
     return True
 
 
+def open_failures() -> QuerySet[Job]:
+    """The past week's, latest first. A diagnosis counts however old it is: a scout waits for it."""
+    counts = Q(finished_at__gt=timezone.now() - OLD_FAILURE) | Q(kind="diagnose")
+    return Job.objects.filter(counts, state=State.FAILED).order_by("-finished_at")
+
+
 def read_status() -> Status:
     disk = shutil.disk_usage(settings.HOME)
     return Status(
+        release=version("leafscout"),
+        mail=settings.MAIL_IS_SET_UP,
         database=connection.display_name,
         storage=storage_name(),
         storage_answers=storage_answers(),
@@ -86,7 +99,7 @@ def read_status() -> Status:
         scheduler_seen_at=Installation.get().scheduler_seen_at,
         queues=queue_states(),
         workers=list(Worker.objects.alive().order_by("queue", "name")),
-        failed_jobs=Job.objects.filter(state=State.FAILED).count(),
+        failed_jobs=open_failures().count(),
         disk_free=disk.free,
         disk_total=disk.total,
         last_backup=Backup.objects.first(),

@@ -17,14 +17,14 @@ from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
 from webapp.forms import submitted
-from webapp.jobs.models import Job, State
+from webapp.jobs.models import Job
 from webapp.jobs.sending import retry_diagnoses
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
 from webapp.operations.metrics import Metrics
 from webapp.operations.models import Backup, Installation
-from webapp.operations.status import read_status
+from webapp.operations.status import open_failures, read_status
 
 
 class PlanForm(forms.ModelForm):
@@ -41,11 +41,12 @@ def status(request: UserRequest) -> HttpResponse:
         planning.set_plan(user=request.user, **form.cleaned_data)
         messages.success(request, _("Saved."))
         return redirect("operations:status")
-    failed = Job.objects.filter(state=State.FAILED)
+    failed = open_failures()
     context = {
         "status": read_status(),
-        "failed": failed.select_related("created_by").order_by("-finished_at")[:10],
+        "failed": failed.select_related("created_by")[:10],
         "failed_diagnoses": failed.filter(kind="diagnose").count(),
+        "site": settings.SITE_URL,
         "form": form,
         "backups": Backup.objects.all()[:7],
         "folder": settings.BACKUPS,

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
@@ -23,12 +25,11 @@ def test_the_page_shows_workers_problems_and_failures(web, admin):
     assert Job.objects.filter(state="queued").count() == 3
 
 
-def test_only_admins_see_or_change_it(web, api, agronomist):
-    assert web(agronomist).get("/status/").status_code == 403
-    for path in ("/status/", "/status/back-up/", "/status/retry/"):
-        assert web(agronomist).post(path).status_code == 403
-    for path in ("status/", "backups/", "backups/plan/"):
-        assert api(agronomist).get(f"/api/v1/{path}").status_code == 403
+def test_an_old_failure_stops_counting_unless_it_is_a_diagnosis(api, admin):
+    Job.objects.create(kind="import", state="failed")
+    for days, failures in [(6, 3), (8, 2)]:
+        Job.objects.filter(state="failed").update(finished_at=timezone.now() - timedelta(days=days))
+        assert api(admin).get("/api/v1/status/").json()["failed_jobs"] == failures
 
 
 def test_the_plan_is_set_through_the_api(api, admin):

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.accounts import people
-from webapp.accounts.forms import JoinForm
+from webapp.accounts.forms import JoinForm, ResetForm, SignInForm
 from webapp.accounts.models import Invitation, User
 from webapp.forms import submitted
 from webapp.middleware import refusal
@@ -23,9 +23,10 @@ from webapp.notices.sending import send_mail_later
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 SECONDS_BETWEEN_MAILS = 300
 
-sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html")
+sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
 reset = auth.PasswordResetConfirmView.as_view(
     template_name="accounts/reset.html",
+    form_class=ResetForm,
     post_reset_login=True,
     post_reset_login_backend=BACKEND,
     success_url=reverse_lazy("home"),

@@ -1,8 +1,8 @@
 """Admins' pages for people and farms."""
 
 from django.contrib import messages
-from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
+from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
@@ -10,58 +10,67 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
-from webapp.accounts import people
+from webapp.accounts import links, people
 from webapp.accounts.access import UserRequest, admins_only
+from webapp.accounts.actions import ACTIONS
 from webapp.accounts.forms import FarmForm, InvitationForm, PersonForm
-from webapp.accounts.models import AuditEntry, Farm, Invitation, User, audit
+from webapp.accounts.models import AuditEntry, Farm, Invitation, User
 from webapp.forms import submitted
+from webapp.operations.farm_saving import save_farm
 from webapp.paging import page_of
-from webapp.scouting.calendar import recount_days
 
 BACK = reverse_lazy("accounts:people")
 
 
+def containing(request: UserRequest, *paths: str) -> Q:
+    """Selects the rows that hold the text of the page's search box."""
+    text = request.GET.get("q", "").replace("\0", "").strip()[:200]
+    return Q(*((f"{path}__icontains", text) for path in paths if text), _connector=Q.OR)
+
+
 @admins_only
 def overview(request: UserRequest) -> HttpResponse:
+    found = User.objects.filter(containing(request, "username", "first_name", "email", "farms__name"))
+    ordered = found.distinct().order_by("-is_active", Lower("username"))
     context = {
-        "page": page_of(
-            request, User.objects.order_by("-is_active", "username").prefetch_related("farms"), 100
-        ),
+        "page": page_of(request, ordered.prefetch_related("farms")),
         "farms": Farm.objects.annotate(people=Count("members")).order_by("name"),
-        "invitations": Invitation.objects.open().exclude(invited_by=None),
+        "invitations": Invitation.objects.open().exclude(invited_by=None).order_by("pk"),
     }
     return render(request, "accounts/people.html", context)
 
 
 def show_link(request: UserRequest, title: str, intro: str, path: str) -> HttpResponse:
-    context = {"title": title, "intro": intro, "secret": request.build_absolute_uri(path), "back": BACK}
+    link = links.shareable(request, path)
+    context = {"title": title, "intro": intro, "secret": link, "back": BACK}
+    context |= {"only_here": True} if links.opens_only_here(link) else {"qr_code": links.qr_code(link)}
     return render(request, "accounts/secret.html", context)
 
 
 @admins_only
 def invite(request: UserRequest) -> HttpResponse:
-    form = InvitationForm(submitted(request))
+    farms = list(Farm.objects.all()[:2])
+    form = InvitationForm(submitted(request), initial={"farms": farms if len(farms) == 1 else []})
     if form.is_valid():
-        return show_link(
-            request,
-            _("Invitation for %s") % form.cleaned_data["name"],
-            _("Send them this link. It makes one account, works for seven days and is not shown again."),
-            people.invite(by=request.user, **form.cleaned_data),
-        )
+        invitation, path = people.invite(by=request.user, **form.cleaned_data)
+        intro = _("Send them this link. It makes one account, works for seven days and is not shown again.")
+        return show_link(request, _("Invitation for %s") % invitation, intro, path)
     context = {"title": _("Invite someone"), "form": form, "submit": _("Make the link"), "back": BACK}
-    return render(request, "form_page.html", context)
+    return render(request, "accounts/access.html", context)
 
 
 @admins_only
 @require_POST
 def withdraw(request: UserRequest, pk: int) -> HttpResponse:
     get_object_or_404(Invitation, pk=pk).delete()
+    messages.success(request, _("The invitation’s link no longer works."))
     return redirect(BACK)
 
 
 @admins_only
 def person(request: UserRequest, pk: int) -> HttpResponse:
     edited = get_object_or_404(User, pk=pk)
+    title = str(edited)
     form = PersonForm(submitted(request), instance=edited)
     if form.is_valid():
         try:
@@ -71,30 +80,35 @@ def person(request: UserRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, _("Saved."))
             return redirect("home" if edited == request.user else BACK)
-    return render(request, "accounts/person.html", {"title": edited.username, "form": form, "back": BACK})
+    return render(request, "accounts/person.html", {"title": title, "form": form, "back": BACK})
 
 
 @admins_only
 @require_POST
 def reset_link(request: UserRequest, pk: int) -> HttpResponse:
     forgetful = get_object_or_404(User, pk=pk, is_active=True)
-    audit(request.user, "password link", forgetful.username)
     return show_link(
         request,
         _("New password for %s") % forgetful,
         _("Send them this link. It works once, for three days."),
-        people.reset_path(forgetful),
+        people.grant_reset(by=request.user, person=forgetful),
     )
+
+
+@admins_only
+@require_POST
+def sign_out(request: UserRequest, pk: int) -> HttpResponse:
+    people.sign_out_everywhere(by=request.user, person=(signed_out := get_object_or_404(User, pk=pk)))
+    messages.success(request, _("%s is signed out everywhere, and has no tokens.") % signed_out)
+    return redirect(BACK)
 
 
 @admins_only
 def farm(request: UserRequest, pk: int | None = None) -> HttpResponse:
     form = FarmForm(submitted(request), instance=get_object_or_404(Farm, pk=pk) if pk else None)
     if form.is_valid():
-        with transaction.atomic():
-            saved = form.save()
-            if "time_zone" in form.changed_data:
-                recount_days(saved)
+        save_farm(form.instance)
+        messages.success(request, _("Saved."))
         return redirect(BACK)
     context = {"title": form.initial.get("name") or _("Add a farm"), "form": form, "back": BACK}
     return render(request, "accounts/farm.html", context)
@@ -102,4 +116,10 @@ def farm(request: UserRequest, pk: int | None = None) -> HttpResponse:
 
 @admins_only
 def audit_log(request: UserRequest) -> HttpResponse:
-    return render(request, "accounts/audit.html", {"page": page_of(request, AuditEntry.objects.all(), 100)})
+    action = request.GET.get("action", "")
+    entries = AuditEntry.objects.filter(containing(request, "actor", "detail"))
+    context = {
+        "page": page_of(request, entries.filter(action=action) if action in ACTIONS else entries),
+        "actions": sorted(ACTIONS.items(), key=lambda pair: str(pair[1])),
+    }
+    return render(request, "accounts/audit.html", context)

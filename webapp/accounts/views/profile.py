@@ -1,24 +1,33 @@
 """A person's own account."""
 
 from django.contrib import messages
-from django.contrib.auth import views as auth
+from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import get_language_from_request, override
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from webapp.accounts import people
 from webapp.accounts.access import UserRequest
-from webapp.accounts.forms import ProfileForm, TokenForm
-from webapp.accounts.models import ApiToken, User
+from webapp.accounts.forms import ChangePasswordForm, ProfileForm, TokenForm
+from webapp.accounts.models import User
 from webapp.forms import submitted
 
-change_password = auth.PasswordChangeView.as_view(
-    template_name="form_page.html",
-    success_url=reverse_lazy("accounts:profile"),
-    extra_context={"back": reverse_lazy("accounts:profile")},
-)
+BACK = reverse_lazy("accounts:profile")
+
+
+@sensitive_post_parameters()
+def change_password(request: UserRequest) -> HttpResponse:
+    form = ChangePasswordForm(request.user, submitted(request))
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, _("Your password is changed. Other devices must sign in again."))
+        return redirect(BACK)
+    return render(request, "form_page.html", {"title": _("Change password"), "form": form, "back": BACK})
 
 
 def profile(request: UserRequest) -> HttpResponse:
@@ -27,27 +36,28 @@ def profile(request: UserRequest) -> HttpResponse:
         form.save(commit=False).save(update_fields=form.fields)
         with override(form.instance.language or get_language_from_request(request)):
             messages.success(request, _("Saved."))
-        return redirect("accounts:profile")
-    return render(
-        request, "accounts/profile.html", {"form": form, "token_form": TokenForm(auto_id="token_%s")}
-    )
+        return redirect(BACK)
+    tokens = request.user.tokens.order_by("pk")
+    context = {"form": form, "tokens": tokens, "token_form": TokenForm(auto_id="token_%s")}
+    return render(request, "accounts/profile.html", context)
 
 
+@never_cache
 def new_token(request: UserRequest) -> HttpResponse:
     form = TokenForm(submitted(request))
     if not form.is_valid():
-        return render(request, "form_page.html", {"title": _("New token"), "form": form})
+        return render(request, "form_page.html", {"title": _("New token"), "form": form, "back": BACK})
     context = {
         "title": _("Your new token"),
         "intro": _("Copy it now: it is not shown again. Send it in the header Authorization: Bearer TOKEN."),
-        "secret": ApiToken.objects.issue(user=request.user, name=form.cleaned_data["name"]),
-        "back": reverse_lazy("accounts:profile"),
+        "secret": people.issue_token(user=request.user, name=form.cleaned_data["name"]),
+        "back": BACK,
     }
     return render(request, "accounts/secret.html", context)
 
 
 @require_POST
 def revoke_token(request: UserRequest, pk: int) -> HttpResponse:
-    get_object_or_404(request.user.tokens, pk=pk).delete()
+    people.revoke_token(get_object_or_404(request.user.tokens, pk=pk))
     messages.success(request, _("The token no longer works."))
-    return redirect("accounts:profile")
+    return redirect(BACK)

@@ -41,7 +41,7 @@ def manifest(*, files: bool) -> dict[str, Any]:
 def write_records(writer: archive.Writer, migrations: list[records.Migration], progress: Progress) -> None:
     progress.stage(_("Saving the records"), 0)
     if records.applied_migrations(SNAPSHOT) != migrations:
-        raise Refusal("The database was upgraded during the backup. Run it again.")
+        raise Refusal(_("The database was upgraded during the backup. Run it again."))
     for number, page in enumerate(records.dump(migrations)):
         writer.add_bytes(f"{archive.RECORDS}{number:06}.json.gz", gzip.compress(page, 1))
         progress.advance()
@@ -72,17 +72,16 @@ def save_backup(path: Path, progress: Progress) -> Backup:
                     write_records(writer, facts["migrations"], progress)
                     break
     if missing:
-        progress.notice(
-            f"{len(missing)} files are lost from storage, so the backup lacks them: {min(missing)}"
-        )
+        lost = _("Files lost from storage, which the backup lacks: %(count)d, such as %(name)s")
+        progress.notice(lost % {"count": len(missing), "name": min(missing)})
     return Backup(path=str(path.resolve()), host=socket.gethostname(), byte_count=path.stat().st_size)
 
 
 def check_target(path: Path) -> None:
     if path.exists() and not (path.is_file() and (not path.stat().st_size or archive.is_backup(path))):
-        raise Refusal(f"{path} exists and is not a backup, so it is left alone. Choose another name.")
+        raise Refusal(_("%s exists and is not a backup, so it is left alone. Choose another name.") % path)
     if path.resolve().is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
-        raise Refusal(f"{path} is among the files to be backed up. Choose another folder.")
+        raise Refusal(_("%s is among the files to be backed up. Choose another folder.") % path)
 
 
 class Copier:
