@@ -17,6 +17,7 @@ ACTIONS = {
     "exported model": _("Exported a model"),
     "uploaded model": _("Uploaded a model"),
     "promoted model": _("Made a model live"),
+    "declined model": _("Declined a model"),
     "rolled back model": _("Rolled back a model"),
     "merged labels": _("Merged labels"),
     "delete farm": _("Deleted a farm"),
