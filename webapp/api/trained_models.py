@@ -114,7 +114,7 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @gives_file
     @action(detail=True, permission_classes=[IsAdmin])
     def download(self, request: Request, pk: str) -> FileResponse:
-        return transfers.zip_response(model=self.get_object(), user=caller(request))
+        return transfers.model_response(model=self.get_object(), user=caller(request))
 
     @gives_file
     @action(detail=True, permission_classes=[IsAdmin])

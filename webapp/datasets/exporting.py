@@ -2,12 +2,11 @@
 
 import re
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from typing import IO
 
 from django.conf import settings
-from django.core.files.storage import default_storage
+from django.core.files import File
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 
@@ -17,7 +16,7 @@ from webapp.datasets.models import ItemQuerySet
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.subjects.models import Subject
-from webapp.zipping import Outbox, copy, zip_response
+from webapp.zipping import Member, stored_member, zip_response
 
 HEADINGS = ("file", EXACT_LABEL, "split", "organ", "plant")
 SHEET_ROWS = 1_000_000
@@ -52,31 +51,23 @@ class LabelTable:
 def export_response(subject: Subject, items: ItemQuerySet, user: User) -> StreamingHttpResponse:
     """`items` has been through `with_split` and `visible_to`."""
     audit(user, "exported dataset", f"{subject}: {items.count()} photos")
-    return zip_response(zipped(items), f"{subject.slug}.zip")
+    return zip_response(members(items), f"{subject.slug}.zip")
 
 
-def zipped(items: QuerySet) -> Iterator[bytes]:
-    outbox = Outbox()
+def members(items: QuerySet) -> Iterator[Member]:
     rows = items.order_by("pk").values_list(
         "pk", "photo", "photo__format", "label__name", "split", "organ", "group"
     )
     with (
         tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch,
         tempfile.TemporaryFile(dir=scratch) as workbook,
-        zipfile.ZipFile(outbox, "w") as archive,
     ):
         table = LabelTable(workbook, scratch)
         for pk, digest, photo_format, label, split, organ, group in rows.iterator():
             folder = UNSAFE.sub("-", label[:LONGEST_FOLDER])
             path = f"{split}/{folder}/{digest[:8]}-{pk}.{extension(photo_format)}".lstrip("/")
-            try:
-                photo = default_storage.open(file_name(digest, "original"))
-            except FileNotFoundError:  # It was deleted after the export began.
-                continue
-            with photo:
-                yield from copy(photo, archive, path, outbox)
-            table.add(path, label, split, organ, group)
+            for member in stored_member(path, file_name(digest, "original")):
+                yield member
+                table.add(path, label, split, organ, group)
         table.workbook.close()
-        workbook.seek(0)
-        yield from copy(workbook, archive, "labels.xlsx", outbox)
-    yield outbox.take()
+        yield "labels.xlsx", File(workbook)

@@ -1,11 +1,9 @@
 """All of one farm's records and photos as a ZIP, streamed as it is made."""
 
 import json
-import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import StreamingHttpResponse
 from django.utils.text import slugify
@@ -15,7 +13,7 @@ from webapp.fields.models import Visit
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.scouting.models import Observation, ObservationPhoto
-from webapp.zipping import Outbox, copy, zip_response
+from webapp.zipping import Member, stored_member, zip_response
 
 Record = dict[str, Any]
 PARTS = [
@@ -26,28 +24,19 @@ PARTS = [
 
 def export_response(farm: Farm, user: User) -> StreamingHttpResponse:
     audit(user, "export farm", farm)
-    return zip_response(zipped(farm), f"{slugify(farm.name) or 'farm'}.zip")
+    return zip_response(members(farm), f"{slugify(farm.name) or 'farm'}.zip")
 
 
-def zipped(farm: Farm) -> Iterator[bytes]:
-    outbox = Outbox()
-    with zipfile.ZipFile(outbox, "w") as archive:
-        for name, records in tables(farm).items():
-            with archive.open(name, "w", force_zip64=True) as member:
-                for record in records:
-                    member.write(
-                        json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False).encode() + b"\n"
-                    )
-                    yield outbox.take()
-        links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()
-        for digest, photo_format in links.values_list("photo", "photo__format").distinct().iterator():
-            try:
-                photo = default_storage.open(file_name(digest, "original"))
-            except FileNotFoundError:  # It was deleted after the export began.
-                continue
-            with photo:
-                yield from copy(photo, archive, photo_path(digest, photo_format), outbox)
-    yield outbox.take()
+def members(farm: Farm) -> Iterator[Member]:
+    for name, records in tables(farm).items():
+        yield name, map(json_line, records)
+    links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()
+    for digest, photo_format in links.values_list("photo", "photo__format").distinct().iterator():
+        yield from stored_member(photo_path(digest, photo_format), file_name(digest, "original"))
+
+
+def json_line(record: Record) -> bytes:
+    return json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False).encode() + b"\n"
 
 
 def photo_path(digest: str, photo_format: str) -> str:

@@ -3,11 +3,10 @@
 import json
 import shutil
 import uuid
-import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, TypedDict
+from typing import TypedDict
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -55,15 +54,6 @@ class ModelFiles:
         for file in MODEL_FILES:
             with self.open(file) as stream, (target / file).open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
-
-    def write_zip(self, target: IO[bytes], folder_name: str) -> None:
-        with zipfile.ZipFile(target, "w") as archive:
-            for file in MODEL_FILES:
-                with (
-                    self.open(file) as stream,
-                    archive.open(f"{folder_name}/{file}", "w", force_zip64=True) as copy,
-                ):
-                    shutil.copyfileobj(stream, copy)
 
     def answers(self, truth: str = "", guess: str = "") -> list[Answer]:
         """Mistakes first, the most confident on top. Empty for a model scored on another machine."""

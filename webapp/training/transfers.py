@@ -1,15 +1,13 @@
 """Models on their way to and from other machines."""
 
-import tempfile
 import uuid
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.http import FileResponse
+from django.http import FileResponse, StreamingHttpResponse
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -24,6 +22,7 @@ from webapp.storage import delete_older
 from webapp.subjects.models import Subject
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel
+from webapp.zipping import zip_response
 
 MAX_MODEL_BYTES = 1000 * MB
 ARCHIVE = "model.zip"
@@ -69,12 +68,12 @@ def download_name(model: TrainedModel) -> str:
     return f"{model.subject.slug}-{model.number}"
 
 
-def zip_response(*, model: TrainedModel, user: User) -> FileResponse:
-    archive = tempfile.TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115 (the response closes it)
-    model.files.write_zip(archive, download_name(model))
-    archive.seek(0)
+def model_response(*, model: TrainedModel, user: User) -> StreamingHttpResponse:
+    name = download_name(model)
+    # Opened now, so that a missing file is a refusal and not a download that breaks off.
+    members = [(f"{name}/{file}", model.files.open(file)) for file in MODEL_FILES]
     audit(user, "exported model", f"{model.subject}: {model}")
-    return FileResponse(archive, as_attachment=True, filename=f"{download_name(model)}.zip")
+    return zip_response(members, f"{name}.zip")
 
 
 def onnx_response(*, model: TrainedModel, user: User) -> FileResponse:

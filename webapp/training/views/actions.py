@@ -78,7 +78,7 @@ def examine(request: UserRequest, pk: int) -> HttpResponse:
 def download(request: UserRequest, pk: int) -> HttpResponseBase:
     model = find_model(pk)
     with showing_refusal(request):
-        return transfers.zip_response(model=model, user=request.user)
+        return transfers.model_response(model=model, user=request.user)
     return redirect(model)
 
 
