@@ -35,6 +35,7 @@ def pages(cooperative: Any) -> list[tuple[str, Any, str, float]]:
         ("review queue", agronomist, "/review/", 1.5),
         ("review queue, one farm", agronomist, f"/review/?farm={field.farm_id}", 1.5),
         ("review queue, one subject", agronomist, "/review/?subject=beans", 1.5),
+        ("review queue, one day", agronomist, f"/review/?since={case.day}&until={case.day}", 1.5),
         ("case", agronomist, f"/review/{case.pk}/", 1.5),
         ("history, agronomist", agronomist, "/observations/", 1.5),
         ("history, scout", scout, "/observations/", 1.5),

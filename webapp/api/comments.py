@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import caller
-from webapp.api.reviews import valid, visible_case
+from webapp.api.conventions import validated
+from webapp.api.reviews import visible_case
 from webapp.reviewing.conversation import MAX_COMMENT_LENGTH, comment
 from webapp.reviewing.history import VERBS, history
 
@@ -19,6 +20,7 @@ class HistoryEntrySerializer(serializers.Serializer):
     at = serializers.DateTimeField(read_only=True)
     actor = serializers.CharField(read_only=True)
     action = serializers.CharField(read_only=True, help_text=", ".join(VERBS))
+    model = serializers.CharField(read_only=True, default="", help_text="The one that gave a diagnosis.")
     text = serializers.CharField(max_length=MAX_COMMENT_LENGTH)
 
 
@@ -29,7 +31,7 @@ def comments(request: Request, pk: UUID) -> Response:
     """Comments, oldest first. A new one notifies the others in the conversation."""
     case = visible_case(request, pk)
     if request.method == "POST":
-        text = valid(HistoryEntrySerializer, request)["text"]
+        text = validated(HistoryEntrySerializer, request.data)["text"]
         made = comment(observation=case, author=caller(request), text=text)
         return Response(HistoryEntrySerializer(made).data, 201)
     written = case.events.filter(action="comment").select_related("actor")

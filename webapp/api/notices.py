@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import caller
-from webapp.api.reviews import id_list, valid
+from webapp.api.conventions import validated
+from webapp.api.reviews import id_list
 from webapp.notices.models import MailPreferences, Notice
 
 
@@ -42,7 +43,10 @@ class ReadNoticesSerializer(serializers.Serializer):
 @extend_schema(request=ReadNoticesSerializer, responses={204: None})
 @api_view(["POST"])
 def mark_read(request: Request) -> Response:
-    notices, given = Notice.objects.filter(user=caller(request)), valid(ReadNoticesSerializer, request)
+    notices, given = (
+        Notice.objects.filter(user=caller(request)),
+        validated(ReadNoticesSerializer, request.data),
+    )
     (notices.filter(pk__in=given["ids"]) if "ids" in given else notices).mark_read()
     return Response(status=204)
 

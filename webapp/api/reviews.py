@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsReviewer, caller
+from webapp.api.conventions import validated
 from webapp.reviewing import decisions
 from webapp.reviewing.conversation import MAX_COMMENT_LENGTH
 from webapp.reviewing.models import Review
@@ -29,12 +30,6 @@ CONFLICT = inline_serializer("ReviewConflict", {"detail": serializers.CharField(
 
 def visible_case(request: Request, pk: UUID) -> Observation:
     return get_object_or_404(Observation.objects.visible_to(caller(request)), pk=pk)
-
-
-def valid(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
 
 
 def label_names(**options: Any) -> serializers.ListField:
@@ -94,7 +89,7 @@ class DecisionSerializer(serializers.Serializer):
 def review(request: Request, pk: UUID) -> Response:
     """Decide a case. Confirmed, corrected and several follow from the labels; other outcomes take none."""
     case = visible_case(request, pk)
-    given = valid(DecisionSerializer, request)
+    given = validated(DecisionSerializer, request.data)
     try:
         with transaction.atomic():
             given["labels"] = find_labels(case.subject, given["labels"], given.pop("new_labels"))
@@ -131,7 +126,7 @@ class BatchResultSerializer(serializers.Serializer):
 @permission_classes([IsReviewer])
 def confirm(request: Request) -> Response:
     """Agree with the model on many cases. One that has changed is skipped."""
-    seen = {case["id"]: case["seen"] for case in valid(ConfirmManySerializer, request)["cases"]}
+    seen = {case["id"]: case["seen"] for case in validated(ConfirmManySerializer, request.data)["cases"]}
     made, skipped = decisions.confirm_many(reviewer=caller(request), seen=seen)
     return Response(BatchResultSerializer({"reviews": made, "skipped": skipped}).data)
 
@@ -145,7 +140,7 @@ class UndoSerializer(serializers.Serializer):
 @permission_classes([IsReviewer])
 def undo(request: Request) -> Response:
     """Take back reviews. One that no longer stands is skipped."""
-    user, ids = caller(request), valid(UndoSerializer, request)["reviews"]
+    user, ids = caller(request), validated(UndoSerializer, request.data)["reviews"]
     found = Review.objects.filter(user.farm_filter("observation__farm"), pk__in=ids).order_by("-pk")
     if not found:
         raise NotFound("There is no such review. Its observation may have been deleted.")

@@ -28,6 +28,7 @@ class Notice(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="notices")
     text = models.TextField()
     url = models.CharField(max_length=300, blank=True, help_text="A path on this server.")
+    count = models.PositiveIntegerField(default=1, help_text="How many like events it stands for.")
     created_at = models.DateTimeField(default=timezone.now)
     read_at = models.DateTimeField(null=True)
 

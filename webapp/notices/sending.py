@@ -22,7 +22,7 @@ Wording = str | Callable[[], str]
 
 
 @transaction.atomic
-def notify(users: Iterable[User], text: Wording, url: str = "", *, mail: bool = True) -> None:
+def notify(users: Iterable[User], text: Wording, url: str = "") -> None:
     """Leave each person a notice, and mail it to those who take mail. `url` is a path on this server."""
     by_language: dict[str, set[int]] = defaultdict(set)
     for user in users:
@@ -30,15 +30,26 @@ def notify(users: Iterable[User], text: Wording, url: str = "", *, mail: bool = 
             by_language[user.reading_language].add(user.pk)
     for language, ids in by_language.items():
         with override(language):
-            deliver(ids, text() if callable(text) else text, url, mail=mail)
+            deliver(ids, text() if callable(text) else text, url)
 
 
-def deliver(ids: set[int], text: str, url: str, *, mail: bool) -> None:
+def deliver(ids: set[int], text: str, url: str) -> None:
     Notice.objects.bulk_create(Notice(user_id=pk, text=text, url=url) for pk in ids)
-    if mail and settings.MAIL_IS_SET_UP:
+    if settings.MAIL_IS_SET_UP:
         readers = mail_readers("notices").filter(pk__in=ids)
         body = f"{text}\n\n{settings.SITE_URL}{url}\n\n{mail_footer()}"
         send_mail_later(list(readers.values_list("email", flat=True)), text, body)
+
+
+@transaction.atomic
+def add_to_count(user: User, text: Callable[[int], str], url: str, step: int = 1) -> None:
+    """For events too many to tell singly: one unread notice for `url` counts them, and is not mailed."""
+    unread = user.notices.unread().filter(url=url)
+    count = sum(unread.values_list("count", flat=True)) + step
+    unread.delete()
+    if count > 0:
+        with override(user.reading_language):
+            user.notices.create(text=text(count), url=url, count=count)
 
 
 def mail_readers(kind: str) -> QuerySet[User]:

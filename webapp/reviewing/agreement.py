@@ -19,6 +19,7 @@ from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label, Subject
 from webapp.training.models import TrainedModel, live_model
+from webapp.weeks import monday_of
 
 WEEKS = 12
 RECENT = timedelta(weeks=4)
@@ -147,7 +148,3 @@ def grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list
     for case in cases:
         groups[key(case)].append(case)
     return groups
-
-
-def monday_of(day: date) -> date:
-    return day - timedelta(days=day.weekday())

@@ -3,13 +3,14 @@
 from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import ngettext
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import Role, User
 from webapp.notices.audience import people_with_access
-from webapp.notices.sending import Wording, notify
+from webapp.notices.sending import Wording, add_to_count, notify
 from webapp.reviewing.models import Review
 from webapp.scouting.models import Event, Observation, Outcome
 
@@ -45,32 +46,56 @@ def add_comment(observation: Observation, author: User, text: str) -> Event:
 def announce(decision: Review, actor: User, remark: str = "") -> None:
     """Tell the scout of a decision or its undoing, and any reviewer whose own decision it set aside."""
     case = decision.observation
-    names = {"actor": actor, "case": describe(case), "decision": decision}
-    if decision.undone_at:
-        text, overruled = (
-            gettext_lazy("%(actor)s took back the decision on %(case)s (%(decision)s)."),
-            decision,
-        )
-    else:
-        text = gettext_lazy("%(actor)s reviewed %(case)s. %(decision)s.")
-        overruled = decision.replaces or decision
-    readers = people_with_access(case.farm).filter(pk__in=[case.scout_id, overruled.reviewer_id])
-    # A morning's plain confirmations would be hundreds of mails that ask nothing of the scout.
-    routine = decision.outcome == Outcome.CONFIRMED and not remark and not decision.replaces
-    tell(
-        list(readers.exclude(pk=actor.pk)),
-        case,
-        lambda: f"{text % names}\n{remark}".strip(),
-        mail=not routine,
+    overruled = decision if decision.undone_at else decision.replaces or decision
+    others = people_with_access(case.farm).exclude(pk=actor.pk)
+    readers = list(others.filter(pk__in=[case.scout_id, overruled.reviewer_id]))
+    if not remark and case.scout in readers and counted_quietly(decision):
+        readers.remove(case.scout)
+
+    def wording() -> str:
+        names = {"actor": actor, "case": describe(case), "decision": decision}
+        if decision.undone_at:
+            return _("%(actor)s took back the decision on %(case)s (%(decision)s).") % names
+        news = _("%(actor)s reviewed %(case)s. %(decision)s.") % names
+        return f"{news}\n{remark}".strip()
+
+    tell(readers, case, wording)
+
+
+def counted_quietly(decision: Review) -> bool:
+    """Confirming a sure answer tells the scout nothing new, so hundreds of those make one notice."""
+    if decision.outcome != Outcome.CONFIRMED or decision.replaces:
+        return False
+    if not (decision.diagnosis and decision.diagnosis.sure):
+        return False
+    case = decision.observation
+    url = reverse("scouting:history", query={"scout": case.scout_id, "status": Outcome.CONFIRMED})
+    since = case.scout.notices.filter(created_at__gte=decision.created_at)
+    # Once the scout has heard of a decision, its undoing is news.
+    if decision.undone_at and since.filter(Q(url=url, read_at__isnull=False) | about(case)).exists():
+        return False
+    add_to_count(case.scout, confirmations, url, -1 if decision.undone_at else 1)
+    return True
+
+
+def confirmations(count: int) -> str:
+    return (
+        ngettext("%d of your observations was confirmed.", "%d of your observations were confirmed.", count)
+        % count
     )
 
 
-def tell(readers: list[User], case: Observation, text: Wording, *, mail: bool = True) -> None:
+def about(case: Observation) -> Q:
+    """Selects the notices that lead to this case."""
+    return Q(url__in=[case.get_absolute_url(), reverse("reviewing:case", args=[case.pk])])
+
+
+def tell(readers: list[User], case: Observation, text: Wording) -> None:
     if scouts := [reader for reader in readers if not reader.can_review]:
-        notify(scouts, text, case.get_absolute_url(), mail=mail)
+        notify(scouts, text, case.get_absolute_url())
     if reviewers := [reader for reader in readers if reader.can_review]:
-        notify(reviewers, text, reverse("reviewing:case", args=[case.pk]), mail=mail)
+        notify(reviewers, text, reverse("reviewing:case", args=[case.pk]))
 
 
 def describe(case: Observation) -> str:
-    return f"{case.subject} ({case.field or case.farm}, {case.day})"
+    return f"{case.subject} ({case.field or case.farm}, {date_format(case.day)})"

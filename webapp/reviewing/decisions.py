@@ -16,7 +16,7 @@ from webapp.datasets.reviewed import drop_observation, set_reviewed
 from webapp.reviewing.conversation import add_comment, announce
 from webapp.reviewing.models import Review
 from webapp.reviewing.outcomes import outcome_for
-from webapp.scouting.models import Event, Observation
+from webapp.scouting.models import Observation
 from webapp.scouting.severity import midpoint
 from webapp.subjects.models import Label
 
@@ -88,7 +88,7 @@ def review(
     if severity is not None:
         case.severity, case.severity_class = severity, severity_class
     apply(case, made)
-    Event.objects.create(observation=case, actor=reviewer, action="reviewed", text=particulars(made))
+    case.events.create(actor=reviewer, action="reviewed", text=made.particulars, at=made.created_at)
     if comment:
         add_comment(case, reviewer, comment)
     announce(made, reviewer, comment)
@@ -106,7 +106,6 @@ def confirm_many(*, reviewer: User, seen: Mapping[UUID, str]) -> tuple[list[Revi
             if case.diagnosis is None:
                 raise Refusal(_("There is no diagnosis to agree with."))
             labels = [case.diagnosis.label]
-            check_unchanged(case, seen[case.pk])
             made.append(review(observation=case, reviewer=reviewer, labels=labels, seen=seen[case.pk]))
             del skipped[case.pk]
         except Refusal as refusal:
@@ -125,7 +124,7 @@ def undo(*, decision: Review, actor: User) -> None:
     if decision.severity is not None and case.severity == decision.severity:
         case.severity, case.severity_class = decision.former_severity, decision.former_severity_class
     apply(case, decision.replaces)
-    Event.objects.create(observation=case, actor=actor, action="undone", text=str(decision))
+    case.events.create(actor=actor, action="undone", text=str(decision), at=decision.undone_at)
     announce(decision, actor)
 
 
@@ -149,14 +148,3 @@ def apply(case: Observation, standing: Review | None) -> None:
         )
     else:
         drop_observation(case.pk)
-
-
-def particulars(made: Review) -> str:
-    parts = [str(made)]
-    if made.severity is not None:
-        parts.append(_("severity %g%%") % made.severity)
-        if made.former_severity not in (None, made.severity):
-            parts[-1] += " " + _("(was %g%%)") % made.former_severity
-    if made.left_out:
-        parts.append(_("photos left out of training: %d") % len(made.left_out))
-    return "; ".join(parts)

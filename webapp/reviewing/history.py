@@ -28,6 +28,7 @@ class Entry:
     actor: str
     action: str
     text: str = ""
+    model: str = ""
 
     @property
     def verb(self) -> str:
@@ -35,17 +36,20 @@ class Entry:
 
 
 def history(case: Observation) -> list[Entry]:
-    entries = [
-        *map(diagnosis_entry, case.diagnoses.select_related("label", "model").defer("model__card")),
-        *(
-            Entry(event.at, str(event.actor or "Leafscout"), event.action, event.text)
-            for event in case.events.select_related("actor")
-        ),
-    ]
+    # An event's own text is in its writer's language, so a decision is described afresh for the reader.
+    decisions = {}
+    for review in case.reviews.prefetch_related("labels"):
+        decisions["reviewed", review.created_at] = review.particulars
+        if review.undone_at:
+            decisions["undone", review.undone_at] = str(review)
+    entries = [*map(diagnosis_entry, case.diagnoses.select_related("label", "model").defer("model__card"))]
+    for event in case.events.select_related("actor"):
+        text = decisions.get((event.action, event.at), event.text)
+        entries.append(Entry(event.at, str(event.actor or "Leafscout"), event.action, text))
     return [Entry(case.created_at, str(case.scout), "sent"), *sorted(entries, key=lambda entry: entry.at)]
 
 
 def diagnosis_entry(diagnosis: Diagnosis) -> Entry:
     guess = f"{diagnosis.label}, {percent(diagnosis.confidence)}"
     text = guess if diagnosis.sure else _("Not sure (best guess: %s)") % guess
-    return Entry(diagnosis.created_at, _("Model %s") % diagnosis.model, "diagnosed", text)
+    return Entry(diagnosis.created_at, "Leafscout", "diagnosed", text, str(diagnosis.model))

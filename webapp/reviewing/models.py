@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
@@ -43,6 +44,17 @@ class Review(models.Model):
         """The label, where there is exactly one."""
         labels = list(self.labels.all())
         return labels[0] if len(labels) == 1 else None
+
+    @property
+    def particulars(self) -> str:
+        parts = [str(self)]
+        if self.severity is not None:
+            parts.append(_("severity %g%%") % self.severity)
+            if self.former_severity not in (None, self.severity):
+                parts[-1] += " " + _("(was %g%%)") % self.former_severity
+        if self.left_out:
+            parts.append(_("photos set aside: %d") % len(self.left_out))
+        return "; ".join(parts)
 
 
 class Viewing(models.Model):

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import Refusal
 from webapp.reviewing.models import VERDICTS
-from webapp.scouting.models import Observation, Outcome
+from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
 
 
@@ -44,13 +44,16 @@ def outcome_for(case: Observation, labels: Sequence[Label], asked: str) -> str:
         if labels:
             raise Refusal(_("The outcome “%s” takes no labels; put a suspicion in the comment.") % asked)
         return Outcome(asked)
-    if len(labels) > 1:
-        if any(label.healthy for label in labels):
-            raise Refusal(_("A plant cannot be both healthy and diseased."))
-        return Outcome.SEVERAL
-    if asked == Outcome.SEVERAL:
+    if len(labels) > 1 and any(label.healthy for label in labels):
+        raise Refusal(_("A plant cannot be both healthy and diseased."))
+    if len(labels) < 2 and asked == Outcome.SEVERAL:
         raise Refusal(_("Several diseases need at least two labels."))
     if not labels:
         raise Refusal(_("Name a label, or give the outcome retake, laboratory or unusable."))
-    differs = case.diagnosis is not None and case.diagnosis.label_id != labels[0].pk
-    return Outcome.CORRECTED if differs else Outcome.CONFIRMED
+    return verdict(labels, case.diagnosis)
+
+
+def verdict(labels: Sequence[Label], diagnosis: Diagnosis | None) -> Outcome:
+    if len(labels) > 1:
+        return Outcome.SEVERAL
+    return Outcome.CORRECTED if diagnosis and diagnosis.label_id != labels[0].pk else Outcome.CONFIRMED

@@ -79,6 +79,12 @@ def stretch(cases: QuerySet[Observation], cursor: str, size: int) -> tuple[list[
     return rows, str(Place.of(rows[-1])) if rows and len(ids) > size else None
 
 
+def count_up_to_limit(cases: QuerySet[Observation]) -> str:
+    """Counting stops at a limit, so that a long queue is as quick as a short one."""
+    count = cases[: COUNTED_UP_TO + 1].count()
+    return f"{COUNTED_UP_TO}+" if count > COUNTED_UP_TO else str(count)
+
+
 class Surroundings(NamedTuple):
     previous: UUID | None
     next: UUID | None

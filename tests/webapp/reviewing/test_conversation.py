@@ -1,10 +1,12 @@
 import pytest
+from django.utils.translation import override
 
 from tests.fixtures.cases import decide, notices
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Role
 from webapp.reviewing.conversation import comment
 from webapp.reviewing.decisions import undo
+from webapp.reviewing.history import history
 
 
 def test_comments_go_both_ways(new_case, api, scout, agronomist, colleague, outsider, admin):
@@ -44,13 +46,45 @@ def test_only_decisions_that_ask_something_are_mailed(
     assert "The underside, please." in mailoutbox[0].body
 
 
+def test_confirmations_of_sure_answers_make_one_notice(new_case, scout, agronomist, web):
+    first, second, slip = (decide(new_case(photos=0), agronomist, "rust") for _ in range(3))
+    undo(decision=slip, actor=agronomist)
+    assert notices(scout) == ["2 of your observations were confirmed."]
+    listed = web(scout).get(f"/notices/{scout.notices.get().pk}/", follow=True).text
+    assert [str(each.observation_id) in listed for each in (first, second, slip)] == [True, True, False]
+
+    decide(new_case(photos=0), agronomist, "rust")
+    undo(decision=first, actor=agronomist)
+    decide(new_case(photos=0, sure=False), agronomist, "rust")
+    counted, undone, doubted = notices(scout)[1:]
+    assert counted.startswith("1 of") and "took back" in undone and "Confirmed: Rust" in doubted
+
+
+def test_a_scouts_comment_stands_out_until_it_is_answered(new_case, scout, agronomist, web):
+    case, client = new_case(), web(agronomist)
+    comment(observation=case, author=scout, text="Shall I spray?")
+    assert "data-routine" not in client.get("/review/").text
+    assert client.get(f"/review/{case.pk}/").text.count("Shall I spray?") == 2
+    client.post(f"/review/{case.pk}/opened/")
+    assert not agronomist.notices.unread()
+    comment(observation=case, author=agronomist, text="Not yet.")
+    assert "data-routine" in client.get("/review/").text
+
+
+def test_history_is_in_its_readers_language(new_case, scout, agronomist):
+    case = new_case()
+    with override("zh-hans"):
+        undo(decision=decide(case, agronomist, "blight"), actor=agronomist)
+    assert [entry.text for entry in history(case)[2:]] == ["Corrected: Blight"] * 2
+
+
 def test_history_holds_every_change(new_case, api, scout, agronomist):
     case = new_case(severity=5)
     undo(decision=decide(case, agronomist, "blight", comment="Look", severity=20), actor=agronomist)
     entries = api(scout).get(f"/api/v1/observations/{case.pk}/history/").json()
     assert [(entry["actor"], entry["action"], entry["text"]) for entry in entries] == [
         ("scout", "sent", ""),
-        ("Model #1", "diagnosed", "Rust, 90%"),
+        ("Leafscout", "diagnosed", "Rust, 90%"),
         ("agronomist", "reviewed", "Corrected: Blight; severity 20% (was 5%)"),
         ("agronomist", "comment", "Look"),
         ("agronomist", "undone", "Corrected: Blight"),

@@ -9,6 +9,7 @@ from webapp.datasets.models import Item
 from webapp.reviewing.decisions import Conflict, state_of
 from webapp.reviewing.models import Review
 from webapp.scouting.editing import add_photos, delete_observation, edit_observation
+from webapp.subjects.labelling import merge_labels
 
 
 def items(case):
@@ -210,3 +211,26 @@ def test_confirming_many_passes_over_what_changed(new_case, subject, api, outsid
     assert [(made["observation"], made["label"]) for made in result["reviews"]] == [(str(plain.pk), "rust")]
     assert set(result["skipped"]) == {str(case["id"]) for case in cases[1:]}
     assert Review.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "merged", "into", "result"),
+    [
+        (["rust", "leaf_spot"], "leaf_spot", "rust", "Confirmed: Rust"),
+        (["blight", "leaf_spot"], "leaf_spot", "blight", "Corrected: Blight"),
+        (["rust", "leaf_spot"], "leaf_spot", "healthy", "Confirmed: Rust"),
+        (["leaf_spot"], "rust", "leaf_spot", "Confirmed: Leaf spot"),
+        (["rust", "leaf_spot", "blight"], "leaf_spot", "rust", "Several diseases: Blight, Rust"),
+    ],
+)
+def test_a_review_follows_a_merge_of_labels(new_case, subject, admin, undo, given, merged, into, result):
+    standing, replaced = new_case(), new_case()
+    for case in (standing, replaced):
+        decide(case, admin, *given)
+    later = decide(replaced, admin, outcome="laboratory")
+    merge_labels(label=subject.label_named(merged), into=subject.label_named(into), user=admin)
+    assert (fresh(replaced).outcome, items(replaced)) == ("laboratory", [])
+    undo(later)
+    for case in map(fresh, (standing, replaced)):
+        assert (str(case.review), case.outcome) == (result, case.review.outcome)
+        assert items(case) == ([case.labels.get().name] if case.outcome != "several" else [])

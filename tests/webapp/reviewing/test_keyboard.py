@@ -89,6 +89,20 @@ def test_a_colleagues_decision_is_shown_before_it_can_be_replaced(new_case, brow
     assert not agronomist.reviews.exists()
 
 
+def test_similar_photos_are_compared_in_turn(new_case, browse, agronomist):
+    known = [new_case(), new_case()]
+    for case, name in zip(known, ("rust", "blight"), strict=True):
+        decide(case, agronomist, name)
+    page = browse(agronomist)
+    page.goto(f"/review/{new_case(similar=[case.photos.get().photo_id for case in known]).pk}/")
+    for name in ("Rust", "Blight"):
+        press(page, "v")
+        expect(page.locator(".compared:visible")).to_have_text(name)
+    press(page, "v")
+    expect(page.locator(".compared")).to_be_hidden()
+    expect(page.locator("#count")).to_have_text("1")
+
+
 def test_the_grid_confirms_many_and_undoes_them_together(new_case, browse, agronomist):
     notifiable, unsure, *routine = new_case("blight"), new_case(sure=False), new_case(), new_case("healthy")
     page = browse(agronomist)

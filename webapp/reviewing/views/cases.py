@@ -7,20 +7,32 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, reviewers_only
-from webapp.reviewing.background import field_observations, field_visits
+from webapp.reviewing.background import field_observations, field_visits, unanswered
+from webapp.reviewing.conversation import about
 from webapp.reviewing.decisions import state_of
-from webapp.reviewing.queue import COUNTED_UP_TO, QueueFilter, open_case, stretch
+from webapp.reviewing.queue import QueueFilter, count_up_to_limit, open_case, stretch
 from webapp.scouting.explaining import similar_photos
-from webapp.scouting.models import Observation
+from webapp.scouting.models import Observation, Outcome
 from webapp.scouting.severity import class_choices
 
 GRID_SIZE = 48
 MAIN_FILTERS = ("subject", "farm", "diagnosed", "sure")
+PILES = [
+    ("", gettext_lazy("Waiting")),
+    (Outcome.LABORATORY, gettext_lazy("At a laboratory")),
+    (Outcome.RETAKE, gettext_lazy("New photo asked for")),
+]
+"""The statuses of cases that are not over yet."""
+
+
+def is_set(value: object) -> bool:
+    return value not in (None, "")
 
 
 def chosen_cases(request: UserRequest) -> QueueFilter:
@@ -39,12 +51,14 @@ def queue(request: UserRequest) -> HttpResponse:
     context = {
         "cases": cases,
         "cursor": cursor,
-        "count": chosen.qs[: COUNTED_UP_TO + 1].count(),
-        "counted_up_to": COUNTED_UP_TO,
+        "count": count_up_to_limit(chosen.qs),
+        "unanswered": unanswered(cases),
+        "status": request.GET.get("status", ""),
+        "piles": PILES,
         "main_filters": [chosen.form[name] for name in MAIN_FILTERS],
         "other_filters": other_filters,
-        "others_in_use": any(field.data for field in other_filters),
-        "filtered": any(value not in ("", "unknown") for value in request.GET.values()),
+        "others_in_use": any(is_set(field.data) for field in other_filters if field.name != "status"),
+        "filtered": any(is_set(field.data) for field in chosen.form),
     }
     return render(request, "reviewing/queue.html", context)
 
@@ -55,6 +69,7 @@ def case(request: UserRequest, pk: UUID, template: str = "reviewing/case.html") 
     observation = get_object_or_404(Observation.objects.visible_to(request.user).for_display(), pk=pk)
     context = {
         "observation": observation,
+        "question": unanswered([observation]).get(observation.pk),
         "similar": similar_photos(observation, request.user),
         "field_observations": field_observations(observation),
         "field_visits": field_visits(observation),
@@ -68,10 +83,13 @@ def case(request: UserRequest, pk: UUID, template: str = "reviewing/case.html") 
 def opened(request: UserRequest, pk: UUID) -> HttpResponse:
     """The page calls this on showing a case, which it may have loaded minutes before."""
     observation = get_object_or_404(Observation.objects.visible_to(request.user), pk=pk)
-    around = open_case(case=observation, reviewer=request.user, cases=chosen_cases(request).qs)
+    cases = chosen_cases(request).qs
+    around = open_case(case=observation, reviewer=request.user, cases=cases)
+    request.user.notices.filter(about(observation)).mark_read()
     names = ", ".join(map(str, around.colleagues))
     answer: dict[str, Any] = {
         "state": state_of(observation),
+        "count": count_up_to_limit(cases),
         "previous": around.previous and reverse("reviewing:case", args=[around.previous]),
         "next": around.next and reverse("reviewing:case", args=[around.next]),
         "colleagues": names and _("Also looking at this case: %s") % names,

@@ -55,6 +55,7 @@ async function lookAround(article) {
   const colleagues = article.querySelector("#colleagues");
   colleagues.textContent = answer.colleagues;
   colleagues.hidden = !answer.colleagues;
+  Object.assign(document.getElementById("count"), { hidden: false, textContent: answer.count });
   if (answer.state !== article.dataset.seen && article === shown) act(() => refresh(desk.changed));
   return { ...answer, loaded: answer.next && load(answer.next).catch(() => null) };
 }
@@ -103,7 +104,7 @@ async function explainRefusal(error) {
 }
 
 function setUp() {
-  setUpViewer(shown.querySelector(".viewer"));
+  setUpViewer(shown);
   setUpChooser(shown, (choice) => act(() => decide(choice)));
   for (const button of shown.querySelectorAll("[data-label], [data-outcome]")) {
     const { label, outcome } = button.dataset;

@@ -1,12 +1,12 @@
-// A case's photos: choosing one, zooming, panning, and the heat map beside it.
+// A case's photos: choosing one, zooming, panning, and the heat map or a similar photo beside it.
 
 const ZOOMS = [1, 2.5, 6];
 const DRAG_PIXELS = 5;
 let heatWanted = false;
 
-export function setUpViewer(viewer) {
-  const figures = [...viewer.querySelectorAll("[data-photo]")];
-  const thumbnails = [...viewer.querySelectorAll("[data-show]")];
+export function setUpViewer(article) {
+  const figures = [...article.querySelectorAll("[data-photo]")];
+  const thumbnails = [...article.querySelectorAll("[data-show]")];
   for (const [chosen, thumbnail] of thumbnails.entries()) {
     thumbnail.addEventListener("click", () => {
       for (const [index, figure] of figures.entries()) {
@@ -18,16 +18,33 @@ export function setUpViewer(viewer) {
   }
   for (const figure of figures) {
     setUpZoom(figure.querySelector(".stage"), figure.querySelector("[data-zoom]"));
-    figure.querySelector("[data-heat]")?.addEventListener("click", () => showHeat(viewer, !heatWanted));
+    figure.querySelector("[data-heat]")?.addEventListener("click", () => showBeside(article, !heatWanted));
   }
-  showHeat(viewer, heatWanted);
+  for (const similar of article.querySelectorAll("[data-compare]")) {
+    similar.addEventListener("click", () => showBeside(article, false, similar.ariaPressed === "true" ? null : similar));
+  }
+  showBeside(article, heatWanted);
 }
 
-// The choice holds for the cases that follow.
-function showHeat(viewer, wanted) {
-  heatWanted = wanted;
-  for (const heat of viewer.querySelectorAll(".heat")) heat.hidden = !wanted;
-  for (const button of viewer.querySelectorAll("[data-heat]")) button.ariaPressed = wanted;
+// The heat map, a similar photo or neither. A wish for the heat map holds for the cases that follow.
+function showBeside(article, heat, similar = null) {
+  heatWanted = heat;
+  for (const pane of article.querySelectorAll(".heat")) pane.hidden = !heat;
+  for (const button of article.querySelectorAll("[data-heat]")) button.ariaPressed = heat;
+  for (const pane of article.querySelectorAll(".compared")) {
+    pane.hidden = !similar;
+    if (!similar) continue;
+    pane.querySelector("img").src = similar.dataset.compare;
+    pane.querySelector("span").textContent = similar.textContent;
+    pane.scrollIntoView({ block: "nearest" });
+  }
+  // V presses the next one, and on the last one puts it away.
+  const buttons = [...article.querySelectorAll("[data-compare]")];
+  const next = buttons[buttons.indexOf(similar) + 1] ?? similar;
+  for (const button of buttons) {
+    button.ariaPressed = button === similar;
+    button.dataset.key = button === next ? "v" : "";
+  }
 }
 
 function setUpZoom(stage, button) {

@@ -1,0 +1,34 @@
+"""Keeping reviews true when two labels turn out to be one."""
+
+from django.db.models import F, Q
+
+from webapp.reviewing.decisions import apply, lock
+from webapp.reviewing.models import Review
+from webapp.reviewing.outcomes import verdict
+from webapp.scouting.models import Outcome
+from webapp.subjects.models import Label
+
+
+def settle_reviews(instance: Label, **signal: object) -> None:
+    """After a label is deleted, which is how a merge ends.
+
+    Several diseases may have become one, which trains, and a correction may now agree with the model.
+    """
+    doubtful = Q(outcome=Outcome.SEVERAL) | Q(outcome=Outcome.CORRECTED, labels=F("diagnosis__label"))
+    reviews = Review.objects.filter(doubtful, observation__subject=instance.subject_id).distinct()
+    for review in reviews.order_by("observation").prefetch_related("labels"):
+        settle(review)
+
+
+def settle(review: Review) -> None:
+    labels = list(review.labels.all())
+    # Of two diseases, one may have been merged into "healthy".
+    labels = [label for label in labels if not label.healthy] or labels[:1]
+    if len(labels) == review.labels.count() > 1:
+        return
+    review.labels.set(labels)
+    review.outcome = verdict(labels, review.diagnosis)
+    review.save(update_fields=["outcome"])
+    case = lock(review.observation_id)
+    if case.review == review:
+        apply(case, review)
