@@ -62,6 +62,7 @@ def bodies(world):
         "api:predict": {"photo": photos[0]},
         "api:observation-list": {"id": NEW_ID, "subject": "beans", "farm": farm, "photos": photos},
         "api:observation-detail": {"note": "Spreading"},
+        "api:report-pdf": {"remarks": "Spray nothing yet."},
         "api:review": {"label": "rust"},
         "api:reviews-confirm": {"cases": [{"id": str(ids["open_case"]), "seen": ids["state"]}]},
         "api:reviews-undo": {"reviews": [ids["review"]]},

@@ -2,6 +2,7 @@ import base64
 from datetime import date
 from xml.etree import ElementTree
 
+from django.utils.translation import override
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +18,12 @@ def words(series, **options):
 def test_axes_show_dates_and_percentages():
     shown = words({"North": [(date(2024, 6, 3), 0.1), (date(2024, 6, 17), 0.5)]}, percent=True)
     assert {"3 Jun", "10 Jun", "17 Jun", "0%", "50%", "North"} <= set(shown)
+
+
+def test_dates_are_written_as_the_readers_language_does():
+    with override("zh-hans"):
+        assert "6月3日" in words({"North": [(date(2024, 6, 3), 1), (date(2024, 6, 17), 5)]})
+        assert "2024年6月" in words({"North": [(date(2024, 6, 3), 1), (date(2026, 6, 17), 5)]})
 
 
 def test_names_stay_text_and_gaps_are_left_out():

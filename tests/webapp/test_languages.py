@@ -169,7 +169,8 @@ def test_chinese_survives_every_export(records, admin, api):
     for table, kinds in [("observations", ["csv", "xlsx", "geojson"]), ("visits", ["csv", "xlsx"])]:
         for kind in kinds:
             text = text_of(kind, client.get(f"/api/v1/{table}/export.{kind}").getvalue())
-            assert all(part in text for part in ("北坡", "角斑病", "rust", NOTE)), (table, kind)
+            rust = NAME if kind == "xlsx" else "rust"
+            assert all(part in text for part in ("北坡", "角斑病", rust, NOTE)), (table, kind)
 
     farm = zipfile.ZipFile(io.BytesIO(client.get(f"/api/v1/farms/{records.farm.pk}/export/").getvalue()))
     text = "".join(farm.read(name).decode() for name in farm.namelist() if "json" in name)

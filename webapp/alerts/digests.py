@@ -18,8 +18,8 @@ from webapp.jobs.sending import enqueue
 from webapp.notices.sending import mail_footer, mail_readers
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Label
+from webapp.weeks import WEEK, monday_of, sunday_of
 
-WEEK = timedelta(days=7)
 SENT_AFTER = timedelta(hours=6)
 """From the start of Monday."""
 
@@ -34,7 +34,7 @@ def last_week(user: User) -> date | None:
     """The Monday of the latest week that is over on every one of the person's farms."""
     now = timezone.now()
     days = [(now.astimezone(farm.zone) - SENT_AFTER).date() for farm in user.visible_farms()]
-    return min(days) - timedelta(days=min(days).weekday()) - WEEK if days else None
+    return monday_of(min(days)) - WEEK if days else None
 
 
 def queue_digests() -> None:
@@ -62,7 +62,7 @@ def digest_body(weeks: list[FarmWeek]) -> str:
 
 
 def farm_lines(farm: Farm, monday: date) -> Iterator[str]:
-    start, days = datetime.combine(monday, time(), farm.zone), (monday, monday + WEEK - timedelta(days=1))
+    start, days = datetime.combine(monday, time(), farm.zone), (monday, sunday_of(monday))
     alerts = Alert.objects.standing().filter(farm=farm, silent=False).select_related("farm", "field", "label")
     yield from map(str, alerts.filter(created_at__gte=start, created_at__lt=start + WEEK))
     observations = farm.observations.filter(day__range=days)

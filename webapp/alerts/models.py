@@ -6,7 +6,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlencode
+from django.utils.formats import date_format
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import Farm, User
@@ -24,7 +25,7 @@ class Kind(models.TextChoices):
 class Source(models.TextChoices):
     """From the weakest evidence to the strongest."""
 
-    SUSPECTED = "suspected", _("suspected by the model")
+    SUSPECTED = "suspected", _("suspected, not yet confirmed")
     COUNTED = "counted", _("counted on a visit")
     CONFIRMED = "confirmed", _("confirmed by an agronomist")
 
@@ -61,16 +62,21 @@ class Alert(models.Model):
         ordering = ["-created_at", "-first_day", "-pk"]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.label}, {self.place}, {self.first_day}, {self.grounds}"
+        return gettext("%(kind)s: %(label)s in %(place)s on %(day)s, %(grounds)s") % {
+            "kind": self.get_kind_display(),
+            "label": self.label,
+            "place": self.place,
+            "day": date_format(self.first_day),
+            "grounds": self.grounds,
+        }
 
     def get_absolute_url(self) -> str:
         """The observations or visits behind it."""
-        query = {"since": str(self.first_day), "field": str(self.field_id or "null")}
+        query = {"since": self.first_day, "field": self.field_id or "null"}
         if self.source == Source.COUNTED:
-            return f"{reverse('fields:visits')}?{urlencode(query)}"
+            return reverse("fields:visits", query=query | {"label": self.label_id})
         role = "label" if self.source == Source.CONFIRMED else "diagnosed"
-        query |= {"farm": str(self.farm_id), role: str(self.label_id)}
-        return f"{reverse('scouting:history')}?{urlencode(query)}"
+        return reverse("scouting:history", query=query | {"farm": self.farm_id, role: self.label_id})
 
     @property
     def place(self) -> str:

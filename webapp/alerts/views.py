@@ -9,7 +9,8 @@ from webapp.paging import page_of
 
 
 def alert_list(request: UserRequest) -> HttpResponse:
-    chosen = AlertFilter(request.GET, Alert.objects.visible_to(request.user), request=request)
+    choices = {"standing": "true"} | request.GET.dict()
+    chosen = AlertFilter(choices, Alert.objects.visible_to(request.user), request=request)
     alerts = chosen.qs if chosen.is_valid() else []
     return render(request, "alerts/list.html", {"filter": chosen, "page": page_of(request, alerts)})
 

@@ -7,8 +7,10 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.urls import path
+from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import api_view, permission_classes
 from rest_framework.exceptions import ValidationError
 from rest_framework.generics import GenericAPIView
@@ -17,13 +19,15 @@ from rest_framework.response import Response
 
 from webapp.accounts.models import audit
 from webapp.api.access import IsReviewer, caller
+from webapp.api.conventions import validated
 from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
 from webapp.reports import tables
 from webapp.reports.building import build_report
 from webapp.reports.figures import DiseaseReport
 from webapp.reports.formats import CONTENT_TYPES, as_attachment, download
-from webapp.reports.scope import Scope, ScopeForm
+from webapp.reports.forms import ScopeForm
+from webapp.reports.scope import Scope
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation
 
@@ -53,18 +57,25 @@ def report(request: Request) -> Response:
     return Response(build_report(scope_of(request)).model_dump(mode="json"))
 
 
-@extend_schema(parameters=SCOPE, responses={(200, "application/pdf"): OpenApiTypes.BINARY})
-@api_view()
+class RemarksSerializer(serializers.Serializer):
+    remarks = serializers.CharField(max_length=10_000, allow_blank=True, default="")
+
+
+@extend_schema(
+    parameters=SCOPE, request=RemarksSerializer, responses={(200, "application/pdf"): OpenApiTypes.BINARY}
+)
+@api_view(["GET", "POST"])
 @permission_classes([IsReviewer])
 def report_as_pdf(request: Request) -> HttpResponseBase:
-    """The report with charts, maps and photos."""
+    """The report with charts, maps and photos. Remarks that are posted open it, under your name."""
     # Most web processes never make a PDF, and need not hold the typesetting libraries.
     from webapp.reports.pdf import report_pdf
 
-    scope = scope_of(request)
-    response = HttpResponse(report_pdf(scope, build_report(scope)), content_type="application/pdf")
+    scope, remarks = scope_of(request), validated(RemarksSerializer, request.data)["remarks"]
+    response = HttpResponse(report_pdf(scope, build_report(scope), remarks), content_type="application/pdf")
     audit(scope.user, "export", f"report.pdf?{scope.query()}")
-    return as_attachment(response, f"{scope.subject.slug}-{scope.since}-{scope.until}.pdf")
+    parts = [*scope.places.values(), scope.subject, scope.since, scope.until]
+    return as_attachment(response, f"{slugify(' '.join(map(str, parts)), allow_unicode=True)}.pdf")
 
 
 def export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table], kind: str) -> Any:

@@ -1,7 +1,7 @@
 """Putting a report together."""
 
 from collections.abc import Callable, Hashable
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Model
@@ -10,6 +10,7 @@ from webapp.reports.detections import first_detections
 from webapp.reports.figures import (
     DiseaseReport,
     FieldCounts,
+    Figure,
     LabelCounts,
     Named,
     ReportLabel,
@@ -19,6 +20,8 @@ from webapp.reports.figures import (
 from webapp.reports.progress import incidence_curves, severity_ratings
 from webapp.reports.scope import NO_FIELD, Scope, having
 from webapp.reports.tallies import Tallies, Tally, count_observations, summed
+from webapp.scouting.models import Outcome
+from webapp.weeks import WEEK, monday_of, sunday_of
 
 UNSURE = {"status": "unreviewed", "sure": "false"}
 
@@ -95,23 +98,24 @@ def by_field(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[
     ]
 
 
-def monday(day: date) -> date:
-    return day - timedelta(days=day.weekday())
-
-
 def by_week(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[WeekCounts]:
-    counts = Breakdown(scope, tallies, lambda tally: monday(tally.day))
-    weeks, start = [], monday(scope.since)
+    counts = Breakdown(scope, tallies, lambda tally: monday_of(tally.day))
+    weeks, start = [], monday_of(scope.since)
     while start <= scope.until:
-        since, until = max(start, scope.since), min(start + timedelta(days=6), scope.until)
+        since, until = max(start, scope.since), min(sunday_of(start), scope.until)
         row = counts.row(start, labels, since=since, until=until)
         weeks.append(WeekCounts(since=since, until=until, labels=row))
-        start += timedelta(weeks=1)
+        start += WEEK
     return weeks
 
 
 def backlog(scope: Scope, tallies: Tallies) -> ReviewBacklog:
-    waiting = scope.history().filter(outcome="", day__lte=scope.until)
+    so_far = scope.history().filter(day__lte=scope.until)
+
+    def unsettled(outcome: Outcome) -> Figure:
+        return scope.figure(so_far.filter(outcome=outcome).count(), status=outcome, since=None)
+
+    waiting = so_far.filter(outcome="")
     day = waiting.order_by("day").values_list("day", flat=True).first()
     earlier, eve = waiting.filter(day__lt=scope.since).count(), scope.since - timedelta(days=1)
     oldest = day and scope.figure(waiting.filter(day=day).count(), status="unreviewed", since=day, until=day)
@@ -119,6 +123,8 @@ def backlog(scope: Scope, tallies: Tallies) -> ReviewBacklog:
         in_period=scope.figure(tallies.waiting, status="unreviewed"),
         unsure=scope.figure(tallies.unsure.total(), **UNSURE),
         earlier=scope.figure(earlier, status="unreviewed", since=None, until=eve),
+        at_laboratory=unsettled(Outcome.LABORATORY),
+        awaiting_photo=unsettled(Outcome.RETAKE),
         oldest_day=day,
         oldest=oldest,
     )

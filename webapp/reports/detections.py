@@ -1,11 +1,14 @@
-"""Diseases that turned up in a field for the first time."""
+"""Diseases that turned up in a field for the first time in a season, by the rule that alerts follow."""
 
-from django.db.models import Exists, OuterRef
+from datetime import date
+
+from django.db.models import Max, OuterRef, Subquery
 
 from mlcore.batches import batched
+from webapp.alerts.outbreaks import SEASON_GAP
 from webapp.fields.models import VisitCount
 from webapp.reports.figures import FirstDetection, IncidenceCurve
-from webapp.reports.scope import Scope, having
+from webapp.reports.scope import Scope, confirmed_as, having
 from webapp.reports.tallies import Tallies, Tally
 
 Finds = dict[tuple[int, int], FirstDetection]
@@ -24,8 +27,9 @@ def first_detections(
                 field=curve.field, label=curve.label, day=point.day, source="visit", evidence=point.visits
             )
     finds = earliest(scope, tallies.unreviewed, reviewed=False) | finds
-    known = known_before(scope, {label for _field, label in finds})
-    new = sorted((find for key, find in finds.items() if key not in known), key=lambda find: find.day)[::-1]
+    seen = last_seen_before(scope, {label for _field, label in finds})
+    new = [find for key, find in finds.items() if find.day - seen.get(key, date.min) > SEASON_GAP]
+    new = sorted(new, key=lambda find: find.day)[::-1]
     return (
         [find for find in new if find.source != "unreviewed"],
         [find for find in new if find.source == "unreviewed"],
@@ -47,16 +51,17 @@ def earliest(scope: Scope, tallies: list[Tally], reviewed: bool) -> Finds:
     return finds
 
 
-def known_before(scope: Scope, labels: set[int]) -> set[tuple[int, int]]:
-    """The (field, label) pairs that were confirmed or counted before the period."""
-    counted = VisitCount.objects.filter(
-        visit__in=scope.visit_history().filter(day__lt=scope.since), affected__gt=0
-    )
-    known = set(counted.values_list("visit__field", "label").distinct())
-    earlier = scope.history().filter(field=OuterRef("pk"), day__lt=scope.since)
-    # EXISTS stops at a disease's first record, where grouping would read every past season.
+def last_seen_before(scope: Scope, labels: set[int]) -> dict[tuple[int, int], date]:
+    """By (field, label), the last day confirmed or counted in the season that leads up to the period."""
+    season = {"day__gte": scope.since - SEASON_GAP, "day__lt": scope.since}
+    counted = VisitCount.objects.filter(visit__in=scope.visit_history().filter(**season), affected__gt=0)
+    visited = counted.values_list("visit__field", "label").annotate(Max("visit__day"))
+    seen = {(field, label): day for field, label, day in visited}
+    earlier = scope.history().filter(field=OuterRef("pk"), **season).order_by("-day")
+    # A subquery stops at a disease's latest record, where grouping would read the whole season.
     for batch in batched(labels, 100):
-        found = [Exists(earlier.filter(labels=label)) for label in batch]
-        for field, *flags in scope.fields().values_list("pk", *found):
-            known |= {(field, label) for label, flag in zip(batch, flags, strict=True) if flag}
-    return known
+        latest = [Subquery(confirmed_as(earlier, label).values("day")[:1]) for label in batch]
+        for field, *days in scope.fields().values_list("pk", *latest):
+            for label, day in zip(batch, days, strict=True):
+                seen[field, label] = max(day or date.min, seen.get((field, label), date.min))
+    return seen

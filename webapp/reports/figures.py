@@ -94,6 +94,8 @@ class ReviewBacklog(BaseModel):
     in_period: Figure
     unsure: Figure = Described(description="Those in the period of which the model is not sure.")
     earlier: Figure = Described(description="Taken before the period.")
+    at_laboratory: Figure = Described(description="From the period or before it, as is `awaiting_photo`.")
+    awaiting_photo: Figure
     oldest_day: date | None
     oldest: Figure | None
 

@@ -1,4 +1,7 @@
-"""Tables as CSV, XLSX and GeoJSON downloads. None of them is ever whole in memory."""
+"""Tables as CSV, XLSX and GeoJSON downloads. None of them is ever whole in memory.
+
+CSV and GeoJSON are for programs, and the same in every language. XLSX is for people, and in theirs.
+"""
 
 import csv
 import io
@@ -17,7 +20,7 @@ from xlsxwriter import Workbook
 
 from mlcore.batches import batched
 from mlcore.errors import Refusal
-from webapp.reports.tables import BATCH, Table
+from webapp.reports.tables import BATCH, Table, Term
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -46,10 +49,10 @@ def as_attachment(response: HttpResponseBase, name: str) -> HttpResponseBase:
 
 def csv_chunks(table: Table) -> Iterator[str]:
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    yield f"\ufeff{','.join(table.columns)}\r\n"
+    yield f"\ufeff{','.join(table.names)}\r\n"
     for rows in batched(table.rows, BATCH):
         csv.writer(text := io.StringIO()).writerows(
-            [csv_cell(row[name]) for name in table.columns] for row in rows
+            [csv_cell(row[name]) for name in table.names] for row in rows
         )
         yield text.getvalue()
 
@@ -69,7 +72,7 @@ def geojson_chunks(table: Table) -> Iterator[str]:
             {
                 "type": "Feature",
                 "geometry": row["geometry"],
-                "properties": {name: row[name] for name in table.columns},
+                "properties": {name: row[name] for name in table.names},
             }
             for row in rows
         ]
@@ -90,12 +93,12 @@ def xlsx_file(table: Table) -> IO[bytes]:
 
 
 def fill_sheet(book: Workbook, table: Table) -> None:
-    sheet = book.add_worksheet(table.name)
+    sheet = book.add_worksheet(table.title)
     # Left to itself, XlsxWriter makes formulas and links of text that looks like them.
     sheet.add_write_handler(str, type(sheet).write_string)
-    sheet.set_column(0, len(table.columns) - 1, 19)
+    sheet.set_column(0, len(table.names) - 1, 19)
     sheet.freeze_panes(1, 0)
-    sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
+    sheet.write_row(0, 0, table.headings, book.add_format({"bold": True}))
     styles = {
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm"}),
@@ -104,7 +107,8 @@ def fill_sheet(book: Workbook, table: Table) -> None:
     for number, row in enumerate(table.rows, 1):
         if number > MAX_SHEET_ROWS:
             raise Refusal(_("That is more rows than a sheet holds. Narrow the filters, or export CSV."))
-        for column, name in enumerate(table.columns):
-            if (value := row[name]) not in (None, ""):
+        for column, name in enumerate(table.names):
+            value = row[name].shown if isinstance(row[name], Term) else row[name]
+            if value not in (None, ""):
                 sheet.write(number, column, value, styles.get(type(value)))
-    sheet.autofilter(0, 0, number, len(table.columns) - 1)
+    sheet.autofilter(0, 0, number, len(table.names) - 1)

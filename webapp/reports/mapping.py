@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from webapp.fields.maps import map_of
 from webapp.reports.figures import DiseaseReport, ReportLabel
-from webapp.reports.scope import Scope
-from webapp.reviewing.models import VERDICTS
-from webapp.scouting.models import Observation
+from webapp.reports.scope import Scope, confirmed_as
 
 MAX_POINTS = 250
 """Of confirmed observations, and as many of unreviewed ones. Fields' figures count them all."""
@@ -52,9 +49,3 @@ def latest_points(scope: Scope, disease: ReportLabel) -> Iterator[dict[str, Any]
         for pk, latitude, longitude in observations.values_list("pk", "latitude", "longitude")[:MAX_POINTS]:
             url = reverse("scouting:observation", args=[pk])
             yield {"latitude": latitude, "longitude": longitude, "confirmed": confirmed, "url": url}
-
-
-def confirmed_as(observations: QuerySet[Observation], label: int) -> QuerySet[Observation]:
-    """A subquery, so that the newest few are found without sorting all that have the label."""
-    confirmations = Observation.labels.through.objects.filter(observation=OuterRef("pk"), label=label)
-    return observations.filter(Exists(confirmations), outcome__in=VERDICTS)

@@ -17,9 +17,9 @@ from webapp.photos.models import file_name
 from webapp.reports.drawings import incidence_charts, weekly_charts
 from webapp.reports.figures import DiseaseReport, Named, ReportLabel
 from webapp.reports.fonts import REGULAR
-from webapp.reports.mapping import confirmed_as, disease_map
+from webapp.reports.mapping import disease_map
 from webapp.reports.paper import Paper
-from webapp.reports.scope import Scope
+from webapp.reports.scope import Scope, confirmed_as
 from webapp.reports.sketch import sketch
 from webapp.tags import percent
 
@@ -29,7 +29,7 @@ PHOTOS_ACROSS = 3
 PHOTO_PIXELS = (600, 600)
 
 
-def report_pdf(scope: Scope, report: DiseaseReport) -> bytes:
+def report_pdf(scope: Scope, report: DiseaseReport, remarks: str) -> bytes:
     place = " · ".join(str(part) for part in (report.farm or _("All farms"), report.field) if part)
     period = f"{day(report.since)} – {day(report.until)}"
     today = timezone.localdate(timezone=scope.farm.zone if scope.farm else None)
@@ -40,7 +40,11 @@ def report_pdf(scope: Scope, report: DiseaseReport) -> bytes:
     paper.write(
         _("Disease report for %(subject)s, %(period)s") % {"subject": report.subject, "period": period}
     )
-    for section in (summary, first_detections, incidence, by_field, severity, trend):
+    paper.write(_("Prepared by %(name)s on %(day)s") % {"name": scope.user, "day": day(today)}, "note")
+    if remarks:
+        paper.heading(_("Remarks and recommendations"))
+        paper.write(remarks)
+    for section in (summary, incidence, first_detections, by_field, severity, trend):
         section(paper, report)
     maps(paper, scope, report)
     diseases(paper, scope, report)

@@ -1,106 +1,157 @@
-"""The rows of exports, read a batch at a time. Headings are the same in every language, for scripts."""
+"""The rows of exports, read a batch at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
+from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext_lazy as _
 
 from mlcore.batches import batched
 from webapp.fields.models import Field, Incidence, Visit
-from webapp.scouting.models import Observation
+from webapp.reviewing.models import Review
+from webapp.scouting.models import Observation, Outcome
+from webapp.subjects.models import Label
 
 BATCH = 500
-OBSERVATION_COLUMNS = {
-    "id": "pk",
-    "subject": "subject__name",
-    "farm": "farm__name",
-    "field": "field__name",
-    "scout": "scout__username",
-    "day": "day",
-    "taken_at": "taken_at",
-    "time_zone": "farm__time_zone",
-    "latitude": "latitude",
-    "longitude": "longitude",
-    "status": "outcome",
-    "confirmed_labels": None,
-    "reviewed_at": "reviewed_at",
-    "model_label": "diagnosis__label__name",
-    "model_confidence": "diagnosis__confidence",
-    "model_sure": "diagnosis__sure",
-    "organ": "organ",
-    "growth_stage": "growth_stage",
-    "severity_percent": "severity",
-    "horsfall_barratt_class": "severity_class",
-    "note": "note",
-}
-VISIT_COLUMNS = [
-    *("visit", "subject", "farm", "field", "scout", "day", "inspected", "label", "affected"),
-    *("incidence_percent", "interval_low", "interval_high", "note"),
+# Each column's name, which scripts rely on, its heading for people, and where its value is.
+OBSERVATION_COLUMNS = [
+    ("id", "ID", "pk"),
+    ("subject", _("Subject"), "subject__name"),
+    ("farm", _("Farm"), "farm__name"),
+    ("field", _("Field"), "field__name"),
+    ("scout", _("Sent by"), "scout__username"),
+    ("day", _("Day"), "day"),
+    ("taken_at", _("Taken"), "taken_at"),
+    ("time_zone", _("Time zone"), "farm__time_zone"),
+    ("latitude", _("Latitude"), "latitude"),
+    ("longitude", _("Longitude"), "longitude"),
+    ("status", _("Status"), "outcome"),
+    ("confirmed_labels", _("Confirmed as"), None),
+    ("reviewed_at", _("Reviewed at"), "reviewed_at"),
+    ("model_label", _("Model's best guess"), "diagnosis__label"),
+    ("model_confidence", _("Model's confidence"), "diagnosis__confidence"),
+    ("model_sure", _("Model was sure"), "diagnosis__sure"),
+    ("organ", _("Organ"), "organ"),
+    ("growth_stage", _("Growth stage (BBCH)"), "growth_stage"),
+    ("severity_percent", _("Severity (%)"), "severity"),
+    ("horsfall_barratt_class", _("Horsfall-Barratt class"), "severity_class"),
+    ("note", _("Note"), "note"),
+    ("reviewer", _("Reviewed by"), None),
 ]
+VISIT_COLUMNS = [
+    ("visit", "ID", "pk"),
+    ("subject", _("Subject"), "subject__name"),
+    ("farm", _("Farm"), "field__farm__name"),
+    ("field", _("Field"), "field__name"),
+    ("scout", _("Scout"), "scout__username"),
+    ("day", _("Day"), "day"),
+    ("inspected", _("Plants inspected"), "inspected"),
+    ("label", _("Disease"), "counts__label"),
+    ("affected", _("Plants affected"), "counts__affected"),
+    ("incidence_percent", _("Incidence (%)"), None),
+    ("interval_low", _("Interval from (%)"), None),
+    ("interval_high", _("Interval to (%)"), None),
+    ("note", _("Note"), "note"),
+]
+INCIDENCE_PARTS = {"incidence_percent": "share", "interval_low": "low", "interval_high": "high"}
+FIELD_COLUMNS = [("name", _("Field"), None), ("farm", _("Farm"), None), ("hectares", _("Hectares"), None)]
 
+Columns = Sequence[tuple[str, Any, str | None]]
 Row = dict[str, Any]
+
+
+class Term(str):
+    """A name that scripts rely on, and how a workbook shows it to its reader."""
+
+    shown: str
+
+    def __new__(cls, name: str, shown: object) -> Self:
+        term = super().__new__(cls, name)
+        term.shown = str(shown)
+        return term
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
-    columns: list[str]
+    title: str
+    columns: Columns
     rows: Iterator[Row]
     """A row may also have a `geometry`, which only GeoJSON writes."""
 
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for name, _heading, _path in self.columns]
+
+    @property
+    def headings(self) -> list[str]:
+        return [str(heading) for _name, heading, _path in self.columns]
+
+
+def read(records: QuerySet, columns: Columns) -> Iterator[Row]:
+    paths = {name: path for name, _heading, path in columns if path}
+    for record in records.values_list(*paths.values()).iterator(BATCH):
+        yield dict(zip(paths, record, strict=True))
+
+
+def label_terms() -> dict[int, Term]:
+    labels, language = Label.objects.values_list("pk", "name", "translated_names"), get_language()
+    return {pk: Term(name, translations.get(language) or name) for pk, name, translations in labels}
+
 
 def observation_table(observations: QuerySet[Observation]) -> Table:
-    return Table("observations", list(OBSERVATION_COLUMNS), observation_rows(observations))
+    return Table("observations", gettext("Observations"), OBSERVATION_COLUMNS, observation_rows(observations))
 
 
 def observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
-    paths = {column: path for column, path in OBSERVATION_COLUMNS.items() if path}
-    records = observations.order_by("created_at", "pk").values_list(*paths.values())
-    for batch in batched(records.iterator(BATCH), BATCH):
-        rows = [dict(zip(paths, record, strict=True)) for record in batch]
-        confirmations = Observation.labels.through.objects.filter(observation__in=[row["id"] for row in rows])
-        labels = defaultdict(list)
-        for pk, name in confirmations.values_list("observation", "label__name"):
-            labels[pk].append(name)
+    statuses = {"": Term("unreviewed", _("Unreviewed"))} | {each: Term(each, each.label) for each in Outcome}
+    for rows in batched(read(observations.order_by("created_at", "pk"), OBSERVATION_COLUMNS), BATCH):
+        labels = label_terms()  # Afresh, as one may be added during a long export.
+        ids, confirmed = [row["id"] for row in rows], defaultdict(list)
+        links = Observation.labels.through.objects.filter(observation__in=ids).order_by("label__name")
+        for pk, label in links.values_list("observation", "label"):
+            confirmed[pk].append(labels[label])
+        standing = Review.objects.filter(observation__in=ids, undone_at=None).order_by("pk")
+        reviewers = dict(standing.values_list("observation", "reviewer__username"))
         for row in rows:
-            yield finished(row, labels[row["id"]])
+            found = confirmed[row["id"]]
+            yield placed(row) | {
+                "id": str(row["id"]),
+                "status": statuses[row["status"]],
+                "confirmed_labels": Term("; ".join(found), "; ".join(label.shown for label in found)),
+                "model_label": labels.get(row["model_label"]),
+                "reviewer": reviewers.get(row["id"]) if row["status"] else None,
+            }
 
 
-def finished(row: Row, labels: list[str]) -> Row:
+def placed(row: Row) -> Row:
+    """With its times in the farm's zone, and its position as a point."""
     for moment in ("taken_at", "reviewed_at"):
         if row[moment]:
             row[moment] = row[moment].astimezone(ZoneInfo(row["time_zone"])).replace(microsecond=0)
     position = [row["longitude"], row["latitude"]]
-    return row | {
-        "id": str(row["id"]),
-        "status": row["status"] or "unreviewed",
-        "confirmed_labels": "; ".join(sorted(labels)),
-        "geometry": None if None in position else {"type": "Point", "coordinates": position},
-    }
+    return row | {"geometry": None if None in position else {"type": "Point", "coordinates": position}}
 
 
 def visit_table(visits: QuerySet[Visit]) -> Table:
-    return Table("visits", VISIT_COLUMNS, visit_rows(visits))
+    return Table("visits", gettext("Visits"), VISIT_COLUMNS, visit_rows(visits))
 
 
 def visit_rows(visits: QuerySet[Visit]) -> Iterator[Row]:
     """A row for each disease that a visit looked for."""
-    paths = ["pk", "subject__name", "field__farm__name", "field__name", "scout__username", "day", "inspected"]
+    labels = label_terms()
     # Filtering by a label must not narrow the counts too.
     whole = Visit.objects.filter(pk__in=visits.values("pk")).order_by("day", "pk", "counts__label__name")
-    records = whole.values_list(*paths, "counts__label__name", "counts__affected", "note")
-    for pk, *facts, inspected, label, affected, note in records.iterator(BATCH):
-        percentages: list[float | None] = [None] * 3
-        if label is not None:
-            incidence = Incidence(affected, inspected)
-            percentages = [
-                round(100 * share, 4) for share in (incidence.share, incidence.low, incidence.high)
-            ]
-        cells = [str(pk), *facts, inspected, label, affected, *percentages, note]
-        yield dict(zip(VISIT_COLUMNS, cells, strict=True))
+    for row in read(whole, VISIT_COLUMNS):
+        found = Incidence(row["affected"], row["inspected"]) if row["label"] else None
+        for column, part in INCIDENCE_PARTS.items():
+            row[column] = found and round(100 * getattr(found, part), 4)
+        yield row | {"visit": str(row["visit"]), "label": labels.get(row["label"])}
 
 
 def field_table(fields: QuerySet[Field]) -> Table:
@@ -108,4 +159,4 @@ def field_table(fields: QuerySet[Field]) -> Table:
         {"name": field.name, "farm": field.farm.name, "hectares": field.hectares, "geometry": field.boundary}
         for field in fields.select_related("farm").iterator(50)
     )
-    return Table("fields", ["name", "farm", "hectares"], rows)
+    return Table("fields", gettext("Fields"), FIELD_COLUMNS, rows)

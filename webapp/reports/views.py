@@ -7,9 +7,11 @@ from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.charts import MAX_SERIES
 from webapp.reports.building import build_report
 from webapp.reports.drawings import incidence_charts, weekly_charts
+from webapp.reports.forms import ScopeForm
 from webapp.reports.mapping import MAX_POINTS, disease_map
-from webapp.reports.scope import ScopeForm
 from webapp.subjects.models import Subject
+
+ALERTS_SHOWN = 4
 
 
 @reviewers_only
@@ -33,6 +35,8 @@ def dashboard(request: UserRequest) -> HttpResponse:
         "not_found": [curve for curve in report.incidence if not curve.ever_found],
         "map": disease_map(scope, report, mapped),
         "mapped": mapped,
+        "alerts": scope.alerts()[:ALERTS_SHOWN],
+        "several_farms": not scope.farm and request.user.visible_farms().count() > 1,
         "max_lines": MAX_SERIES,
         "max_points": MAX_POINTS,
         "queue_query": scope.query(since=None),

@@ -1,5 +1,6 @@
 """Alerts, the weekly digest, and the watch on agreement."""
 
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
@@ -22,5 +23,5 @@ def write_digest(job: Job, progress: Progress) -> None:
     digest = Digest.objects.filter(pk=job.payload["digest"], user__in=mail_readers("digest")).first()
     if digest and (weeks := farm_weeks(digest.user, digest.monday)):
         with job.finishing(), override(digest.user.reading_language):
-            subject = _("Leafscout: the week from %s") % digest.monday
+            subject = _("Leafscout: the week from %s") % date_format(digest.monday)
             send_mail_later([digest.user.email], subject, digest_body(weeks))

@@ -1,5 +1,5 @@
 import pytest
-from django.template.loader import render_to_string
+from django.utils.formats import date_format
 
 from tests.fixtures.cases import decide, notices
 from tests.fixtures.people import make_user
@@ -27,11 +27,12 @@ def news(admin):
 
 def test_a_first_detection_is_suspected_then_confirmed_once_each(seen, news, agronomist):
     case = seen(days_ago=3)
-    assert news() == [f"First detection: Rust, North (Hillside), {case.day}, suspected by the model"]
+    day = date_format(case.day)
+    assert news() == [f"First detection: Rust in North (Hillside) on {day}, suspected, not yet confirmed"]
     second = seen(days_ago=2)
     assert not news()
     decide(case, agronomist, "rust")
-    assert news() == [f"First detection: Rust, North (Hillside), {case.day}, confirmed by an agronomist"]
+    assert news() == [f"First detection: Rust in North (Hillside) on {day}, confirmed by an agronomist"]
     decide(second, agronomist, "rust")
     assert not news()
     seen()
@@ -62,7 +63,9 @@ def test_each_field_and_each_season_has_its_first(seen, news, farm, agronomist):
 
 def test_a_notifiable_disease_needs_no_field_and_stays_suspected_at_the_laboratory(seen, news, agronomist):
     case = seen("blight", field=None)
-    assert news() == [f"Notifiable: Blight, Hillside, {case.day}, suspected by the model"]
+    assert news() == [
+        f"Notifiable: Blight in Hillside on {date_format(case.day)}, suspected, not yet confirmed"
+    ]
     decide(case, agronomist, outcome="laboratory")
     assert not news()
     assert Alert.objects.standing().count() == 1
@@ -145,8 +148,19 @@ def test_alerts_reach_only_those_with_access(seen, visit, scout, neighbour, agro
     for user, count in ((scout, 2), (agronomist, 2), (neighbour, 0), (outsider, 0)):
         assert len(notices(user)) == api(user).get("/api/v1/alerts/").json()["count"] == count
         assert web(user).get("/alerts/").text.count("North (Hillside)") == count
-        assert render_to_string("alerts/recent.html", {"user": user}).count("North (Hillside)") == count
     assert str(case.pk) in web(scout).get(Alert.objects.get(kind="notifiable").get_absolute_url()).text
     assert "Rust" in web(scout).get(Alert.objects.get(kind="first").get_absolute_url()).text
     assert "Blight" not in web(scout).get("/alerts/?kind=first").text
     assert "North" not in web(scout).get(f"/alerts/?farm={other_farm.pk}").text
+    for query, count in [("", 2), (f"?farm={other_farm.pk}", 0)]:
+        assert web(agronomist).get(f"/reports/{query}").text.count("North (Hillside)") == count
+    assert "North" not in web(outsider).get("/reports/").text
+
+
+def test_the_page_leaves_out_ended_alerts_until_asked(seen, agronomist, web):
+    case = seen()
+    raise_alerts()
+    decide(case, agronomist, "healthy")
+    raise_alerts()
+    pages = [web(agronomist).get(f"/alerts/{query}").text for query in ("", "?standing=false")]
+    assert ["North (Hillside)" in page for page in pages] == [False, True]

@@ -5,9 +5,11 @@ from datetime import date, datetime
 
 import openpyxl
 import pytest
+from django.utils.translation import gettext, override
 from PIL import Image
 from pypdf import PdfReader
 
+from tests.fixtures.cases import decide
 from tests.fixtures.work import jpeg, stored_photo
 from webapp.accounts.models import AuditEntry
 from webapp.reports import formats, tables
@@ -51,8 +53,8 @@ def test_csv_keeps_text_and_disarms_formulas(notes, records, scout, api):
 
 def test_xlsx_holds_all_text_as_text(notes, scout, api):
     rows = sheet_rows(api(scout).get(f"{EXPORT}.xlsx"))
-    assert [row["note"].value for row in rows] == PLAIN + FORMULAS
-    assert {(row["note"].data_type, row["note"].hyperlink) for row in rows} == {("s", None)}
+    assert [row["Note"].value for row in rows] == PLAIN + FORMULAS
+    assert {(row["Note"].data_type, row["Note"].hyperlink) for row in rows} == {("s", None)}
 
 
 def test_every_format_gives_the_same_facts(records, scout, api):
@@ -67,13 +69,30 @@ def test_every_format_gives_the_same_facts(records, scout, api):
     assert (first["confirmed_labels"], first["model_label"]) == ("leaf_spot; rust", "rust")
     assert (second["status"], second["confirmed_labels"], second["model_sure"]) == ("unreviewed", "", "False")
     cells = sheet_rows(api(scout).get(f"{EXPORT}.xlsx"))[0]
-    assert (cells["latitude"].value, cells["taken_at"].value) == (
+    assert (cells["Latitude"].value, cells["Taken"].value) == (
         -12.5,
         datetime.fromisoformat("2024-06-03T07:00"),
     )
     located, unlocated, _ = json.loads(api(scout).get(f"{EXPORT}.geojson").getvalue())["features"]
     assert (located["geometry"]["coordinates"], unlocated["geometry"]) == ([-76.25, -12.5], None)
     assert located["properties"]["taken_at"] == first["taken_at"]
+
+
+def test_a_workbook_is_in_its_readers_language_and_a_csv_in_none(records, agronomist, api):
+    records.subject.labels.filter(name="rust").update(translated_names={"zh-hans": "锈病"})
+    decide(records.observe(records.north, guess=records.rust), agronomist, "rust")
+    agronomist.language = "zh-hans"
+    agronomist.save()
+    [row] = csv_rows(api(agronomist).get(f"{EXPORT}.csv"))
+    assert [row[name] for name in ("status", "confirmed_labels", "reviewer")] == [
+        "confirmed",
+        "rust",
+        "agronomist",
+    ]
+    [cells] = sheet_rows(api(agronomist).get(f"{EXPORT}.xlsx"))
+    with override("zh-hans"):
+        shown = [cells[gettext(heading)].value for heading in ("Status", "Confirmed as")]
+        assert shown == [gettext("Confirmed"), "锈病"] and "Status" not in cells
 
 
 @pytest.mark.parametrize(
@@ -125,10 +144,11 @@ def test_the_pdf_keeps_any_text_and_drops_exif(records, agronomist, api):
     plant.photos.create(photo=stored_photo(content=jpeg(exif=exif)))
     for day, affected in [(14, 40), (21, 80), (28, 90)]:
         records.visit(records.north, date(2024, 6, day), rust=affected)
-    answer = api(agronomist).get("/api/v1/report.pdf", {"since": "2024-06-01", "until": "2024-06-30"})
+    remarks = {"remarks": "Walk <North> weekly."}
+    answer = api(agronomist).post("/api/v1/report.pdf?since=2024-06-01&until=2024-06-30", remarks)
     pages = PdfReader(io.BytesIO(answer.content)).pages
     text = "".join(page.extract_text() for page in pages)
-    assert all(part in text for part in (name, advice[:-2], "1,015", "Map of Rust"))
+    assert all(part in text for part in (name, advice[:-2], "1,015", "Map of Rust", *remarks.values()))
     [photo] = [image for page in pages for image in page.images]
     assert not photo.image.getexif() and b"Exif" not in photo.data
     assert AuditEntry.objects.filter(detail__startswith="report.pdf?subject=beans").exists()

@@ -37,7 +37,7 @@ def scatter(records, fields, number):
         facts = {"guess": draw.choice([*labels, None]), "sure": draw.random() < 0.7}
         facts |= {"severity": draw.choice([None, 0, 30]), "latitude": 1.005, "longitude": 32.005}
         if not confirmed and draw.random() < 0.2:
-            facts["outcome"] = "unusable"
+            facts["outcome"] = draw.choice(["unusable", "laboratory", "retake"])
         records.observe(draw.choice([*fields, None]), day, confirmed=confirmed, **facts)
         if index % 5 == 0:
             records.visit(draw.choice(fields), day, rust=draw.randrange(3))
@@ -79,6 +79,7 @@ def test_confirmed_and_unreviewed_stay_apart_and_doubt_is_no_detection(records, 
     assert (counts(answer["totals"], rust), counts(answer["totals"], spot)) == ((2, 1), (1, 0))
     assert (answer["observations"]["count"], answer["reviewed"]["count"]) == (5, 3)
     assert (answer["backlog"]["in_period"]["count"], answer["backlog"]["unsure"]["count"]) == (2, 1)
+    assert [answer["backlog"][pile]["count"] for pile in ("at_laboratory", "awaiting_photo")] == [1, 0]
     assert answer["suspected"] == answer["incidence"] == answer["severity"] == []
 
 
@@ -120,7 +121,7 @@ def test_severity_is_the_mean_of_ratings_of_confirmed_plants(records, report):
     assert (rating["mean"], rating["audpc"], rating["rated"]["count"]) == (62.5, 1015, 4)
 
 
-def test_a_first_detection_is_the_first_ever_in_its_field(records, report):
+def test_a_first_detection_is_the_first_in_its_field(records, report):
     rust, spot, north, south = records.rust, records.spot, records.north, records.south
     east, may = records.farm.fields.create(name="East"), date(2024, 5, 1)
     records.observe(north, may, confirmed=[rust])
@@ -139,6 +140,14 @@ def test_a_first_detection_is_the_first_ever_in_its_field(records, report):
     ]
     assert [find["field"]["name"] for find in answer["suspected"]] == ["East"]
     assert (answer["backlog"]["earlier"]["count"], answer["backlog"]["oldest_day"]) == (1, "2024-05-01")
+
+
+@pytest.mark.parametrize(("gap", "new"), [(180, False), (181, True)])
+def test_a_disease_that_returns_after_a_season_is_a_first_detection_again(records, report, gap, new):
+    records.observe(records.north, MONDAY - timedelta(gap), confirmed=[records.rust])
+    records.visit(records.north, MONDAY - timedelta(gap), spot=1)
+    records.observe(records.north, confirmed=[records.rust, records.spot])
+    assert len(report()["first_detections"]) == 2 * new
 
 
 def test_reports_keep_to_roles_and_farms(records, scout, other_farm, web, api, report):

@@ -3,3 +3,5 @@ document.getElementById("id_farm").addEventListener("change", ({ target }) => {
   target.form.elements.field.value = "";
   target.form.requestSubmit();
 });
+
+document.getElementById("open-pdf")?.addEventListener("click", () => document.getElementById("pdf").showModal());
