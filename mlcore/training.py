@@ -1,9 +1,8 @@
 """One training run, the same for every method: from photos with splits to a model folder."""
 
 import importlib
-import random
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -12,6 +11,7 @@ from pathlib import Path
 from mlcore.assembly import assemble
 from mlcore.cache import NO_CACHE, MemoryCache, VectorCache
 from mlcore.catalogue import find_method
+from mlcore.datasets.splits import carve_validation
 from mlcore.destination import replacing
 from mlcore.errors import TrainingError
 from mlcore.evaluation import Evaluation, evaluate
@@ -22,8 +22,6 @@ from mlcore.progress import SILENT, Progress
 from mlcore.readiness import ADVISED_PHOTOS, check_counts, list_counts
 from mlcore.recipe import Recipe
 from mlcore.samples import Sample
-
-VALIDATION_SHARE = 0.15
 
 
 def train(
@@ -85,25 +83,10 @@ def choose_labels(samples: Sequence[Sample], progress: Progress) -> tuple[list[s
 
 
 def set_aside(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
-    """Set whole groups aside, from each label as far as its groups allow."""
-    groups: dict[str, Counter[str]] = defaultdict(Counter)
-    for sample in samples:
-        groups[sample.group or sample.digest][sample.label] += 1
-    totals = Counter(sample.label for sample in samples)
-    taken: Counter[str] = Counter()
-    aside = set()
-    for name in random.Random(seed).sample(sorted(groups), len(groups)):
-        if all(
-            taken[label] < VALIDATION_SHARE * totals[label] and taken[label] + count <= totals[label] / 2
-            for label, count in groups[name].items()
-        ):
-            aside.add(name)
-            taken += groups[name]
-    if not aside:
+    """Photos to learn from and to validate on: a whole network needs both, however few there are."""
+    carved = carve_validation([replace(sample, split="train") for sample in samples], {}, seed, fewest=2)
+    if not (validation := [sample for sample in carved if sample.split == "validation"]):
         raise TrainingError(
             _("Each label's photos show one plant, which leaves none to validate on: add others.")
         )
-    return (
-        [sample for sample in samples if (sample.group or sample.digest) not in aside],
-        [sample for sample in samples if (sample.group or sample.digest) in aside],
-    )
+    return [sample for sample in carved if sample.split == "train"], validation

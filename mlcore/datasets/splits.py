@@ -46,7 +46,7 @@ def assign_splits(
         for index in family:
             splits[index] = split
             groups[index] = group if len(family) > 1 else groups[index]
-    hold_out(samples, splits, free, ("test", "validation"), seed)
+    hold_out(samples, splits, free, ("test", "validation"), seed, FEW_PHOTOS)
     return [
         replace(sample, split=split or "train", group=group)
         for sample, split, group in zip(samples, splits, groups, strict=True)
@@ -59,10 +59,12 @@ def carve_validation(
     fingerprints: Mapping[str, bytes],
     seed: int = 0,
     new: Collection[str] | None = None,
+    fewest: int = FEW_PHOTOS,
 ) -> list[Sample]:
     """For a source with a train split but no validation: move a share of its training photos there.
 
     Only the digests in `new` (by default all) are that source's. No other photo changes its split.
+    A label with under `fewest` photos trains on them all.
     """
     own = [new is None or sample.digest in new for sample in samples]
     given = {sample.split for sample, is_own in zip(samples, own, strict=True) if is_own}
@@ -71,7 +73,7 @@ def carve_validation(
     splits = [sample.split for sample in samples]
     families = find_families(samples, fingerprints)
     free = [family for family in families if all(own[i] and splits[i] == "train" for i in family)]
-    hold_out(samples, splits, free, ("validation",), seed)
+    hold_out(samples, splits, free, ("validation",), seed, fewest)
     return [replace(sample, split=split) for sample, split in zip(samples, splits, strict=True)]
 
 
@@ -109,6 +111,7 @@ def hold_out(
     free: list[Family],
     into: Iterable[Split],
     seed: int,
+    fewest: int,
 ) -> None:
     """Move a share of each label's free photos into each split, writing to `splits`."""
 
@@ -117,7 +120,7 @@ def hold_out(
         return int.from_bytes(hashlib.sha256(key.encode()).digest()[:6]) / 2**48
 
     def labels_of(family: Family) -> Counter[str]:
-        return Counter(samples[index].label for index in family)
+        return tallies.get(family[0]) or Counter([samples[family[0]].label])
 
     def can_spare(family: Family) -> bool:
         untouched = splits[family[0]] in (None, "train")
@@ -131,9 +134,10 @@ def hold_out(
             room[label] -= 1
             present.add((label, split))
 
+    tallies = {family[0]: Counter(samples[i].label for i in family) for family in free if len(family) > 1}
     # At least half of what a label has for training stays there, however large its plants are.
     trainable = Counter(s.label for s, split in zip(samples, splits, strict=True) if split in (None, "train"))
-    room = Counter({label: count // 2 for label, count in trainable.items() if count >= FEW_PHOTOS})
+    room = Counter({label: count // 2 for label, count in trainable.items() if count >= fewest})
     present = {(sample.label, split) for sample, split in zip(samples, splits, strict=True)}
     offered = Counter(samples[index].label for family in free for index in family)
     by_label = defaultdict(list)
