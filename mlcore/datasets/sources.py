@@ -11,8 +11,6 @@ from mlcore.errors import DatasetError
 from mlcore.language import gettext as _
 from mlcore.progress import Progress
 
-ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08", b"PK00")
-
 
 def list_members(
     path: Path, encoding: str | None, stack: ExitStack, workspace: Path | None, progress: Progress
@@ -37,7 +35,8 @@ def list_archive(path: Path, stack: ExitStack, workspace: Path | None, progress:
     if path.exists() and not path.is_file():
         raise DatasetError(_(NOT_AN_ARCHIVE))
     archive = stack.enter_context(path.open("rb"))
-    signature = archive.read(4)
-    if not signature:
+    if not (start := archive.peek()):
         raise DatasetError(_("The file is empty."))
-    return list_zip(archive) if signature in ZIP_SIGNATURES else list_tar(archive, stack, workspace, progress)
+    # Not `is_zipfile`, which denies a ZIP that is cut short and affirms a tar that ends with a workbook.
+    is_zip = start.startswith((b"PK\3\4", b"PK\5\6", b"PK\7\x08"))
+    return list_zip(archive) if is_zip else list_tar(archive, stack, workspace, progress)

@@ -1,17 +1,12 @@
-"""The files in a tar archive. A compressed one cannot be read out of order, so it is first unpacked, once."""
+"""The files in a tar archive. A compressed one cannot be read out of order, so its files are copied out."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import shutil
 import sys
-import tarfile
 import tempfile
-import zlib
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
@@ -24,110 +19,95 @@ from mlcore.language import gettext_noop
 from mlcore.progress import Progress
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    import tarfile
 else:
-    from backports import zstd
+    from backports.zstd import tarfile
 
-COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": zstd.open,
-}
 SPARE_DISK_BYTES = 200 * limits.MB
 NOT_AN_ARCHIVE = gettext_noop(
-    "This is not a folder, a ZIP or a tar archive. Pack the photos, with any table, as a ZIP."
+    "This is not a folder, a ZIP or a tar archive, or it is cut short. "
+    "Pack the photos, with any table, as a ZIP."
 )
 
 
 @dataclass(slots=True, eq=False)
 class TarMember(Member):
-    archive: IO[bytes]
+    file: IO[bytes]
     offset: int
 
     def __call__(self) -> IO[bytes]:
-        return io.BytesIO(os.pread(self.archive.fileno(), self.size, self.offset))
+        return io.BytesIO(os.pread(self.file.fileno(), self.size, self.offset))
 
 
-class HeaderReader(io.BufferedReader):
-    """`tarfile` reads an extended header whole, at whatever size the archive claims for it."""
+class StrictHeader(tarfile.TarInfo):
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> Any:
+        """`tarfile` would take a missing or damaged header for the end, and lose the files after it."""
+        try:
+            return super().fromtarfile(tar)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError from error
 
-    def read(self, size: int | None = -1, /) -> bytes:
-        if size is None or not 0 <= size <= limits.MB:
-            raise damaged_archive()
-        return super().read(size)
+    def _proc_member(self, tar: tarfile.TarFile) -> Any:
+        """`tarfile` would read an extended header whole, at whatever size it claims."""
+        if self.size < 0 or (self.size > limits.MB and not self.isfile()):
+            raise tarfile.ReadError
+        return super()._proc_member(tar)  # type: ignore[misc]
 
 
-def list_tar(
-    archive: IO[bytes], stack: ExitStack, workspace: Path | None, progress: Progress
-) -> list[Member]:
-    signature = os.pread(archive.fileno(), 8, 0)
-    for start, opener in COMPRESSIONS.items():
-        if signature.startswith(start):
-            plain = stack.enter_context(tempfile.TemporaryFile(dir=workspace))  # noqa: SIM115
-            unpack(archive, opener, plain, workspace or Path(tempfile.gettempdir()), progress)
-            archive = plain
+def list_tar(file: IO[bytes], stack: ExitStack, workspace: Path | None, progress: Progress) -> list[Member]:
     try:
-        tarfile.TarInfo.frombuf(os.pread(archive.fileno(), tarfile.BLOCKSIZE, 0), "utf-8", "replace")
-    except tarfile.HeaderError:
+        tar = stack.enter_context(tarfile.open(fileobj=file, tarinfo=StrictHeader, encoding="utf-8"))
+    except (tarfile.TarError, EOFError):
         raise DatasetError(_(NOT_AN_ARCHIVE)) from None
+    store = file if tar.fileobj is file else stack.enter_context(tempfile.TemporaryFile(dir=workspace))  # noqa: SIM115
+    members: list[Member] = []
+    files: dict[str, TarMember] = {}
+    unpacked, packed = 0, os.fstat(file.fileno()).st_size
+    for header in headers(tar):
+        linked = files.get(header.linkname) if header.islnk() else None
+        unpacked += linked.size if linked else header.size
+        check_expansion(unpacked, packed)
+        if header.isfile() and not header.issparse():
+            offset = header.offset_data if store is file else copy_out(tar, header, store, workspace)
+            files[header.name] = TarMember(header.name, header.size, "", store, offset)
+            members.append(files[header.name])
+        elif linked:
+            members.append(replace(linked, path=header.name))
+        elif not header.isdir():
+            members.append(Member(header.name, 0, LINK if header.issym() else NOT_A_FILE))
+        check_count(len(members))
+        progress.advance()
+    return members
+
+
+def headers(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    with damage_refused():
+        while header := tar.next():
+            tar.members.clear()  # type: ignore[attr-defined]
+            yield header
+        tar.fileobj.read(limits.MB)  # A compressor's checksum comes last.
+
+
+@contextmanager
+def damage_refused() -> Iterator[None]:
     try:
-        return read_headers(archive, progress)
-    except (tarfile.TarError, ValueError, OverflowError, RecursionError) as error:
+        yield
+    except Exception as error:  # Each decompressor has its own types.
         raise damaged_archive() from error
 
 
-def unpack(
-    archive: IO[bytes], opener: Callable[[IO[bytes]], Any], plain: IO[bytes], disk: Path, progress: Progress
-) -> None:
-    packed_size = os.fstat(archive.fileno()).st_size
-    progress.stage(_("Unpacking"), packed_size // limits.MB)
-    archive.seek(0)
-    with opener(archive) as stream:
-        while True:
-            before = archive.tell() // limits.MB
-            try:
-                chunk = stream.read(limits.MB)
-            except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-                raise damaged_archive() from error
-            if not chunk:
-                break
-            check_expansion(plain.tell() + len(chunk), packed_size)
-            if shutil.disk_usage(disk).free < SPARE_DISK_BYTES:
-                raise DatasetError(
-                    _("There is no room in {disk} to unpack the archive. A ZIP needs none.").format(disk=disk)
-                )
-            plain.write(chunk)
-            progress.advance(archive.tell() // limits.MB - before)
-    plain.flush()
-
-
-def read_headers(archive: IO[bytes], progress: Progress) -> list[Member]:
-    progress.stage(_("Listing files"), 0)
-    members: list[Member] = []
-    files: dict[str, TarMember] = {}
-    unpacked, packed = 0, os.fstat(archive.fileno()).st_size
-    reader = HeaderReader(io.FileIO(archive.fileno(), closefd=False))
-    reader.seek(0)
-    with tarfile.open(fileobj=reader, mode="r:", encoding="utf-8") as tar:
-        while header := tar.next():
-            tar.members.clear()  # type: ignore[attr-defined]
-            if header.size < 0:
-                raise damaged_archive()
-            if header.isfile() and not header.issparse():
-                files[header.name] = TarMember(header.name, header.size, "", archive, header.offset_data)
-                members.append(files[header.name])
-            elif header.islnk() and header.linkname in files:
-                members.append(replace(files[header.linkname], path=header.name))
-            elif header.isdir():
-                continue
-            else:
-                members.append(Member(header.name, 0, LINK if header.issym() else NOT_A_FILE))
-            unpacked += members[-1].size
-            check_count(len(members))
-            check_expansion(unpacked, packed)
-            progress.advance()
-        # `tarfile` takes a missing or damaged header for the end of the archive.
-        if os.pread(archive.fileno(), tarfile.BLOCKSIZE, tar.offset) != bytes(tarfile.BLOCKSIZE):
-            raise damaged_archive()
-    return members
+def copy_out(tar: tarfile.TarFile, header: tarfile.TarInfo, store: IO[bytes], workspace: Path | None) -> int:
+    """Where in `store` the file begins."""
+    disk = workspace or tempfile.gettempdir()
+    if shutil.disk_usage(disk).free < header.size + SPARE_DISK_BYTES:
+        raise DatasetError(
+            _("There is no room in {disk} to unpack the archive. A ZIP needs none.").format(disk=disk)
+        )
+    offset = store.tell()
+    with damage_refused():
+        shutil.copyfileobj(tar.extractfile(header), store)
+    store.flush()
+    return offset

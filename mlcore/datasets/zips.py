@@ -1,19 +1,11 @@
-"""The files in a ZIP archive.
+"""The files in a ZIP archive, read in place."""
 
-`zipfile` reads the directory. Contents are read here, because it knows no Deflate64 (which Windows writes for
-large archives), puts no bound on what bzip2 expands to, and makes threads take turns.
-"""
-
-import bz2
 import io
 import os
 import stat
-import struct
-import zipfile
-import zlib
-from collections.abc import Callable
+import sys
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 import inflate64
 
@@ -23,122 +15,95 @@ from mlcore.errors import DatasetError, PhotoError
 from mlcore.language import gettext as _
 from mlcore.language import gettext_noop
 
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile
+
 ENCRYPTED_FLAG = 0x1
 UTF8_FLAG = 0x800
-UNICODE_PATH_FIELD = 0x7075
 DEFLATE64 = 9
 PIECE = 1024
-NAME_AND_EXTRA_LENGTHS = struct.Struct("<26xHH")
 PASSWORD = gettext_noop("The file needs a password. Pack it again without one.")
 
 
-def piecemeal(unpack: Callable[[bytes], bytes], packed: bytes, most: int) -> bytes:
-    """Bounds an unpacker that takes no limit on its output, by feeding it a little at a time."""
-    content = bytearray()
-    for start in range(0, len(packed), PIECE):
-        content += unpack(packed[start : start + PIECE])
-        if len(content) >= most:
-            break
-    return bytes(content)
+class Deflate64:
+    """What Windows writes for large archives. It is given a whole file at once."""
+
+    eof = True
+
+    def decompress(self, packed: bytes, most: int = limits.MAX_TABLE_BYTES) -> bytes:
+        # inflate64 takes no limit on its output and never frees its input, so it gets one small buffer.
+        inflater, buffer, content = inflate64.Inflater(), bytearray(PIECE), bytearray()
+        for start in range(0, len(packed), PIECE):
+            piece = packed[start : start + PIECE]
+            buffer[: len(piece)] = piece
+            content += inflater.inflate(buffer)
+            if len(content) >= most:
+                break
+        return bytes(content)
 
 
-def unpack_deflate64(packed: bytes, most: int) -> bytes:
-    # inflate64 never lets go of an object that it is given, so it gets one small buffer and not the archive.
-    inflater, buffer = inflate64.Inflater(), bytearray(PIECE)
-
-    def unpack(piece: bytes) -> bytes:
-        buffer[: len(piece)] = piece
-        return inflater.inflate(buffer)
-
-    return piecemeal(unpack, packed, most)
+def decompressor(method: int, usual: Any = zipfile._get_decompressor) -> Any:  # type: ignore[attr-defined]
+    return Deflate64() if method == DEFLATE64 else usual(method)
 
 
-def unpack_lzma(packed: bytes, most: int) -> bytes:
-    return piecemeal(zipfile.LZMADecompressor().decompress, packed, most)  # type: ignore[attr-defined]
-
-
-UNPACKERS: dict[int, Callable[[bytes, int], bytes]] = {
-    zipfile.ZIP_STORED: lambda packed, most: packed,
-    zipfile.ZIP_DEFLATED: lambda packed, most: zlib.decompressobj(-15).decompress(packed, most),
-    DEFLATE64: unpack_deflate64,
-    zipfile.ZIP_BZIP2: lambda packed, most: bz2.BZ2Decompressor().decompress(packed, most),
-    zipfile.ZIP_LZMA: unpack_lzma,
-}
+zipfile._get_decompressor = decompressor  # type: ignore[attr-defined]
 
 
 @dataclass(slots=True, eq=False)
 class ZipMember(Member):
-    archive: IO[bytes]
-    offset: int
-    packed_size: int
-    method: int
-    checksum: int
-    unicode: bool
+    archive: zipfile.ZipFile
+    record: zipfile.ZipInfo
 
     def __call__(self) -> IO[bytes]:
-        descriptor = self.archive.fileno()
-        damaged = PhotoError(_("The file is damaged inside the archive."))
         try:
-            header = os.pread(descriptor, NAME_AND_EXTRA_LENGTHS.size, self.offset)
-            start = self.offset + len(header) + sum(NAME_AND_EXTRA_LENGTHS.unpack(header))
-            # No method doubles a file, whatever the directory claims.
-            packed = os.pread(descriptor, min(self.packed_size, 2 * self.size + 1024), start)
-            content = UNPACKERS[self.method](packed, self.size + 1)
-        except Exception as error:  # Each unpacker has its own types, and Deflate64's are not all declared.
-            raise damaged from error
-        if len(content) != self.size or zlib.crc32(content) != self.checksum:
-            raise damaged
-        return io.BytesIO(content)
+            with self.archive.open(self.record) as stream:
+                # No method doubles a file, so this is one read, and bounded whatever the directory claims.
+                return io.BytesIO(stream.read(2 * self.size + PIECE))
+        except NotImplementedError:
+            raise PhotoError(
+                _("The file is compressed in an unusual way. Pack it again as an ordinary ZIP.")
+            ) from None
+        except Exception as error:  # Each decompressor has its own types.
+            raise PhotoError(_("The file is damaged inside the archive.")) from error
 
     def declares_unicode(self) -> bool:
-        return self.unicode
+        return declares_unicode(self.record)
 
 
-def list_zip(archive: IO[bytes]) -> list[Member]:
+def list_zip(file: IO[bytes]) -> list[Member]:
     try:
         # The closing record holds the count, so a directory of too many files is never loaded.
-        if closing := zipfile._EndRecData(archive):  # type: ignore[attr-defined]
+        if closing := zipfile._EndRecData(file):  # type: ignore[attr-defined]
             check_count(closing[zipfile._ECD_ENTRIES_TOTAL])  # type: ignore[attr-defined]
-        with zipfile.ZipFile(archive) as directory:
-            records = directory.infolist()
-    except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError, struct.error) as error:
+        archive = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError) as error:
         raise damaged_archive() from error
-    del directory
-    check_count(len(records))
-    members: list[Member] = []
-    while records:  # Each record is freed as its much smaller member is made.
-        member = describe(records.pop(), archive)
-        if not member.path.endswith(("/", "\\")) or member.size:
-            members.append(member)
+    members = [
+        describe(record, archive)
+        for record in archive.infolist()
+        if record.file_size or not record.filename.endswith(("/", "\\"))
+    ]
+    check_count(len(members))
     if any(m.problem == PASSWORD for m in members) and all(m.problem or not m.size for m in members):
         raise DatasetError(_("The archive needs a password. Pack it again without one."))
     # A file over the limits is never unpacked, so it cannot sink the others.
     largest = max(limits.MAX_PHOTO_BYTES, limits.MAX_TABLE_BYTES)
-    check_expansion(sum(m.size for m in members if m.size <= largest), os.fstat(archive.fileno()).st_size)
-    return members[::-1]
+    check_expansion(sum(m.size for m in members if m.size <= largest), os.fstat(file.fileno()).st_size)
+    return members
 
 
-def describe(record: zipfile.ZipInfo, archive: IO[bytes]) -> ZipMember:
-    problem = ""
-    if record.flag_bits & ENCRYPTED_FLAG:
-        problem = PASSWORD
-    elif stat.S_ISLNK(record.external_attr >> 16):
-        problem = LINK
-    elif record.compress_type not in UNPACKERS:
-        problem = _("The file is compressed in an unusual way. Pack it again as an ordinary ZIP.")
-    path, unicode = read_name(record)
-    place = record.header_offset, record.compress_size, record.compress_type, record.CRC
-    return ZipMember(path, record.file_size, problem, archive, *place, unicode)
+def describe(record: zipfile.ZipInfo, archive: zipfile.ZipFile) -> Member:
+    path = record.filename
+    if not declares_unicode(record):
+        path = path.encode("cp437").decode("utf-8", "surrogateescape")
+    link = LINK if stat.S_ISLNK(record.external_attr >> 16) else ""
+    return ZipMember(
+        path, record.file_size, PASSWORD if record.flag_bits & ENCRYPTED_FLAG else link, archive, record
+    )
 
 
-def read_name(record: zipfile.ZipInfo) -> tuple[str, bool]:
-    if record.flag_bits & UTF8_FLAG:
-        return record.orig_filename, True
-    stored = record.orig_filename.encode("cp437")
-    extra = record.extra
-    while len(extra) >= 4:
-        field, length = struct.unpack_from("<HH", extra)
-        if field == UNICODE_PATH_FIELD and length > 5 and extra[5:9] == struct.pack("<I", zlib.crc32(stored)):
-            return extra[9 : 4 + length].decode("utf-8", "replace"), True
-        extra = extra[4 + length :]
-    return stored.decode("utf-8", "surrogateescape"), False
+def declares_unicode(record: zipfile.ZipInfo) -> bool:
+    """By its flag, or by a second name beside the legacy one."""
+    return bool(record.flag_bits & UTF8_FLAG) or record.filename != record.orig_filename

@@ -2,17 +2,24 @@ import gzip
 import os
 import random
 import struct
-import tarfile
 import zipfile
 import zlib
 
 import pytest
 
 from mlcore import limits
-from mlcore.datasets.tars import zstd
-from mlcore.datasets.zips import DEFLATE64, UNPACKERS
+from mlcore.datasets.zips import Deflate64
 from mlcore.errors import DatasetError
-from tests.fixtures.archives import blotches, labels, photos_at, read, write_folder, write_tar, write_zip
+from tests.fixtures.archives import (
+    blotches,
+    labels,
+    photos_at,
+    read,
+    tarfile,
+    write_folder,
+    write_tar,
+    write_zip,
+)
 
 FILES = photos_at("rust/1.jpg", "rust/2.jpg", "healthy/1.jpg")
 LABELS = {"rust/1.jpg": "rust", "rust/2.jpg": "rust", "healthy/1.jpg": "healthy"}
@@ -24,7 +31,7 @@ def edited(path, edit):
 
 
 def with_field(path, offset, value, files=-1):
-    """Set a two-byte field in the directory records of a ZIP: 8 holds the flags and 10 the method."""
+    """Set a two-byte field in the directory records of a ZIP: 8 holds the flags and 24 the size."""
     head, *records = path.read_bytes().split(b"PK\1\2")
     for index, record in enumerate(records if files < 0 else records[:files]):
         records[index] = record[: offset - 4] + struct.pack("<H", value) + record[offset - 2 :]
@@ -47,12 +54,14 @@ WRITERS = {
     "bzip2": lambda path: write_zip(path, FILES, zipfile.ZIP_BZIP2),
     "lzma": lambda path: write_zip(path, FILES, zipfile.ZIP_LZMA),
     # With no match of the greatest length, a Deflate stream is valid Deflate64.
-    "deflate64": lambda path: with_field(write_zip(path, FILES), 10, 9),
+    "deflate64": lambda path: edited(
+        write_zip(path, FILES), lambda content: content.replace(b"\x14\0\0\0\x08\0", b"\x14\0\0\0\x09\0")
+    ),
     "tar": lambda path: write_tar(path, FILES),
     "tar.gz": lambda path: write_tar(path, FILES, "gz"),
     "tar.bz2": lambda path: write_tar(path, FILES, "bz2"),
     "tar.xz": lambda path: write_tar(path, FILES, "xz"),
-    "tar.zst": lambda path: edited(write_tar(path, FILES), zstd.compress),
+    "tar.zst": lambda path: write_tar(path, FILES, "zst"),
     "two gzips": lambda path: edited(
         write_tar(path, FILES), lambda t: gzip.compress(t[:999]) + gzip.compress(t[999:])
     ),
@@ -83,13 +92,27 @@ def test_other_files_are_refused(tmp_path, content, cause):
         read(write_folder(tmp_path, {"upload": content}) / "upload")
 
 
+@pytest.mark.parametrize("kind", ["tar", "tar.gz"])
+def test_a_damaged_tar_is_not_taken_for_a_shorter_one(tmp_path, kind):
+    def damage(content):
+        return content.replace(b"rust/2", b"rust/X") if kind == "tar" else content[:-8] + bytes(8)
+
+    with pytest.raises(DatasetError, match="damaged"):
+        read(edited(WRITERS[kind](tmp_path / "upload"), damage))
+
+
+def test_a_huge_tar_header_is_refused(tmp_path):
+    with pytest.raises(DatasetError, match="damaged"):
+        read(write_tar(tmp_path / "upload", FILES | {"x" * 2 * limits.MB: b""}, "gz"))
+
+
 def test_deflate64_with_a_stored_block_between_compressed_ones():
     # Photos barely compress, so their streams are such a mixture.
     parts = [b"leaf" * 100, random.Random(0).randbytes(400), b"rust" * 100]
     packer = zlib.compressobj(wbits=-15, strategy=zlib.Z_HUFFMAN_ONLY)
     packed = b"".join(packer.compress(part) + packer.flush(zlib.Z_BLOCK) for part in parts) + packer.flush()
     assert parts[1] in packed
-    assert UNPACKERS[DEFLATE64](packed, 2000) == b"".join(parts)
+    assert Deflate64().decompress(packed, 2000) == b"".join(parts)
 
 
 def test_a_missing_path_is_refused(tmp_path):
