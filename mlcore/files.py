@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO
 
 from mlcore.batches import batched
 from mlcore.datasets.members import HIDDEN, LITTER
 from mlcore.errors import PhotoError
-from mlcore.language import gettext as _
 from mlcore.model import CHUNK, Model
+from mlcore.photos import open_file
 from mlcore.predictions import Prediction
 from mlcore.samples import Sample
 
@@ -35,9 +34,3 @@ def files_in(path: str, parents: tuple[Path, ...] = ()) -> Iterator[str]:
         for name in names:
             if not (LITTER.search(name) or HIDDEN.search(name)):
                 yield from files_in(os.path.join(path, name), (*parents, real))  # noqa: PTH118 (keeps the user's spelling)
-
-
-def open_file(path: str) -> IO[bytes]:
-    if Path(path).exists() and not Path(path).is_file():
-        raise PhotoError(_("This is a device, or a folder that cannot be listed."))
-    return Path(path).open("rb")

@@ -98,20 +98,26 @@ def too_many_pixels() -> PhotoError:
     )
 
 
+def open_file(path: str | os.PathLike[str]) -> IO[bytes]:
+    """Refuses a pipe or a device, which could be waited on for ever."""
+    if Path(path).exists() and not Path(path).is_file():
+        raise PhotoError(_("This is not a photo but a folder or a device."))
+    return Path(path).open("rb")
+
+
 @contextmanager
 def opened(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[IO[bytes]]:
     try:
-        if not isinstance(source, str | os.PathLike):
-            yield source
-        elif (path := Path(source)).exists() and not path.is_file():
-            raise PhotoError(_("This is not a photo but a folder or a device."))
-        else:
-            with path.open("rb") as stream:
-                yield stream
+        with open_file(source) if isinstance(source, str | os.PathLike) else nullcontext(source) as stream:
+            yield stream
     except OSError as error:
-        raise PhotoError(
-            _("The file cannot be read: {cause}.").format(cause=error.strerror or error)
-        ) from error
+        raise PhotoError(cause(error)) from error
+
+
+def cause(error: PhotoError | OSError) -> str:
+    if isinstance(error, OSError):
+        return _("The file cannot be read: {cause}.").format(cause=error.strerror or error)
+    return str(error)
 
 
 def identify(stream: IO[bytes]) -> str:

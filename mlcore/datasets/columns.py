@@ -1,11 +1,15 @@
 """Which row of a table holds its headings, and what each column is for."""
 
+import ast
 import re
 from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mlcore.datasets import names
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
+from mlcore.datasets.labels import tidy
 from mlcore.datasets.names import heading_key, role_of
 
 TITLE_ROWS = 100
@@ -15,6 +19,8 @@ BLANKS = names.vocabulary("na n/a #n/a nan null - – — ?") | {""}
 FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0|(\.\d+)?[eE]\+\d\d)")
 NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+# As a data frame writes ['rust'], and Label Studio {"choices": ["rust", "scab"]}.
+LIST = re.compile(r"""(?:\{"choices": ?)?(\[(?:"[^"]*"|'[^']*'|, ?)*\])\}?""")
 EXACT_LABEL = "label (exact)"
 """Heads a column in which "N/A" and "1.0" are labels as written, as in Leafscout's own exports."""
 
@@ -27,6 +33,14 @@ class Columns:
     one_hot: list[int] = field(default_factory=list)
     guessed: bool = False
     """No heading names the labels, so the table may be about something else, such as photographers."""
+
+    @property
+    def exact(self) -> bool:
+        return EXACT_LABEL in self.headings
+
+    @property
+    def label_heading(self) -> str:
+        return cell(self.headings, self.roles["label"]) or str(self.roles["label"] + 1)
 
     @property
     def rival_labels(self) -> bool:
@@ -44,8 +58,12 @@ class Columns:
         if self.one_hot:
             marked = (self.headings[column] for column in self.one_hot if cell(row, column).lower() in YES)
             return [heading for heading in marked if names.squeezed(heading) not in names.ASIDES]
-        exact = EXACT_LABEL in self.headings
-        label = cell(row, self.headings.index(EXACT_LABEL)) if exact else self.value(row, "label")
+        if self.exact:
+            return list(filter(None, [cell(row, self.headings.index(EXACT_LABEL))]))
+        label = self.value(row, "label")
+        if listed := LIST.fullmatch(label):
+            with suppress(SyntaxError, ValueError):
+                return [tidy(item) for item in ast.literal_eval(listed[1])]
         return [label] if label else []
 
 
@@ -90,7 +108,7 @@ def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
     columns = Columns(headings, first_row, roles | {"file": file})
     find_one_hot(columns, body)
     if not columns.one_hot and "label" not in map(role_of, headings):
-        guess_labels(columns, body)
+        guess_labels(columns, body, found)
     return columns
 
 
@@ -123,7 +141,7 @@ def find_one_hot(columns: Columns, body: list[list[str]]) -> None:
         columns.one_hot = flags
 
 
-def guess_labels(columns: Columns, body: list[list[str]]) -> None:
+def guess_labels(columns: Columns, body: list[list[str]], naming_photos: Collection[int]) -> None:
     """Where no heading names them, labels are the only column left that could hold any."""
     roles = columns.roles
     values = {
@@ -139,6 +157,7 @@ def guess_labels(columns: Columns, body: list[list[str]]) -> None:
         for column, texts in values.items()
         if 0 < len(texts) < max(3, len(body))
         and column != roles.get("split")
+        and not (column in naming_photos and any(map(PHOTO_SUFFIX.search, texts)))
         and names.NOT_LABEL_WORDS.isdisjoint(names.words(cell(columns.headings, column)))
     ]
     if not spare and "plant" in roles and all(is_crop(cell(row, roles["plant"])) for row in body):

@@ -1,8 +1,9 @@
 """Which photo a table's cell means: by path or bare name, with or without its extension."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Hashable, Iterable
 from urllib.parse import unquote, urlsplit
 
 from mlcore.datasets import names
@@ -11,38 +12,64 @@ from mlcore.datasets.members import Member
 from mlcore.samples import Split
 
 PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|png|webp|avif|hei[cf]|hif|tiff?|bmp|gif)$", re.IGNORECASE)
+UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+"""What Label Studio puts before the name of an uploaded file."""
 SAME_SUFFIX = {".jpeg": ".jpg", ".tiff": ".tif"}
+
+Tail = tuple[str, ...]
+"""The end of a path, backwards: a name, its folder, and as many more as tell it from its namesakes."""
 
 
 class Finder:
-    def __init__(self, photos: Iterable[Member]) -> None:
-        self.by_name: defaultdict[str, list[Member]] = defaultdict(list)
-        # Datasets that number each label's photos from 1 would make a search by name alone quadratic.
-        self.by_folder_and_name: defaultdict[str, list[Member]] = defaultdict(list)
-        self.folder_keys: dict[str, str] = {}
-        for photo in photos:
-            self.by_name[name_key(photo.name)].append(photo)
-            self.folder_keys |= {
-                name: label_key(name) for name in photo.folders if name not in self.folder_keys
-            }
-        for key, namesakes in self.by_name.items():
-            for photo in namesakes if len(namesakes) > 1 else ():
-                if photo.folders:
-                    self.by_folder_and_name[f"{self.folder_keys[photo.folders[-1]]}/{key}"].append(photo)
+    def __init__(self, photos: Collection[Member]) -> None:
+        self.folder_keys = {name: label_key(name) for name in {n for photo in photos for n in photo.folders}}
         self.known_folders = set(self.folder_keys.values())
+        self.by_tail: dict[Tail, list[Member]] = {}
+        self.undecided: dict[Hashable, list[Member]] = {}
+        # Datasets that number each folder's photos from 1 would make a search by name alone quadratic.
+        level = grouped(((name_key(photo.name),), photo) for photo in photos)
+        while level:
+            self.by_tail |= level
+            level = grouped(
+                ((*tail, self.folder_keys[photo.folders[-len(tail)]]), photo)
+                for tail, namesakes in level.items()
+                for photo in namesakes
+                if len(namesakes) > 1 and len(photo.folders) >= len(tail)
+            )
 
     def knows(self, cell: str) -> bool:
-        return bool(cell) and name_key(path_parts(cell)[-1]) in self.by_name
+        return bool(cell) and self.tail_of(path_parts(cell)[-1]) in self.by_tail
+
+    def tail_of(self, name: str) -> Tail:
+        tail = (name_key(name),)
+        return tail if tail in self.by_tail else (name_key(UPLOAD_PREFIX.sub("", name)),)
+
+    def namesakes(self, name: str, *guesses: Iterable[str]) -> list[Member]:
+        """The photos of this name, narrowed by the first guess at their folders that narrows them."""
+        bare = tail = self.tail_of(name)
+        for folders in guesses:
+            for folder in reversed(list(folders)):
+                if (*tail, folder) not in self.by_tail:
+                    break
+                tail = (*tail, folder)
+            if tail != bare:
+                break
+        return self.by_tail.get(tail, [])
 
     def find(self, cell: str, table: Member, label: str, split: Split | None) -> list[Member]:
         """The photos that fit best: none, one, or several where the row cannot tell them apart."""
+        if (row := (cell, table, label, split)) in self.undecided:
+            return self.undecided[row]
+        found = self.search(*row)
+        if len(found) != 1:
+            self.undecided[row] = found
+        return found
+
+    def search(self, cell: str, table: Member, label: str, split: Split | None) -> list[Member]:
         *folders, name = path_parts(cell)
-        key, wanted = name_key(name), [label_key(folder) for folder in folders]
-        candidates = self.by_name.get(key, [])
-        if len(candidates) > 1:
-            parents = wanted[-1:] or map(label_key, (label, *table.folders[-1:]))
-            narrowed = (self.by_folder_and_name.get(f"{parent}/{key}") for parent in parents)
-            candidates = next(filter(None, narrowed), candidates)
+        wanted, beside = [label_key(f) for f in folders], [label_key(f) for f in table.folders]
+        guesses = [beside + wanted] if wanted else [[label_key(label)], beside]
+        candidates = nearest(self.namesakes(name, *guesses), table)
         candidates = [photo for photo in candidates if self.fits(photo, wanted, name, table)]
         if len(candidates) < 2:
             return candidates
@@ -74,8 +101,26 @@ class Finder:
         return bool(wanted or not own or not tables or own & tables)
 
 
+def nearest(photos: list[Member], table: Member) -> list[Member]:
+    """Those below the table's folder, if any are. The photos are in order of path."""
+    folder = table.path.removesuffix(table.name)
+    start, end = (
+        bisect(photos, edge, key=lambda photo: photo.path) for edge in (folder, folder + "\U0010ffff")
+    )
+    return photos[start:end] or photos
+
+
+def grouped(pairs: Iterable[tuple[Tail, Member]]) -> dict[Tail, list[Member]]:
+    groups = defaultdict(list)
+    for tail, photo in pairs:
+        groups[tail].append(photo)
+    return groups
+
+
 def path_parts(cell: str) -> list[str]:
-    if re.match(r"(https?|file|gs|s3)://[^\[\]]*$", cell):
+    if "/data/local-files/?d=" in cell:  # Label Studio again.
+        cell = unquote(cell.partition("?d=")[2])
+    elif re.match(r"((https?|file|gs|s3)://|/data/upload/)[^\[\]]*$", cell):
         cell = unquote(urlsplit(cell).path)
     return [part for part in re.split(r"[/\\]", cell) if part not in ("", ".", "..")] or [""]
 

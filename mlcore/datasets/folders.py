@@ -8,6 +8,7 @@ from typing import IO
 from mlcore import limits
 from mlcore.datasets.members import LINK, LITTER, NOT_A_FILE, Member, check_count
 from mlcore.language import gettext as _
+from mlcore.photos import cause
 from mlcore.progress import Progress
 
 
@@ -55,4 +56,4 @@ def describe(entry: os.DirEntry[str], root: Path, path: str) -> Member:
             return Member(path, 0, NOT_A_FILE)
         return FolderMember(path, entry.stat().st_size, "", root, path)
     except OSError as error:
-        return Member(path, 0, _("The file cannot be read: {cause}.").format(cause=error.strerror))
+        return Member(path, 0, cause(error))

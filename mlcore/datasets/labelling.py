@@ -8,7 +8,7 @@ from dataclasses import replace
 from mlcore import photos
 from mlcore.datasets.finder import PHOTO_SUFFIX
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.layout import Placement, is_batch, place_folders
+from mlcore.datasets.layout import Placement, place_folders
 from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
 from mlcore.datasets.sheets import is_table
 from mlcore.datasets.tables import Tables
@@ -68,16 +68,8 @@ def not_a_photo(member: Member) -> str:
         with member() as stream:
             photos.identify(stream)
     except (PhotoError, OSError) as error:
-        return cause(error)
+        return photos.cause(error)
     return ""
-
-
-def cause(error: PhotoError | OSError) -> str:
-    return (
-        _("The file cannot be read: {cause}.").format(cause=error.strerror)
-        if isinstance(error, OSError)
-        else str(error)
-    )
 
 
 def find_placements(
@@ -88,25 +80,13 @@ def find_placements(
     progress: Progress,
 ) -> Callable[[Member], Placement]:
     folders = place_folders(Counter(member.folders for member in pictures))
-
-    def by_folder(member: Member) -> Placement:
-        return folders[member.folders]
-
     if not tables:
-        return by_folder
+        return lambda member: folders[member.folders]
     progress.stage(_("Reading tables"), 0)
-    labels = {label_key(placement.label) for placement in folders.values() if placement.label}
-    listing = Tables(pictures, len(labels) > 1 and not all(map(is_batch, labels)), progress)
-    for table in tables:
-        listing.read(table, encoding)
+    listing = Tables(pictures, folders, progress)
+    listing.read(tables, encoding)
     skipped += listing.skipped
-    if (
-        listing.skipped
-        and any(UNREADABLE in m.name and m not in listing.rows for m in pictures)
-        and listing.rows
-    ):
-        raise needs_encoding(_("The names of the photos"))
-    return listing.place(by_folder)
+    return listing.placer()
 
 
 def spelled_alike(labelled: list[tuple[Member, Placement]]) -> Iterator[tuple[Member, Placement]]:

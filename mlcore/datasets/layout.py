@@ -1,19 +1,24 @@
 """Labels and splits from the folders that photos lie in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mlcore.datasets import names
 from mlcore.datasets.labels import label_key, tidy
+from mlcore.datasets.levels import Branch, Folders, Fork, total
 from mlcore.language import gettext_noop
 from mlcore.samples import Split
 
-Folders = tuple[str, ...]
-
-
 OUTSIDE_LABELS = gettext_noop("It has no label: it is not in a label's folder.")
 OUTSIDE_SPLITS = gettext_noop("It has no label: it is outside the split folders.")
+TWO_LEVELS = gettext_noop(
+    "Either of two levels of folders could be the labels. Keep one folder for each label, or add a table "
+    "with columns headed file and label."
+)
+ALTERED_COPY = gettext_noop(
+    "Its folder holds altered copies of the originals beside it, which would inflate the score."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,41 +32,31 @@ class Placement:
     problem: str = OUTSIDE_LABELS
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
-    """A folder of photos, by those parts of its path that could be a label."""
-
-    parts: Folders
-    split: Split | None
-    photos: int
-
-
 def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     """From the count of photos directly in each folder."""
     splits = split_folders({name for folders in photos for name in folders})
-    asides = aside_folders(photos)
+    placements = left_out(photos)
     branches = {
         folders: read_branch(folders, splits, count)
         for folders, count in photos.items()
-        if asides.isdisjoint(folders)
+        if folders not in placements
     }
     # Where train folders hold the dataset, a folder beside them cannot bring labels of its own.
     inside = [branch for branch in branches.values() if branch.split]
     in_splits = any(branch.split == "train" and branch.parts for branch in inside) and (
         2 * total(inside) > total(branches.values())
     )
-    deciding = inside if in_splits else list(branches.values())
-    start, end = label_levels(deciding)
-    known = {label_key(branch.parts[start]) for branch in deciding if len(branch.parts) > start}
-    placements = dict.fromkeys(photos, Placement())
+    fork = Fork(inside if in_splits else list(branches.values()))
     for folders, branch in branches.items():
-        if branch.split or not in_splits:
-            placements[folders] = place(branch, start, end)
-        elif levels := [level for level, part in enumerate(branch.parts) if label_key(part) in known]:
-            placements[folders] = place(branch, levels[0], levels[0] + end - start)
+        if fork.ambiguous:
+            placements[folders] = Placement(split=branch.split, problem=TWO_LEVELS)
+        elif branch.split or not in_splits:
+            placements[folders] = place(branch, fork.label_span(branch, fork.level))
+        elif levels := [level for level, part in enumerate(branch.parts) if label_key(part) in fork.keys]:
+            placements[folders] = place(branch, fork.label_span(branch, levels[0]))
         else:
             placements[folders] = Placement(problem=OUTSIDE_SPLITS)
-    return without_stand_in(placements)
+    return without_stand_in({folders: placements[folders] for folders in photos})
 
 
 def without_stand_in(placements: dict[Folders, Placement]) -> dict[Folders, Placement]:
@@ -88,53 +83,40 @@ def split_folders(folder_names: set[str]) -> dict[str, Split]:
     }
 
 
-def aside_folders(photos: Mapping[Folders, int]) -> set[str]:
-    """Masks, figures and unsorted photos. Around the whole dataset, such a folder is only a wrapper."""
+def left_out(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
+    """Masks, figures, unsorted photos, and altered copies that lie beside their originals."""
     uses = Counter(name for folders in photos for name in set(folders))
-    return {
-        name for name, count in uses.items() if count < len(photos) and names.squeezed(name) in names.ASIDES
-    }
+    # Around the whole dataset, a folder called "docs" is only a wrapper.
+    asides = {name for name in uses if uses[name] < len(photos) and names.squeezed(name) in names.ASIDES}
+    originals = {name for name in uses if names.is_original(name)}
+    altered = {name for name in uses.keys() - originals if not names.ALTERED.isdisjoint(names.words(name))}
+    holding_originals = {path[:at] for path in photos for at, name in enumerate(path) if name in originals}
+    placements = {}
+    for folders in photos:
+        if any(name in altered and folders[:at] in holding_originals for at, name in enumerate(folders)):
+            placements[folders] = Placement(problem=ALTERED_COPY)
+        elif not asides.isdisjoint(folders):
+            placements[folders] = Placement()
+    return placements
 
 
 def read_branch(folders: Folders, splits: Mapping[str, Split], photos: int) -> Branch:
-    split = next((splits[name] for name in reversed(folders) if name in splits), None)
-    parts = tuple(tidy(name) for name in folders if name not in splits and not names.is_container(name))
-    return Branch(tuple(part for part in parts if part), split, photos)
+    parts: list[str] = []
+    split, above_split = None, 0
+    for name in folders:
+        if name in splits:
+            split, above_split = splits[name], len(parts)
+        # Unpacking rust.zip often gives rust/rust.
+        elif (
+            tidy(name) and not names.is_container(name) and label_key(name) not in map(label_key, parts[-1:])
+        ):
+            parts.append(tidy(name))
+    return Branch(tuple(parts), split, above_split, photos)
 
 
-def total(branches: Iterable[Branch]) -> int:
-    return sum(branch.photos for branch in branches)
-
-
-def label_levels(branches: list[Branch]) -> tuple[int, int]:
-    """The slice of a branch's parts that is its label: the first level where the tree forks by meaning."""
-    level = 0
-    while branches := [branch for branch in branches if len(branch.parts) > level]:
-        here = {label_key(branch.parts[level]) for branch in branches}
-        deeper = [branch for branch in branches if len(branch.parts) > level + 1]
-        # An unlabelled test folder lies directly in a wrapper, and may be the larger part of a dataset.
-        direct = total(b for b in branches if len(b.parts) == level + 1 and (b.split != "test" or not deeper))
-        wrapper = len(here) == 1 and total(deeper) > direct
-        if not wrapper and (direct or not all(map(is_batch, here))):
-            below = {branch.parts[level + 1] for branch in deeper}
-            crops = not direct and mentions_health(below) and not mentions_health(here)
-            return level, level + (2 if crops else 1)
-        level += 1
-    return level, level + 1
-
-
-def is_batch(name: str) -> bool:
-    spaced = " ".join(names.words(name))
-    return spaced in names.ORGANS or bool(names.BATCH.fullmatch(spaced))
-
-
-def mentions_health(folder_names: Iterable[str]) -> bool:
-    return any(word in names.HEALTHY for name in folder_names for word in names.words(name))
-
-
-def place(branch: Branch, start: int, end: int) -> Placement:
-    label = "/".join(branch.parts[start:end])
-    others = [" ".join(names.words(part)) for part in branch.parts[:start] + branch.parts[end:]]
+def place(branch: Branch, span: slice) -> Placement:
+    label = "/".join(branch.parts[span])
+    others = [" ".join(names.words(part)) for part in branch.parts[: span.start] + branch.parts[span.stop :]]
     plant = next((spaced for spaced in others if names.PLANT.fullmatch(spaced)), "")
     organ = next((spaced for spaced in others if spaced in names.ORGANS), "")
     return Placement(label, branch.split, plant and f"{label_key(label)}/{plant}", organ)

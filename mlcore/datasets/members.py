@@ -1,6 +1,5 @@
 """A file of a dataset, wherever it lies, and what every kind of source does with its name."""
 
-import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -69,12 +68,6 @@ def needs_encoding(what: str) -> DatasetError:
             "(--encoding), such as gbk, shift_jis, cp1251, cp1252 or cp850."
         ).format(what=what)
     )
-
-
-def decode(content: bytes, encoding: str | None) -> str:
-    """`encoding` is for what is not Unicode: one archive can hold GBK names and a UTF-8 table."""
-    text = content.decode(json.detect_encoding(content), "replace")
-    return content.decode(encoding, "replace") if encoding and UNREADABLE in text else text
 
 
 def settle_names(members: list[Member], encoding: str | None) -> None:

@@ -17,10 +17,12 @@ def ranked(names: str) -> list[str]:
 
 SPLITS: dict[Split, frozenset[str]] = {
     "train": vocabulary(
-        "train training trn trainval entrenamiento entrainement treino treinamento 训练 训练集"
+        "train training trn trainval entrenamiento entrainement treino treinamento latih 训练 训练集"
     ),
-    "validation": vocabulary("val valid validation validate validating dev validacion validacao 验证 验证集"),
-    "test": vocabulary("test testing tst holdout eval evaluation prueba teste 测试 测试集"),
+    "validation": vocabulary(
+        "val valid validation validate validating dev validacion validacao validierung validasi 验证 验证集"
+    ),
+    "test": vocabulary("test testing tst holdout eval evaluation prueba teste uji 测试 测试集"),
 }
 SPLIT_ORDER: tuple[Split | None, ...] = ("train", "validation", "test", None)
 """Where a photo or its copies have several splits, the first of these holds."""
@@ -32,31 +34,57 @@ ASIDES = vocabulary(
     "unlabeled unlabelled nolabel unsorted pred predict prediction predictions segpred "
     "docs assets figures masks annotations thumbnails thumbs"
 )
+TABLE_WORDS = vocabulary("label labels classes annotations metadata")
 STAND_INS = vocabulary("unknown all none dummy") | {"all classes"}
 ORGANS = vocabulary(
     "leaf leaves flower flowers fruit fruits bark stem stems root roots seed seeds branch habit entire"
 )
 HEALTHY = vocabulary("healthy sain saine sano sana saudavel gesund 健康")
+CONDITIONS = HEALTHY | vocabulary(
+    "rust blight mildew spot spots rot scab mosaic virus wilt blast canker anthracnose mould mold smut curl "
+    "scorch deficiency rouille mildiou oidium roya ferrugem sehat"
+)
+SETTINGS = vocabulary(
+    "farm field site plot location greenhouse lab laboratory camera phone drone indoor outdoor "
+    "original raw processed resized cropped background"
+)
+"""Where or how photos were taken."""
+VIEWS = ORGANS | vocabulary(
+    "north south east west front back top bottom side upper lower adaxial abaxial close closeup day night "
+    "early late mild moderate severe old new"
+)
+ALTERED = vocabulary("augmented augmentation aug grayscale greyscale segmented preprocessed")
 NOT_LABEL_WORDS = vocabulary(
     "note notes comment comments remarks description date time year photographer author credit user licence "
-    "license source url location site farm field camera width height size score fold id index number unnamed"
+    "license source url location site farm field camera width height size score fold id index number unnamed "
+    "annotator created updated"
 )
-BATCH = re.compile(r"(19|20)\d\d( \d\d? \d\d?| \d\d?|\d{4})?|(batch|part|day|week|session|fold|visit) \d+")
+BATCH = re.compile(
+    r"(\d\d? )?((\d\d?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*) )?(19|20)\d\d( \d\d?){0,2}"
+    r"|(19|20)\d{6}|(batch|part|day|week|session|fold|visit) \d+"
+)
 PLANT = re.compile(r"(plant|tree|vine|specimen|individual) \d+")
 
+ATTRIBUTES = ranked(
+    "condition orientation species speciesname scientificname taxon commonname espece especie 品种 variety "
+    "cultivar tag tags"
+)
+"""Headings of columns that are the labels in one dataset, and a remark in another."""
 # Each role's headings, the most telling first, as `squeezed` spells them.
 HEADINGS = {
     "file": ranked(
         "filepath imagepath imgpath path relativepath filename imagefilename imagefile imagename imgname "
         "file image img photo picture photofile photoname fname imageid imgid photoid fileid images files "
-        "photos fichier archivo arquivo datei dateiname imagen imagem bild foto 文件名 文件 图片 url id name"
+        "photos fichier archivo arquivo datei dateiname imagen imagem bild foto 文件名 文件 图片 "
+        "url id name"
     ),
     "label": ranked(
         "label labels labelname class classes classname classlabel category categoryname classification "
         "etiquette etiqueta classe clase klasse categorie categoria 标签 类别 disease diseasename diagnosis "
-        "condition maladie enfermedad doenca krankheit 病害 orientation species speciesname scientificname "
-        "taxon commonname espece especie variety cultivar target tag tags labelid classid categoryid"
-    ),
+        "choice maladie enfermedad doenca krankheit malattia penyakit 病害 класс метка"
+    )
+    + ATTRIBUTES
+    + ranked("target labelid classid categoryid"),
     "split": ranked("split splits datasplit subset partition set dataset datasets usage phase 划分"),
     "organ": ranked("organ organs plantorgan plantpart part organe organo"),
     "plant": ranked(
@@ -102,6 +130,26 @@ def is_container(name: str) -> bool:
     """Whether the name says only that photos are inside."""
     found = {word for word in words(name) if not word.isdigit()} - {"my"}
     return bool(found) and found <= CONTAINERS
+
+
+def is_batch(name: str) -> bool:
+    """Whether the name says when, where or how photos were taken, or which organ they show."""
+    found = words(name)
+    spaced = " ".join(found)
+    return (
+        spaced in ORGANS
+        or bool(BATCH.fullmatch(spaced))
+        or not (SETTINGS.isdisjoint(found) or is_condition(name))
+    )
+
+
+def is_condition(name: str) -> bool:
+    """Whether the name is that of a disease, or of health. Many more are that this does not know."""
+    return any(word in CONDITIONS or word.endswith("病") for word in words(name))
+
+
+def is_original(name: str) -> bool:
+    return not {"original", "originals", "raw", "color", "colour", "without"}.isdisjoint(words(name))
 
 
 def role_of(heading: str) -> str | None:

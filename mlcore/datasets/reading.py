@@ -13,13 +13,14 @@ from typing import IO
 
 from mlcore import fingerprints, photos
 from mlcore.datasets import splits
-from mlcore.datasets.labelling import cause, label_members
+from mlcore.datasets.labelling import label_members
 from mlcore.datasets.layout import OUTSIDE_LABELS, OUTSIDE_SPLITS, Placement
 from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.names import SPLIT_ORDER
+from mlcore.datasets.rows import NO_LABEL
 from mlcore.datasets.sheets import TABLE_NAME
 from mlcore.datasets.sources import list_members
-from mlcore.datasets.tables import NO_LABEL, NO_ROW, NO_SUCH_PHOTO
+from mlcore.datasets.tables import NO_ROW, NO_SUCH_PHOTO
 from mlcore.errors import DatasetError, PhotoError
 from mlcore.language import gettext as _
 from mlcore.language import inherit_language
@@ -150,7 +151,7 @@ def check_photo(member: Member) -> tuple[str, bytes] | Skipped:
             stream.seek(0)
             digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except (PhotoError, OSError) as error:
-        return Skipped(member.path, cause(error))
+        return Skipped(member.path, photos.cause(error))
     return digest, fingerprints.fingerprint(image)
 
 

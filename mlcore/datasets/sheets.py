@@ -1,18 +1,20 @@
 """The cells of a CSV, TSV or XLSX file, as text."""
 
+import codecs
 import csv
 import io
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import webencodings
+
 from mlcore import limits
 from mlcore.datasets import names
-from mlcore.datasets.finder import PHOTO_SUFFIX
+from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
 from mlcore.datasets.labels import tidy
-from mlcore.datasets.members import Member, decode
+from mlcore.datasets.members import Member
 from mlcore.errors import DatasetError
 from mlcore.language import gettext as _
 
@@ -21,7 +23,7 @@ Rows = Iterator[list[str]]
 DELIMITERS = ",;\t|"
 MAX_COLUMNS = 16_384
 TABLE_NAME = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm|xls|ods|numbers)$", re.IGNORECASE)
-TEXT_TABLE_WORDS = names.vocabulary("label labels classes annotations metadata").union(*names.SPLITS.values())
+TEXT_TABLE_WORDS = names.TABLE_WORDS.union(*names.SPLITS.values())
 
 
 def is_table(member: Member) -> bool:
@@ -33,8 +35,8 @@ def is_table(member: Member) -> bool:
     return bool(TABLE_NAME.search(member.name))
 
 
-def read_sheets(member: Member, encoding: str | None) -> Iterator[tuple[str, Rows]]:
-    """Each sheet's title and rows. Raises `DatasetError`, here or while the rows are read."""
+def read_sheets(member: Member, encoding: str | None, finder: Finder) -> Iterator[tuple[str, Rows]]:
+    """Each sheet's title (none for text) and rows. Raises `DatasetError`, here or while the rows are read."""
     check_size(member.size)
     with member() as stream:
         content = stream.read()
@@ -43,7 +45,8 @@ def read_sheets(member: Member, encoding: str | None) -> Iterator[tuple[str, Row
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise DatasetError(_("It is an old or password-protected Excel file. Save it as XLSX or CSV."))
     else:
-        yield "", text_rows(decode(content, encoding))
+        codec = codecs.lookup(encoding or "utf-8")
+        yield "", text_rows(webencodings.decode(content, webencodings.Encoding(codec.name, codec))[0], finder)
 
 
 def check_size(size: int) -> None:
@@ -55,8 +58,8 @@ def check_size(size: int) -> None:
         )
 
 
-def text_rows(text: str) -> Rows:
-    delimiter = max(DELIMITERS, key=lambda candidate: regularity(text[:100_000], candidate))
+def text_rows(text: str, finder: Finder) -> Rows:
+    delimiter = max(DELIMITERS, key=lambda candidate: cells_known(text, candidate, finder))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -78,12 +81,11 @@ def swallows_rows(cell: str, delimiter: str, text: str) -> bool:
     return bool(later) and (text.endswith(cell) or any(map(PHOTO_SUFFIX.search, parts)))
 
 
-def regularity(text: str, delimiter: str) -> tuple[bool, int]:
-    """Whether the delimiter uncovers headings, and how many rows it cuts into the same number of cells."""
-    rows = list(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 200))
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    headed = any(sum(names.role_of(cell) is not None for cell in row) > 1 for row in rows[:30])
-    return headed, max(widths.values(), default=0)
+def cells_known(text: str, delimiter: str, finder: Finder) -> tuple[int, int]:
+    """How many photos and headings the delimiter uncovers: all, and those with other cells beside them."""
+    rows = islice(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter), 200)
+    known = [len(row) for row in rows for cell in map(tidy, row) if finder.knows(cell) or names.role_of(cell)]
+    return len(known), sum(width > 1 for width in known)
 
 
 def workbook_sheets(content: bytes) -> Iterator[tuple[str, Rows]]:

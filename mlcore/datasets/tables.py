@@ -1,16 +1,16 @@
 """Labels, splits, plants and organs from a dataset's tables, laid over what its folders say."""
 
-import sys
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from itertools import chain, islice
 
 from mlcore.datasets import names
 from mlcore.datasets.columns import Columns, cell, is_crop, read_columns
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.layout import Placement
+from mlcore.datasets.layout import Placement, split_folders
+from mlcore.datasets.levels import Folders
 from mlcore.datasets.members import UNREADABLE, Member, Skipped, check_count, needs_encoding
+from mlcore.datasets.rows import NO_LABEL, TOO_MANY_CELLS, combine, listed_labels, read_row, several_labels
 from mlcore.datasets.sheets import Rows, read_sheets
 from mlcore.errors import DatasetError, Refusal
 from mlcore.language import gettext as _
@@ -20,66 +20,119 @@ from mlcore.samples import Split
 
 SAMPLE_ROWS = 1000
 NO_SUCH_PHOTO = gettext_noop("names it, but the dataset has no such photo.")
-SEVERAL_LABELS = gettext_noop("The table gives it more than one label:")
-NO_LABEL = gettext_noop("It has no label in the table.")
 NO_ROW = gettext_noop("It has no label: no row of the table names it.")
 
 
 class Tables:
     """Collects what the tables say of each photo."""
 
-    def __init__(self, photos: list[Member], folders_have_labels: bool, progress: Progress) -> None:
+    def __init__(
+        self, photos: list[Member], folders: Mapping[Folders, Placement], progress: Progress
+    ) -> None:
+        self.photos, self.folders, self.progress = photos, folders, progress
         self.finder = Finder(photos)
-        self.folders_have_labels = folders_have_labels
-        self.progress = progress
+        labels = {label_key(placement.label) for placement in folders.values() if placement.label}
+        self.folder_labels = labels if len(labels) > 1 and not all(map(names.is_batch, labels)) else set()
         self.rows: dict[Member, Placement] = {}
         self.skipped: list[Skipped] = []
-        self.garbled = False
+        self.exact = self.garbled = False
 
-    def read(self, table: Member, encoding: str | None) -> None:
+    def read(self, tables: list[Member], encoding: str | None) -> None:
+        splits = split_folders({stem(table) for table in tables})
+        for table in tables:
+            if reason := self.read_table(table, splits.get(stem(table)), encoding):
+                self.skipped.append(Skipped(table.path, reason))
+        if self.garbled:
+            raise needs_encoding(_("Names in the table"))
+        if (
+            self.skipped
+            and self.rows
+            and any(UNREADABLE in m.name and m not in self.rows for m in self.photos)
+        ):
+            raise needs_encoding(_("The names of the photos"))
+
+    def read_table(self, table: Member, split: Split | None, encoding: str | None) -> str:
+        """Returns the reason if the table is not used."""
         if "submission" in names.words(table.name):
-            self.skipped.append(Skipped(table.path, _("It is a competition's sample answer, not labels.")))
-            return
+            return _("It is a competition's sample answer, not labels.")
         listed = len(self.rows)
         try:
-            used = [self.read_sheet(table, title, rows) for title, rows in read_sheets(table, encoding)]
+            sheets = read_sheets(table, encoding, self.finder)
+            used = [self.read_sheet(table, title, rows, split) for title, rows in sheets]
         except (Refusal, OSError) as error:
             # Where folders give the labels, a stray table that cannot be read is one bad file among many.
-            if len(self.rows) > listed or (not self.folders_have_labels and names_labels(table)):
+            named = (split or "label" in table.name.lower()) and not table.name.lower().endswith(".txt")
+            if (
+                isinstance(error, RivalLabels)
+                or len(self.rows) > listed
+                or (named and not self.folder_labels)
+            ):
                 raise DatasetError(
                     _("{table} cannot be used. {error}").format(table=table.path, error=error)
                 ) from error
-            self.skipped.append(Skipped(table.path, str(error)))
-            return
-        if not any(used):
-            reason = _(
-                "It is not a table of labels, which has columns headed file and label and names these photos."
-            )
-            self.skipped.append(Skipped(table.path, reason))
+            return str(error)
+        if any(used):
+            return ""
+        return _(
+            "It is not a table of labels, which has columns headed file and label and names these photos."
+        )
 
-    def read_sheet(self, table: Member, title: str, rows: Rows) -> bool:
+    def read_sheet(self, table: Member, title: str, rows: Rows, split: Split | None) -> bool:
         sample = list(islice(rows, SAMPLE_ROWS))
         if not (columns := read_columns(sample, self.finder)):
             return False
-        if columns.guessed and self.folders_have_labels:
-            del columns.roles["label"]
-        elif "label" in columns.roles and (columns.guessed or columns.rival_labels):
-            column = columns.roles["label"]
-            name = cell(columns.headings, column) or column + 1
-            self.progress.notice(
-                _("Labels are from column {name!r} of {table}. To use another, head it label.").format(
-                    name=name, table=table.path
-                )
-            )
-        split = names.split_named(title) or names.split_in(table.name.rpartition(".")[0])[0]
-        if len(columns.roles) == 1 and not columns.one_hot and not split:
+        if "label" in columns.roles:
+            self.choose_labels(table, columns, sample[columns.first_row :])
+        split = names.split_named(title) or split
+        telling = len(columns.roles) > 1 or columns.one_hot or split
+        if telling or not self.folder_labels:
+            self.garbled |= UNREADABLE in "".join(columns.headings)
+        if not telling:
             return False
-        self.garbled |= UNREADABLE in "".join(columns.headings)
+        self.exact |= columns.exact
+        # In text, a stray delimiter shifts the cells that follow it.
+        width = None if title or not columns.headings else len(columns.headings)
         for number, row in islice(enumerate(chain(sample, rows), 1), columns.first_row, None):
-            if row != columns.headings and cell(row, columns.roles["file"]):
-                self.add_row(table, number, cell(row, columns.roles["file"]), read_row(row, columns, split))
+            if row != columns.headings and (written := cell(row, columns.roles["file"])):
+                shifted = width and any(row[width:])
+                said = Placement(problem=TOO_MANY_CELLS) if shifted else read_row(row, columns, split)
+                self.add_row(table, number, written, said)
             self.progress.advance()
         return True
+
+    def choose_labels(self, table: Member, columns: Columns, sample: list[list[str]]) -> None:
+        if self.folder_labels and (columns.guessed or self.folders_prevail(table, columns, sample)):
+            del columns.roles["label"]
+        elif columns.guessed or columns.rival_labels:
+            self.progress.notice(
+                _("Labels are from column {name!r} of {table}. To use another, head it label.").format(
+                    name=columns.label_heading, table=table.path
+                )
+            )
+
+    def folders_prevail(self, table: Member, columns: Columns, sample: list[list[str]]) -> bool:
+        """Over a column such as "variety", which may be the labels or only a remark on them."""
+        if names.heading_key(columns.label_heading) not in names.ATTRIBUTES:
+            return False
+        pairs = {
+            (label_key(self.folders[found[0].folders].label), label_key(value))
+            for row in sample
+            if (value := columns.value(row, "label"))
+            and len(found := self.finder.find(cell(row, columns.roles["file"]), table, value, None)) == 1
+        }
+        values = {value for _folder, value in pairs}
+        if not values.isdisjoint(self.folder_labels):
+            return False
+        follows_folders = len(dict(pairs)) == len(pairs)
+        diseases = any(map(names.is_condition, self.folder_labels)), any(map(names.is_condition, values))
+        if diseases[0] != diseases[1] or follows_folders:
+            return diseases[0] or not diseases[1]
+        raise RivalLabels(
+            _(
+                "Either the folders or its column {name!r} could be the labels. Head the column label to use "
+                "it, or note to use the folders."
+            ).format(name=columns.label_heading)
+        )
 
     def add_row(self, table: Member, number: int, written: str, row: Placement) -> None:
         found = self.finder.find(written, table, row.label, row.split)
@@ -91,25 +144,27 @@ class Tables:
             problem = _("{where} fits {count} photos of this name. Give the folder there too.").format(
                 where=where, count=len(found)
             )
-            for photo in found:
-                self.rows.setdefault(photo, Placement(problem=problem))
+            if found[0] not in self.rows or found[-1] not in self.rows:
+                self.rows |= {photo: Placement(problem=problem) for photo in found if photo not in self.rows}
         elif row.label or PHOTO_SUFFIX.search(written):
             self.garbled |= UNREADABLE in written
             check_count(len(self.skipped))
             self.skipped.append(Skipped(written, f"{where} {_(NO_SUCH_PHOTO)}"))
 
-    def place(self, by_folder: Callable[[Member], Placement]) -> Callable[[Member], Placement]:
-        if self.garbled:
-            raise needs_encoding(_("Names in the table"))
-        labels = {label_key(label) for label in {row.label for row in self.rows.values()} if label}
+    def placer(self) -> Callable[[Member], Placement]:
+        written = {row.label for row in self.rows.values() if row.label}
+        labels = set(map(label_key, written))
+        several = {} if self.exact else {text: listed_labels(text, labels) for text in written}
         plants = {row.group for row in self.rows.values() if row.group}
         # A whole crop cannot be kept to one split.
         crops = len(plants) <= len(labels) and all(map(is_crop, plants))
 
-        def placed(photo: Member) -> Placement:
-            folder = by_folder(photo)
+        def place(photo: Member) -> Placement:
+            folder = self.folders[photo.folders]
             row = self.rows.get(photo, Placement(problem=NO_ROW))
-            folder_counts = not labels or (self.folders_have_labels and label_key(folder.label) in labels)
+            if several.get(row.label):
+                return several_labels(several[row.label])
+            folder_counts = not labels or (self.folder_labels and label_key(folder.label) in labels)
             undecided = photo not in self.rows or row.problem == NO_LABEL
             return Placement(
                 row.label or (folder.label if folder_counts and undecided else ""),
@@ -119,43 +174,13 @@ class Tables:
                 row.problem if labels or not undecided else folder.problem,
             )
 
-        return placed
+        return place
 
 
-def names_labels(table: Member) -> bool:
-    return not table.name.lower().endswith(".txt") and (
-        "label" in table.name.lower() or names.split_in(table.name.rpartition(".")[0])[0] is not None
-    )
+class RivalLabels(DatasetError):
+    """Folders and a table offer different labels."""
 
 
-def read_row(row: list[str], columns: Columns, split: Split | None) -> Placement:
-    labels = columns.labels(row)
-    if len(labels) > 1:
-        return several_labels(labels)
-    if (written := columns.value(row, "split")) and not (split := names.split_named(written)):
-        return Placement(
-            problem=_("Its split in the table, {written!r}, is not train, validation or test.").format(
-                written=written
-            )
-        )
-    label, plant, organ = "".join(labels), columns.value(row, "plant"), columns.value(row, "organ")
-    return Placement(sys.intern(label), split, label_key(plant), sys.intern(label_key(organ)), NO_LABEL)
-
-
-def several_labels(labels: list[str]) -> Placement:
-    return Placement(problem=f"{_(SEVERAL_LABELS)} {', '.join(labels)}.")
-
-
-def combine(first: Placement, second: Placement) -> Placement:
-    """Two rows about one photo, from one table or from two."""
-    for row in (first, second):
-        if row.problem.startswith(_(SEVERAL_LABELS)):
-            return row
-    if first.label and second.label and label_key(first.label) != label_key(second.label):
-        return several_labels([first.label, second.label])
-    return replace(
-        first if first.label else second,
-        split=min(first.split, second.split, key=names.SPLIT_ORDER.index),
-        group=first.group or second.group,
-        organ=first.organ or second.organ,
-    )
+def stem(table: Member) -> str:
+    """Its name without the extension and words such as "labels": train_labels.csv gives train."""
+    return " ".join(word for word in names.words(table.name)[:-1] if word not in names.TABLE_WORDS)

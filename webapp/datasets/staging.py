@@ -14,11 +14,11 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
-from mlcore.datasets.labelling import cause
 from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.reading import THREADS, Dataset, Entry, open_dataset
 from mlcore.errors import PhotoError
 from mlcore.limits import MB
+from mlcore.photos import cause
 from mlcore.progress import Progress
 from webapp.datasets.models import Import, Item, Remark
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH

@@ -86,6 +86,7 @@ def test_augmented_exports_of_one_photo_share_a_group(tmp_path):
     [
         ({}, "no photos"),
         (photos_at("1.jpg", "photos/2.jpg"), "no labels"),
+        (photos_at("Gulu/oak/1.jpg", "Gulu/ash/1.jpg", "Lira/oak/1.jpg", "Lira/ash/1.jpg"), "two levels"),
         ({"train.zip": b"PK"}, "archive inside"),
     ],
 )

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from mlcore import limits
+from mlcore.datasets.finder import Finder
 from mlcore.errors import DatasetError
 from mlcore.progress import Progress
 from tests.fixtures.archives import labels, photos_at, read, write_folder
@@ -25,6 +26,11 @@ TABLES = {
     "names beside numbers": "file,label,class_name\n001.jpg,0,oïdium\n002.jpg,1,sain\n003.jpg,1,sain\n",
     "a row for each box": PLAIN + "file,label\n001.jpg,Oïdium\n",
     "long note": 'file,label,note\n001.jpg,oïdium,"spots\non leaf 3, 4, 5"\n002.jpg,sain\n003.jpg,sain\n',
+    "lists": "file,labels\n001.jpg,['oïdium']\n002.jpg,['sain']\n003.jpg,sain\n",
+    "label studio": "annotation_id,annotator,choice,id,image,lead_time\n"
+    '3,1,"{""choices"": [""o\\u00efdium""]}",3,/data/upload/1/8a7b6c5d-001.jpg,2.5\n'
+    "1,1,sain,1,/data/local-files/?d=images%2F002.jpg,2.5\n2,1,sain,2,/data/upload/1/0a0b0c0d-003.jpg,3\n",
+    "decimal commas": "001.jpg;oïdium;1,5;2,5\n002.jpg;sain;2,5;3,5\n003.jpg;sain;3,5;4,5\n",
     "plants as labels": PLAIN.replace("label", "plant"),
 }
 
@@ -51,7 +57,7 @@ def test_tables_as_people_save_them(tmp_path, name):
 
 def test_encodings(tmp_path):
     assert labels(dataset(tmp_path / "a", TABLES["tabs"].encode("utf-16"), name="labels.txt")) == LABELS
-    assert labels(dataset(tmp_path / "b", PLAIN), encoding="gbk") == LABELS
+    assert labels(dataset(tmp_path / "b", PLAIN.encode("utf-8-sig")), encoding="gbk") == LABELS
     assert labels(dataset(tmp_path / "c", PLAIN.encode("cp1252")), encoding="cp1252") == LABELS
     with pytest.raises(DatasetError, match="Choose the encoding"):
         read(tmp_path / "c")
@@ -120,6 +126,56 @@ def test_every_row_and_photo_left_out_has_its_reason(tmp_path):
     assert all(cause in skipped[path] for path, cause in causes.items())
 
 
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        ("rust; leaf spot", "more than one label"),
+        ("rust leaf_spot", "more than one label"),
+        ("\"['rust', 'esca']\"", "more than one label"),
+        ("rust, late", "more cells"),
+    ],
+)
+def test_a_cell_that_is_not_one_label(tmp_path, written, cause):
+    kept, skipped = read(dataset(tmp_path, f"file,label\n001.jpg,rust\n002.jpg,leaf spot\n003.jpg,{written}"))
+    assert len(kept) == 2 and cause in skipped["images/003.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "heading", "values", "expected"),
+    [
+        ("healthy esca", "variety", "x y x y", "healthy esca"),
+        ("oak ash", "scientific name", "Quercus Quercus Fraxinus Fraxinus", "oak ash"),
+        ("oak ash", "species", "oak elm ash ash", "oak elm ash"),
+        ("Gulu Lira", "condition", "healthy esca healthy esca", "healthy esca"),
+        ("Gulu Lira", "label", "x y x y", "x y"),
+        ("Gulu Lira", "species", "x y x y", ""),
+    ],
+)
+def test_folders_against_a_column(tmp_path, folders, heading, values, expected):
+    photos = photos_at(*(f"{folder}/{number}.jpg" for folder in folders.split() for number in (1, 2)))
+    rows = map(",".join, zip(["file", *photos], [heading, *values.split()], strict=True))
+    dataset(tmp_path, "\n".join(rows), photos, "metadata.csv")
+    if expected:
+        assert set(labels(tmp_path).values()) == set(expected.split())
+    else:
+        with pytest.raises(DatasetError, match="Either the folders or its column 'species'"):
+            read(tmp_path)
+
+
+@pytest.mark.parametrize(("name", "split"), [("fungicide test.csv", None), ("test_labels.csv", "test")])
+def test_a_split_in_a_tables_name(tmp_path, name, split):
+    assert {sample.split for sample in read(dataset(tmp_path, PLAIN, name=name))[0].values()} == {split}
+
+
+def test_namesakes_are_not_compared_one_by_one(tmp_path, monkeypatch):
+    compared, fits = [], Finder.fits
+    monkeypatch.setattr(Finder, "fits", lambda *given: compared.append(1) or fits(*given))
+    photos = photos_at(*(f"plot {number}/images/1.jpg" for number in range(20)))
+    table = "file,label\n" + "".join(f"C:/{path},a\n1.jpg,a\n" for path in photos)
+    assert len(labels(dataset(tmp_path, table, photos))) == 20
+    assert len(compared) == 40
+
+
 def test_other_tables_leave_label_folders_alone(tmp_path):
     tables = {
         "credits.csv": b"file,by\nrust/1.jpg,Jos\xe9\nok/1.jpg,Jos\xe9\n",
@@ -138,6 +194,8 @@ def test_other_tables_leave_label_folders_alone(tmp_path):
         ("file,label,kind\n001.jpg,,a\n002.jpg,,a\n003.jpg,,b\n", "no labels"),
         ("file,photographer\n001.jpg,a\n002.jpg,a\n003.jpg,b\n", "no labels"),
         ("file,label,split\n001.jpg,a,0\n002.jpg,a,0\n003.jpg,b,0\n", "is not train, validation or test"),
+        ("Gulu,Lira\n001.jpg,003.jpg\n002.jpg,\n", "no labels"),
+        ("file,site,label\n7,001.jpg,Gulu,a\n8,002.jpg,Lira,b\n9,003.jpg,Lira,b\n", "more cells"),
         ("file,label\nx.jpg,a\n", "x.jpg"),
         (PLAIN.replace("oïdium", '"oïdium'), "Line 2 opens a quotation mark"),
         (b"\xd0\xcf\x11\xe0", "Save it as XLSX or CSV"),

@@ -1,0 +1,82 @@
+"""Which level of a folder tree names the labels, once splits and folders such as "images" are set aside."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mlcore.datasets import names
+from mlcore.datasets.labels import label_key
+from mlcore.samples import Split
+
+Folders = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """A folder of photos, by those parts of its path that could be a label."""
+
+    parts: Folders
+    split: Split | None
+    above_split: int
+    """How many of the parts come before the split's folder."""
+    photos: int
+
+
+class Fork:
+    """The first level at which the tree forks by meaning. Its folders are labels, or hold them."""
+
+    def __init__(self, branches: list[Branch]) -> None:
+        self.level = level = first_fork(branches)
+        branches = [branch for branch in branches if len(branch.parts) > level]
+        self.keys = {label_key(branch.parts[level]) for branch in branches}
+        plain = {label_key(branch.parts[level]) for branch in branches if len(branch.parts) == level + 1}
+        inside: defaultdict[str, set[str]] = defaultdict(set)
+        holds_labels = False
+        for branch in branches:
+            if (key := label_key(branch.parts[level])) in plain or names.is_condition(branch.parts[level]):
+                continue
+            if not is_detail(below := branch.parts[level + 1]):
+                inside[key].add(label_key(below))
+                holds_labels |= names.is_condition(below) or branch.above_split == level + 1
+        self.additions = {key for key, below in inside.items() if below <= plain}
+        """Such as "more" in more/rust, beside rust."""
+        self.crops = set(inside) if holds_labels else set()
+        """Such as "bean" in bean/rust."""
+        repeated = [key for key, count in Counter(k for s in inside.values() for k in s).items() if count > 1]
+        self.ambiguous = not holds_labels and len(inside) == len(self.keys) and len(repeated) > 1
+        """As in Gulu/oak, Gulu/ash, Lira/oak and Lira/ash, where nothing tells the labels from the rest."""
+
+    def label_span(self, branch: Branch, start: int) -> slice:
+        """The parts that make up the label, given where the branch meets this level."""
+        key = label_key("".join(branch.parts[start : start + 1]))
+        if key in self.additions:
+            return slice(start + 1, start + 2)
+        return slice(start, start + (2 if key in self.crops else 1))
+
+
+def first_fork(branches: list[Branch]) -> int:
+    level = 0
+    while branches := [branch for branch in branches if len(branch.parts) > level]:
+        here = {label_key(branch.parts[level]) for branch in branches}
+        deeper = [branch for branch in branches if len(branch.parts) > level + 1]
+        # An unlabelled test folder lies directly in a wrapper, and may be the larger part of a dataset.
+        direct = total(b for b in branches if len(b.parts) == level + 1 and (b.split != "test" or not deeper))
+        wrapper = len(here) == 1 and total(deeper) > direct
+        if not wrapper and (direct or not all(map(names.is_batch, here))):
+            break
+        level += 1
+    return level
+
+
+def is_detail(name: str) -> bool:
+    """Whether a subfolder's name is of a kind that divides a label's photos."""
+    found = names.words(name)
+    numbered = all(word.isdigit() or (word.isascii() and len(word) == 1) for word in found)
+    plant = bool(names.PLANT.fullmatch(" ".join(found)))
+    return not names.is_condition(name) and (
+        numbered or plant or names.is_batch(name) or not names.VIEWS.isdisjoint(found)
+    )
+
+
+def total(branches: Iterable[Branch]) -> int:
+    return sum(branch.photos for branch in branches)
