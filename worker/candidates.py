@@ -14,8 +14,8 @@ from mlcore.progress import Progress
 from mlcore.samples import Sample
 from webapp.datasets.models import Version
 from webapp.photos.cache import StoredVectors
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.files import ModelFiles
-from webapp.training.labels import TodaysLabels
 from webapp.training.models import live_model
 from webapp.training.trials import Verdict
 from worker.loaded import load_model

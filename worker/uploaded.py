@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext as _
 
 from mlcore.card import CARD_FILE, MODEL_FILES, ModelCard
+from mlcore.datasets.labelling import MAX_LABEL_LENGTH
 from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import ModelError
 from mlcore.limits import MB
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from mlcore.model import Model
 
 MAX_LABELS = 10_000
-MAX_LABEL_LENGTH = 200
 
 
 def unzip(file: Path, folder: Path) -> None:

@@ -14,8 +14,8 @@ from rest_framework.response import Response
 
 from webapp.api.access import IsAdmin, IsAdminOrReading, IsReviewer, caller
 from webapp.api.recipes import BySubject, StartedSerializer, SubjectField, started
+from webapp.datasets.showing import with_items
 from webapp.training import promotions, transfers
-from webapp.training.figures import with_items
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import Promotion, TrainedModel, Trial
 from webapp.training.studies import request_examination
@@ -90,6 +90,13 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(["post"], detail=True)
     def promote(self, request: Request, pk: str) -> Response:
         promotions.promote(model=self.get_object(), user=caller(request))
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def decline(self, request: Request, pk: str) -> Response:
+        """End its `waiting`, and leave the live model as it is."""
+        promotions.decline(model=self.get_object(), user=caller(request))
         return self.retrieve(request)
 
     @extend_schema(request=None)

@@ -1,14 +1,13 @@
 """What differs between two versions of a dataset."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from webapp.accounts.models import User
-from webapp.datasets.models import Item, Member, Version
-from webapp.subjects.models import Subject
+from webapp.datasets.models import Member, Version
+from webapp.subjects.naming import TodaysLabels
 
 
 class ChangeKind(models.TextChoices):
@@ -21,8 +20,7 @@ class ChangeKind(models.TextChoices):
     ORGAN = "organ", _("Organ changed")
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     kind: ChangeKind
     digest: str | None
     """None for a tombstone."""
@@ -30,15 +28,15 @@ class Change:
     """The label, or for an organ change the organ; likewise `after`."""
     after: str
     split: str
-    item: Item | None = None
 
-    @property
-    def title(self) -> str:
-        return str(self.kind.label)
+    def row(self) -> dict[str, object]:
+        return self._asdict() | {"deleted": self.digest is None}
 
-    @property
-    def deleted(self) -> bool:
-        return self.digest is None
+    def shown(self, today: TodaysLabels) -> "Change":
+        """With labels as people see them. A renaming is about the names themselves."""
+        if self.kind in (ChangeKind.RENAMED, ChangeKind.ORGAN):
+            return self
+        return self._replace(before=today.shown(self.before), after=today.shown(self.after))
 
 
 def changes_between(older: Version | None, newer: Version) -> list[Change]:
@@ -74,10 +72,3 @@ def compare(old: Member, new: Member) -> list[Change]:
 def summarise(changes: list[Change]) -> list[tuple[Change, int]]:
     """Each sort of change, whatever its photo and split, with its count."""
     return list(Counter(Change(each.kind, "", each.before, each.after, "") for each in changes).items())
-
-
-def with_items(changes: list[Change], subject: Subject, user: User) -> list[Change]:
-    """For one page of changes: adds an item through which the user may see each photo, where there is one."""
-    digests = [change.digest for change in changes if change.digest]
-    items = {item.photo_id: item for item in subject.items.visible_to(user).filter(photo__in=digests)}
-    return [replace(change, item=items.get(change.digest or "")) for change in changes]

@@ -44,6 +44,7 @@ def act_on_items(
     if action == Action.DELETE:
         if deleted := delete_items(items=items.filter(state=Item.State.REMOVED)):
             audit(user, "deleted photos", f"{subject}: {deleted}")
+            subject.edits.filter(before=None).delete()  # They have nothing left to put back.
         return deleted, None
     if action == Action.RELABEL:
         if label is None:

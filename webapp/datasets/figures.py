@@ -7,6 +7,7 @@ from django.db.models import Count
 
 from webapp.datasets.models import ItemQuerySet, SplitName, Version
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
 
 Row = dict[str, Any]
 COLUMNS = (*SplitName.values, "unassigned", "total")
@@ -33,10 +34,10 @@ def tabulate(cells: Iterable[tuple[str, str, int]]) -> list[Row]:
 
 
 def table(subject: Subject, rows: list[Row]) -> dict[str, Any]:
-    """The context of `datasets/counts.html`. A name that no label has any more is shown as it was."""
-    labels = {label.name: label for label in subject.labels.all()}
+    """The context of `datasets/counts.html`."""
+    today = TodaysLabels(subject)
     return {
-        "rows": [row | {"label": labels.get(row["label"], row["label"])} for row in rows],
+        "rows": [row | {"label": today.shown(row["label"])} for row in rows],
         "totals": {column: sum(row[column] for row in rows) for column in COLUMNS},
         "most": max((row["total"] for row in rows), default=0),
     }

@@ -1,10 +1,14 @@
 """What is wrong with a dataset, and the fix for each kind of finding."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from mlcore.readiness import ADVISED_PHOTOS
 from webapp.accounts.models import User
@@ -16,11 +20,13 @@ from webapp.jobs.sending import enqueue
 from webapp.subjects.models import Label, Subject
 
 CHECK = "datasets.check"
+MISSPELLING = 0.85
+"""How alike two names must be: "bean_rsut" is like "bean_rust", "early_blight" not like "late_blight"."""
 Kind = Finding.Kind
 
 
 @transaction.atomic
-def start_check(*, subject: Subject, user: User) -> Job:
+def start_check(*, subject: Subject, user: User | None) -> Job:
     """Returns the check that is under way, if there is one."""
     subject.lock()
     if not subject.items.kept().exists():
@@ -57,13 +63,27 @@ def open_findings(subject: Subject, user: User) -> QuerySet[Finding]:
     if not user.sees_every_farm:
         visible = subject.items.visible_to(user)
         findings = findings.filter(Q(twin=None) | Q(twin__in=visible), item__in=visible)
-    return findings.select_related("item", "twin__label", "label", "suggestion")
+    return findings.select_related("item__label", "twin__label", "label", "suggestion")
 
 
 def thin_labels(subject: Subject) -> list[tuple[Label, int]]:
+    """Those with photos, but too few. A label with none is one that only reviewers use so far."""
     counts = label_counts(subject)
     photos = ((label, counts.get(label.name, 0)) for label in subject.labels.all())
-    return [(label, count) for label, count in photos if count < ADVISED_PHOTOS]
+    return [(label, count) for label, count in photos if 0 < count < ADVISED_PHOTOS]
+
+
+def likely_meant(label: Label, others: Iterable[Label]) -> Label | None:
+    """The label of which this one's name seems a misspelling."""
+    by_key = {label_key(other.name): other for other in others}
+    close = get_close_matches(label_key(label.name), by_key, n=1, cutoff=MISSPELLING)
+    return by_key[close[0]] if close else None
+
+
+def photos_to_look_at(subject: Subject, user: User) -> int:
+    """Those with an open finding that an edit would settle."""
+    findings = open_findings(subject, user).exclude(kind=Kind.BORDER)
+    return findings.order_by().values("item").distinct().count()
 
 
 def fix_findings(*, subject: Subject, kind: str, findings: QuerySet[Finding]) -> Edit | None:

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Model
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -15,6 +16,7 @@ from webapp.accounts.access import UserRequest, admins_only, reviewers_only
 from webapp.subjects.models import Subject
 
 View = Callable[..., HttpResponse]
+Action = Callable[..., HttpResponse | None]
 
 
 def subject_page(view: Callable[..., Any]) -> View:
@@ -27,18 +29,28 @@ def subject_page(view: Callable[..., Any]) -> View:
     return reviewers_only(with_subject)
 
 
-def subject_action(view: Callable[..., HttpResponse | None]) -> View:
-    """An admin's button. Unless the view answers, it leads back to its page, which shows any refusal."""
+def action_on(model: type[Model], key: str = "pk") -> Callable[[Action], View]:
+    """An admin's button. The view is given the row that `key` in the address names.
 
-    @wraps(view)
-    def act(request: UserRequest, subject: Subject, **kwargs: Any) -> HttpResponse:
-        try:
-            if response := view(request, subject, **kwargs):
-                return response
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-        page = request.headers.get("Referer", "")
-        is_ours = "://" in page and url_has_allowed_host_and_scheme(page, request.get_host())
-        return redirect(page if is_ours else subject)
+    Unless the view answers, it leads back to the button's page, which shows any refusal.
+    """
 
-    return admins_only(require_POST(subject_page(act)))
+    def decorate(view: Action) -> View:
+        @wraps(view)
+        def act(request: UserRequest, **kwargs: Any) -> HttpResponse:
+            row: Any = get_object_or_404(model, **{key: kwargs.pop(key)})
+            try:
+                if response := view(request, row, **kwargs):
+                    return response
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+            page = request.headers.get("Referer", "")
+            is_ours = "://" in page and url_has_allowed_host_and_scheme(page, request.get_host())
+            return redirect(page if is_ours else row)
+
+        return admins_only(require_POST(act))
+
+    return decorate
+
+
+subject_action = action_on(Subject, "slug")

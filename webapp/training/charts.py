@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from webapp.charts import MAX_SERIES, Chart, line_chart
-from webapp.training.labels import TodaysLabels
+from webapp.subjects.naming import TodaysLabels
 
 Curves = Sequence[Mapping[str, float]]
 

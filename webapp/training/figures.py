@@ -1,18 +1,13 @@
 """A model's scores, arranged for its page."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from django.core.paginator import Page
-
-from webapp.accounts.models import User
-from webapp.datasets.similar import similar_items
-from webapp.subjects.models import Subject
-from webapp.training.labels import TodaysLabels
+from webapp.subjects.naming import TodaysLabels
 
 MATRIX_LABELS = 40
 COMMON_MISTAKES = 6
@@ -67,15 +62,4 @@ def label_rows(card: Mapping[str, Any], today: TodaysLabels) -> list[dict[str, A
             **scored.get(name, {}),
         }
         for name in sorted({*card["labels"], *scored})
-    ]
-
-
-def with_items(
-    user: User, subject: Subject, rows: Sequence[Mapping[str, Any]] | Page
-) -> list[dict[str, Any]]:
-    """Each row with an `item` in place of its digest: None where the photo is deleted or another farm's."""
-    digests = [row["digest"] for row in rows]
-    items = {item.photo_id: item for item in similar_items(user, subject, digests, len(digests))}
-    return [
-        {key: row[key] for key in row if key != "digest"} | {"item": items.get(row["digest"])} for row in rows
     ]

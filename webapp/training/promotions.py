@@ -41,6 +41,13 @@ def promote(
     audit(user, action, f"{subject}: {model} ({cause})")
 
 
+@transaction.atomic
+def decline(*, model: TrainedModel, user: User) -> None:
+    """Decide against a model that waits. It stays, and can still be promoted."""
+    if TrainedModel.objects.filter(pk=model.pk, waiting=True).update(waiting=False):
+        audit(user, "declined model", f"{model.subject}: {model}")
+
+
 def predecessor(model: TrainedModel) -> TrainedModel | None:
     """The model that this one replaced. Rollbacks do not count, so a second one goes further back."""
     promotion = model.promotions.exclude(cause=Promotion.Cause.ROLLBACK).first()

@@ -10,6 +10,7 @@ from mlcore.errors import TrainingError
 from mlcore.readiness import check_counts
 from mlcore.recipe import Recipe
 from webapp.accounts.models import User
+from webapp.datasets.health import start_check
 from webapp.datasets.versions import label_counts
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue
@@ -73,14 +74,17 @@ def is_waiting(subject: Subject, recipe: Recipe) -> bool:
 
 @transaction.atomic
 def after_import(subject: Subject, user: User | None) -> Job | None:
-    """Train on the new photos, or tell the user what is still missing."""
+    """Train on the new photos and check them, or tell the user what is still missing."""
     subject.lock()
     if missing := shortfall(subject):
         notify([user] if user else [], f"{subject}: {missing}", subject.get_absolute_url())
         return None
     if is_waiting(subject, recipe := quick_recipe(subject)):
         return None
-    return start_run(subject=subject, recipe=recipe, user=user, cause=Run.Cause.IMPORT).job
+    run = start_run(subject=subject, recipe=recipe, user=user, cause=Run.Cause.IMPORT)
+    if recipe.method == Recipe.method:  # The check reuses this method's embeddings, so it takes seconds.
+        start_check(subject=subject, user=user)
+    return run.job
 
 
 def repeats_earlier(run: Run) -> bool:

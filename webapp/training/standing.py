@@ -4,6 +4,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from webapp.datasets.versions import new_labels_since
 from webapp.jobs.models import Job, State
 from webapp.subjects.models import Subject
 from webapp.training.models import Run, TrainedModel, live_model
@@ -26,6 +27,11 @@ class Standing:
     @cached_property
     def shortfall(self) -> str:
         return shortfall(self.subject)
+
+    @cached_property
+    def new_labels(self) -> int:
+        """Photos added or relabelled since the live model was trained."""
+        return new_labels_since(self.live.version) if self.live and self.live.version else 0
 
     def waiting(self) -> QuerySet[TrainedModel]:
         return self.subject.trained_models.filter(waiting=True).select_related("trial").order_by("-number")

@@ -39,9 +39,9 @@ def conclude(*, candidate: TrainedModel, verdict: Verdict | None, may_go_live: b
     else:
         outcome = verdict.comparison.model_dump(mode="json")
         fields = {"live": live, "live_number": live.number, "outcome": outcome}
-        Trial.objects.update_or_create(candidate=candidate, defaults=fields)
+        trial, _made = Trial.objects.update_or_create(candidate=candidate, defaults=fields)
         if may_go_live and verdict.comparison.reasons:
-            hold(candidate, verdict.comparison.reasons[0])
+            hold(candidate, trial)
         elif may_go_live:
             go_live(candidate, Promotion.Cause.PASSED)
 
@@ -52,15 +52,16 @@ def go_live(model: TrainedModel, cause: Promotion.Cause) -> None:
     tell_admins(lambda: _("Model %(model)s of %(subject)s is live.") % names, model.get_absolute_url())
 
 
-def hold(model: TrainedModel, reason: str) -> None:
+def hold(model: TrainedModel, trial: Trial) -> None:
     """It takes the place of any earlier candidate of its method, so that decisions do not pile up."""
     model.subject.trained_models.filter(waiting=True, card__method=model.card["method"]).update(waiting=False)
     model.subject.trained_models.filter(pk=model.pk).update(waiting=True)
-    names = {"model": model, "subject": model.subject, "reason": reason}
-    tell_admins(
-        lambda: _("Model %(model)s of %(subject)s is waiting for your decision. %(reason)s") % names,
-        model.get_absolute_url(),
-    )
+
+    def text() -> str:
+        names = {"model": model, "subject": model.subject, "reason": trial.reasons[0]}
+        return _("Model %(model)s of %(subject)s is waiting for your decision. %(reason)s") % names
+
+    tell_admins(text, model.get_absolute_url())
 
 
 @transaction.atomic

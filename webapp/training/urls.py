@@ -11,6 +11,7 @@ urlpatterns = [
     path("models/<int:pk>/photos/", models.scored_photos, name="photos"),
     path("models/<int:pk>/differences/", models.differences, name="differences"),
     path("models/<int:pk>/promote/", actions.promote, name="promote"),
+    path("models/<int:pk>/decline/", actions.decline, name="decline"),
     path("models/<int:pk>/roll-back/", actions.roll_back, name="roll_back"),
     path("models/<int:pk>/compare/", actions.compare_with_live, name="compare_with_live"),
     path("models/<int:pk>/examine/", actions.examine, name="examine"),

@@ -16,8 +16,8 @@ from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
 from webapp.photos.cache import StoredVectors
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.files import ONNX_FILE
-from webapp.training.labels import TodaysLabels
 from webapp.training.models import TrainedModel
 from webapp.training.promotions import add_model
 from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_name
@@ -35,7 +35,7 @@ def take_upload(job: Job, progress: Progress) -> None:
     from mlcore.model import Model
 
     if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
-        raise ModelError("The subject has been deleted.")
+        raise ModelError(_("The subject has been deleted."))
     uploads = {file: upload_name(job.payload["token"], file) for file in job.payload["files"]}
     progress.stage(_("Checking the model"), 0)
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
@@ -46,8 +46,7 @@ def take_upload(job: Job, progress: Progress) -> None:
         with stored(folder, MODEL_FILES) as files, job.finishing() as result:
             card = model.card.model_dump(mode="json")
             candidate = add_model(subject=subject, card=card, folder=files.folder, created_by=job.created_by)
-            for label in model.card.labels:
-                subject.label_named(label)
+            subject.labels_named(model.card.labels)
             audit(job.created_by, "uploaded model", f"{subject}: {candidate}")
             conclude(candidate=candidate, verdict=verdict, may_go_live=True)
             result["model"] = candidate.pk
@@ -58,7 +57,7 @@ def take_upload(job: Job, progress: Progress) -> None:
 def fetch(uploads: dict[str, str], folder: Path) -> None:
     for file, name in uploads.items():
         if not default_storage.exists(name):
-            raise ModelError("The uploaded files are no longer kept: upload the model again.")
+            raise ModelError(_("The uploaded files are no longer kept: upload the model again."))
         with default_storage.open(name) as stream, (folder / file).open("wb") as copy:
             shutil.copyfileobj(stream, copy)
     if ARCHIVE in uploads:
@@ -94,7 +93,9 @@ def examine(job: Job, progress: Progress) -> None:
     model = Renamed.of(read_model(trained.files), TodaysLabels(trained.subject).name)
     samples = unseen(freeze(trained.subject).samples(), model.trained_on)
     if not samples:
-        raise ModelError("The model has learnt from every photo of the dataset: add others to examine it on.")
+        raise ModelError(
+            _("The model has learnt from every photo of the dataset: add others to examine it on.")
+        )
     examination = study(model, samples, StoredVectors(), progress)
     with job.finishing():
         TrainedModel.objects.filter(pk=trained.pk).update(examination=examination)

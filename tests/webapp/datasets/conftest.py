@@ -12,9 +12,10 @@ def subject(db):
 
 @pytest.fixture(autouse=True)
 def no_training(monkeypatch):
-    """Imports queue training runs, which have tests of their own."""
+    """Imports queue training runs and health checks, which have tests of their own."""
     load_tasks()
     monkeypatch.setitem(HANDLERS, "train", lambda jobs: None)
+    monkeypatch.setattr("webapp.training.runs.start_check", lambda **arguments: None)
 
 
 @pytest.fixture

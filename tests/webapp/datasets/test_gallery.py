@@ -75,6 +75,12 @@ def test_edits_are_undone_newest_first(items, subject, web, api, admin):
     assert list(subject.items.order_by("pk").values()) == before
 
 
+def test_nothing_is_offered_to_undo_once_the_photos_are_gone(items, subject, api, admin):
+    for action in ("remove", "delete"):
+        api(admin).post(f"{API}items/edit/", {"action": action, "ids": [items[0].pk]}, format="json")
+    assert not subject.edits.exists()
+
+
 @pytest.mark.parametrize("at_once", [100, 0])
 def test_only_removed_photos_are_deleted_for_good(
     items, subject, api, admin, commits, run_jobs, monkeypatch, at_once

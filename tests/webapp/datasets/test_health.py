@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from PIL import Image, ImageFilter, ImageOps
@@ -47,6 +48,7 @@ def test_a_wrong_label_is_found_and_fixed_in_one_click(subject, check, web, admi
     add_items(subject, "noise", range(8))
     (wrong,) = add_items(subject, "noise", [leaf("rust", 8)])
     assert check("suspect") == [wrong]
+    assert "The health check found" in web(admin).get("/subjects/beans/").text
     assert "Looks like Rust" in web(admin).get(f"{PAGE}suspect/").text
     web(admin).post(f"{PAGE}suspect/settle/", {"everything": "on"})
     assert (label_counts(subject), list(open_findings(subject, admin).filter(kind="suspect"))) == (
@@ -105,3 +107,25 @@ def test_a_background_that_gives_the_label_away(subject, check, web, api, admin,
     assert {item.label.name for item in check("border")} == {"rust", "healthy"}
     assert "AUC 1.00" in web(admin).get(PAGE).text
     assert api(admin).post(f"{API}findings/fix/", {"kind": "border", "everything": True}).status_code == 400
+
+    fix = dict(re.findall(r'name="(method|set-\w+)" value="(\w+)"', web(admin).get(PAGE).text))
+    web(admin).post("/subjects/beans/train/", fix)
+    assert subject.runs.get().recipe["settings"]["remove_background"] is True
+
+
+def test_a_thin_label_shows_its_photos_and_the_label_that_was_meant(subject, web, admin):
+    add_items(subject, "bean_rust", range(10))
+    (typo,), (rare,) = add_items(subject, "bean_rsut", [10]), add_items(subject, "bean_spot", [11])
+    subject.label_named("only_for_reviews")
+    page = web(admin).get(PAGE)
+    rust = subject.label_named("bean_rust")
+    assert [(list(items), meant) for _, _, items, meant in page.context["thin"]["rows"]] == [
+        ([typo], rust),
+        ([rare], None),
+    ]
+    for item, fix in (
+        (typo, {"action": "relabel", "label": rust.pk}),
+        (rare, {"action": "remove", "label": ""}),
+    ):
+        web(admin).post(f"/subjects/beans/photos/edit/?label={item.label_id}", fix | {"everything": "on"})
+    assert (label_counts(subject), "Thin labels" in web(admin).get(PAGE).text) == ({"bean_rust": 11}, False)

@@ -13,7 +13,7 @@ from webapp.datasets.changes import changes_between
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Assignment, Item, Member
 from webapp.datasets.reviewed import drop_observation, forget_photos, set_reviewed
-from webapp.datasets.similar import similar_items
+from webapp.datasets.showing import similar_items
 from webapp.datasets.versions import freeze, label_counts, new_labels_since
 from webapp.photos.models import file_name
 from webapp.subjects.labelling import save_label
@@ -131,6 +131,17 @@ def test_a_rename_changes_no_frozen_version(subject):
     save_label(label=item.label)
     assert (labels(first), new_labels_since(first)) == ({item.photo_id: "rust"}, 0)
     assert [(c.kind, c.after) for c in changes_between(first, freeze(subject))] == [("renamed", "bean rust")]
+
+
+def test_changes_show_labels_as_people_see_them_and_photos_that_were_removed(subject, web, admin):
+    moved, removed = add_items(subject, "leaf_spot", [0, 1])
+    freeze(subject)
+    rust = subject.labels.create(name="bean_rust", display_name="Rust of beans")
+    editing.relabel(subject, {rust: only(moved)})
+    editing.remove(subject, only(removed))
+    page = web(admin).get(freeze(subject).get_absolute_url()).text
+    assert ("Leaf spot → Rust of beans" in page, "leaf_spot" in page) == (True, False)
+    assert removed.thumbnail_url in page
 
 
 def test_similar_items_keep_their_order_and_their_farm(subject, farm, scout, neighbour):

@@ -61,7 +61,9 @@ def test_the_checklist_follows_the_install_and_then_goes(web, admin, farm):
     subject = Subject.objects.create(name="Beans")
     (item,) = add_items(subject, "rust", [0])
     assert done() == [1, 1, 0, 1, 0, 0]
+    assert "Next step" not in web(admin).get("/subjects/beans/").text
     model = make_model(subject)
+    assert "Send an observation" in web(admin).get("/subjects/beans/").text
     observation = Observation.objects.create(subject=subject, farm=farm, scout=admin)
     assert done() == [1, 1, 1, 1, 1, 0]
     diagnosis = observation.diagnoses.create(model=model, label=item.label, confidence=1, sure=True)

@@ -110,6 +110,7 @@ def test_a_large_matrix_keeps_the_confused_labels_and_names_stay_text(subject, a
 def test_training_in_the_browser(subject, held_out, admin, browse, run_jobs):
     page = browse(admin)
     page.goto("/subjects/leaves/train/")
+    page.get_by_text("Whole networks").click()
     page.get_by_label("cnn-svm A published").check()
     page.get_by_label("Paper").check()
     page.locator('[name="set-trials"][value="8"]').wait_for(state="attached")

@@ -39,10 +39,7 @@ def test_a_worse_candidate_waits_with_its_reason_and_photos(
     photos = {origin: tally["photos"] for origin, tally in comparison["by_origin"].items()}
     assert photos == {"field": len(from_field), "imported": len(held_out)}
     assert any("worse on healthy photos" in reason for reason in comparison["reasons"])
-    assert (
-        comparison["reasons"][0].replace("'", "&#x27;")
-        in web(agronomist).get(candidate.get_absolute_url()).text
-    )
+    assert "worse on Healthy photos" in web(agronomist).get(candidate.get_absolute_url()).text
 
     for page in ("differences", "photos"):
         for user, sees_farm in ((admin, True), (agronomist, False)):
@@ -63,13 +60,17 @@ def test_a_worse_candidate_waits_with_its_reason_and_photos(
     assert (live_model(subject), live_model(subject).waiting) == (candidate, False)
 
 
-def test_too_few_photos_hold_a_candidate_and_a_later_one_takes_its_place(subject, leaves, retrain):
+def test_too_few_photos_hold_a_candidate_and_a_later_one_takes_its_place(
+    subject, leaves, retrain, web, admin
+):
     live = real_model(subject)
     retrain()
     latest = retrain()["model"]
     (waiting,) = subject.trained_models.filter(waiting=True)
     assert (live_model(subject), waiting.pk) == (live, latest)
-    assert "too few photos to judge by: 0" in waiting.trial.comparison.reasons[0]
+    assert "too few photos to judge by: 0" in waiting.trial.reasons[0]
+    web(admin).post(f"/models/{latest}/decline/")
+    assert (live_model(subject), subject.trained_models.filter(waiting=True).count()) == (live, 0)
 
 
 def test_a_run_that_is_only_tried_is_compared_but_stays_back(subject, held_out, retrain):

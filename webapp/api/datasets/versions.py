@@ -13,9 +13,10 @@ from mlcore.errors import Refusal
 from webapp.api.access import caller
 from webapp.api.datasets.common import DatasetPart, SplitCountSerializer
 from webapp.api.subjects import id_field
-from webapp.datasets.changes import Change, ChangeKind, changes_between, with_items
+from webapp.datasets.changes import Change, ChangeKind, changes_between
 from webapp.datasets.figures import version_counts
 from webapp.datasets.models import Version
+from webapp.datasets.showing import with_items
 
 
 class VersionSerializer(serializers.ModelSerializer):
@@ -58,5 +59,5 @@ class VersionViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMix
         older = get_object_or_404(self.subject.versions, number=since) if since else None
         rows: Any = changes_between(older, version)
         page = cast(list[Change], self.paginate_queryset(rows))
-        changes = with_items(page, self.subject, caller(request))
+        changes = with_items(caller(request), self.subject, [change.row() for change in page])
         return self.get_paginated_response(ChangeSerializer(changes, many=True).data)

@@ -26,6 +26,7 @@ def gallery(request: UserRequest, subject: Subject) -> HttpResponse:
         "subject": subject,
         "filters": chosen.form,
         "filtered": chosen.form.has_changed(),
+        "finely_filtered": set(chosen.form.changed_data) - {"label", "split", "state"},
         "page": page_of(request, chosen.items() if chosen.is_valid() else [], PAGE_SIZE),
         "removed": request.GET.get("state") == "removed",
     }

@@ -6,9 +6,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
+from mlcore.readiness import ADVISED_PHOTOS
 from webapp.accounts.access import UserRequest
 from webapp.datasets.forms import SelectionForm
-from webapp.datasets.health import fix_findings, open_findings, start_check, thin_labels
+from webapp.datasets.health import fix_findings, likely_meant, open_findings, start_check, thin_labels
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.views.gallery import selected
 from webapp.paging import page_of
@@ -44,7 +45,8 @@ WORDING: dict[str, tuple[Any, Any]] = {
         _("Labels that the background gives away"),
         _(
             "The edges of these photos are enough to guess their label. A model may learn the background, "
-            "score well here and fail in the field. Add photos taken in other places."
+            "score well here and fail in the field. The cure is photos taken in other places. Where the "
+            "backgrounds are plain, a model can also be trained with them cut away."
         ),
     ),
 }
@@ -67,6 +69,18 @@ def disputed_digests(request: UserRequest, subject: Subject) -> list[str]:
     return list(items.order_by("photo_id").values_list("photo", flat=True).distinct())
 
 
+def thin_section(request: UserRequest, subject: Subject) -> dict[str, Any]:
+    thin = dict(thin_labels(subject))
+    page = page_of(request, list(thin), 2 * SHOWN)
+    others = [label for label in subject.labels.all() if label not in thin]
+    items = subject.items.usable(subject).visible_to(request.user).select_related("label")
+    rows = [
+        (label, thin[label], items.filter(label=label)[:ADVISED_PHOTOS], likely_meant(label, others))
+        for label in page
+    ]
+    return {"page": page, "rows": rows, "others": others}
+
+
 @subject_page
 def health(request: UserRequest, subject: Subject) -> HttpResponse:
     found = open_findings(subject, request.user)
@@ -80,7 +94,7 @@ def health(request: UserRequest, subject: Subject) -> HttpResponse:
         "check": HealthCheck.objects.filter(subject=subject).first(),
         "disputes": disputes,
         "copies": copies_on(disputes, request, subject),
-        "thin": thin_labels(subject),
+        "thin": thin_section(request, subject),
         "sections": [each for each in sections if each["page"].paginator.count],
         "clear": [each["title"] for each in sections if not each["page"].paginator.count],
     }

@@ -2,12 +2,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from webapp.accounts.access import UserRequest
-from webapp.datasets.changes import changes_between, summarise, with_items
+from webapp.datasets.changes import ChangeKind, changes_between, summarise
 from webapp.datasets.figures import table, version_counts
 from webapp.datasets.models import Version
+from webapp.datasets.showing import with_items
 from webapp.datasets.versions import new_labels_since
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.subjects.pages import subject_page
 from webapp.training.models import TrainedModel
 
@@ -32,7 +34,9 @@ def version_page(request: UserRequest, subject: Subject, number: int) -> HttpRes
     earlier: list[Version] = list(subject.versions.filter(number__lt=number))
     older = next((v for v in earlier if str(v.number) == request.GET.get("since")), next(iter(earlier), None))
     changes = changes_between(older, version)
-    page = page_of(request, changes)
+    today = TodaysLabels(subject)
+    # A new name says nothing about a photo, and would bury the other changes under all the label's photos.
+    page = page_of(request, [change for change in changes if change.kind != ChangeKind.RENAMED])
     context = {
         "subject": subject,
         "version": version,
@@ -40,8 +44,8 @@ def version_page(request: UserRequest, subject: Subject, number: int) -> HttpRes
         "older": older,
         "counts": table(subject, version_counts(version)),
         "tombstones": version.members().filter(photo=None).count(),
-        "summary": summarise(changes),
+        "summary": [(change.shown(today), photos) for change, photos in summarise(changes)],
         "page": page,
-        "changes": with_items(list(page), subject, request.user),
+        "changes": with_items(request.user, subject, [change.shown(today).row() for change in page]),
     }
     return render(request, "datasets/version.html", context)

@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import Min
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -32,8 +33,10 @@ def label_list(request: UserRequest, subject: Subject) -> HttpResponse:
             return redirect("subjects:labels", subject.slug)
     counts = label_counts(subject)
     page = page_of(request, subject.labels.all(), 100)
-    visible = subject.items.kept().visible_to(request.user)
-    rows = [(label, counts.get(label.name, 0), visible.filter(label=label).first()) for label in page]
+    visible = subject.items.kept().visible_to(request.user).filter(label__in=list(page))
+    firsts = visible.values("label").annotate(first=Min("pk")).values("first")
+    examples = {item.label_id: item for item in subject.items.filter(pk__in=firsts)}
+    rows = [(label, counts.get(label.name, 0), examples.get(label.pk)) for label in page]
     return render(
         request, "subjects/labels.html", {"subject": subject, "form": form, "page": page, "rows": rows}
     )

@@ -8,14 +8,16 @@ from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.figures import split_counts, table
+from webapp.datasets.health import photos_to_look_at
 from webapp.datasets.models import Item
 from webapp.datasets.versions import label_counts
 from webapp.forms import submitted
 from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
-from webapp.subjects.views.checklist import first_steps
+from webapp.subjects.views.checklist import first_steps, next_step
 from webapp.training.models import live_model
+from webapp.training.standing import Standing
 
 COVER_PHOTOS = 4
 
@@ -49,6 +51,9 @@ def overview(request: UserRequest, subject: Subject) -> HttpResponse:
         "disputed": Item.objects.disputed(subject).values("photo").distinct().count(),
         "unfinished": subject.imports.filter(finished_at=None).select_related("job"),
         "latest": subject.imports.exclude(finished_at=None).order_by("-finished_at").first(),
+        "to_look_at": photos_to_look_at(subject, request.user),
+        "standing": Standing(subject),
+        "step": next_step(request.path) if request.user.is_admin else None,
     }
     return render(request, "subjects/overview.html", context)
 

@@ -9,9 +9,10 @@ from cronsim import CronSim, CronSimError
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import get_language, gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from mlcore.catalogue import METHODS
@@ -69,9 +70,14 @@ class Schedule(models.Model):
                 return gettext("Every day at %(time)s") % values
             case self.Rhythm.WEEKLY:
                 return gettext("Every %(day)s at %(time)s") % values
-            case self.Rhythm.CRON:
+            case self.Rhythm.CRON if get_language() == "en":  # The only language that cronsim explains in.
                 return CronSim(self.cron, timezone.now()).explain()
+            case self.Rhythm.CRON:
+                return f"{self.get_rhythm_display()}: {self.cron}"
         return ngettext("After %d new label", "After %d new labels", self.new_labels) % self.new_labels
+
+    def get_absolute_url(self) -> str:
+        return reverse("training:schedules", args=[self.subject.slug])
 
     def clean(self) -> None:
         if self.rhythm != self.Rhythm.CRON:

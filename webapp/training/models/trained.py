@@ -11,11 +11,12 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.comparison import Comparison
+from mlcore.comparison import Comparison, objections
 from mlcore.recipe import Recipe
 from webapp.datasets.models import Version
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.files import ModelFiles
 
 
@@ -120,6 +121,21 @@ class Trial(models.Model):
     @cached_property
     def comparison(self) -> Comparison:
         return Comparison.model_validate(self.outcome)
+
+    @cached_property
+    def today(self) -> TodaysLabels:
+        return TodaysLabels(self.candidate.subject)
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the candidate must wait, in the reader's language and with today's labels."""
+        found = self.comparison
+        if not found.overall.photos:  # Such a comparison may have failed, which no tally tells.
+            return found.reasons
+        origins = {"field": _("field"), "imported": _("imported")}
+        by_origin = {str(origins[name]): tally for name, tally in found.by_origin.items()}
+        by_label = {self.today.shown(name): tally for name, tally in found.by_label.items()}
+        return list(objections(found.overall, by_origin, by_label))
 
     @property
     def differences(self) -> list[dict[str, str]]:

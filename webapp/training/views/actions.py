@@ -1,85 +1,66 @@
 """What an admin does with a model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
 from mlcore.limits import MB
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.subjects.models import Subject
+from webapp.subjects.pages import action_on, subject_page
 from webapp.training import promotions, transfers
 from webapp.training.files import ONNX_FILE
+from webapp.training.models import TrainedModel
 from webapp.training.studies import request_examination
 from webapp.training.trials import request_trial
 from webapp.training.views.models import find_model
 
 
-@contextmanager
-def showing_refusal(request: UserRequest) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as error:
-        messages.error(request, str(error))
+@action_on(TrainedModel)
+def promote(request: UserRequest, model: TrainedModel) -> None:
+    promotions.promote(model=model, user=request.user)
+    messages.success(request, _("Model %s is live.") % model)
 
 
-@admins_only
-@require_POST
-def promote(request: UserRequest, pk: int) -> HttpResponse:
-    model = find_model(pk)
-    with showing_refusal(request):
-        promotions.promote(model=model, user=request.user)
-        messages.success(request, _("Model %s is live.") % model)
-    return redirect(model)
+@action_on(TrainedModel)
+def decline(request: UserRequest, model: TrainedModel) -> None:
+    promotions.decline(model=model, user=request.user)
+    messages.success(request, _("Model %s waits no longer. You can still make it live later.") % model)
 
 
-@admins_only
-@require_POST
-def roll_back(request: UserRequest, pk: int) -> HttpResponse:
-    model = find_model(pk)
-    with showing_refusal(request):
-        messages.success(
-            request, _("Model %s is live again.") % promotions.roll_back(model=model, user=request.user)
-        )
+@action_on(TrainedModel)
+def roll_back(request: UserRequest, model: TrainedModel) -> None:
+    earlier = promotions.roll_back(model=model, user=request.user)
+    messages.success(request, _("Model %s is live again.") % earlier)
+
+
+@action_on(TrainedModel)
+def delete(request: UserRequest, model: TrainedModel) -> HttpResponse:
+    promotions.delete_model(model=model, user=request.user)
+    messages.success(request, _("Model %s has been deleted.") % model)
     return redirect("training:models", model.subject.slug)
 
 
-@admins_only
-@require_POST
-def delete(request: UserRequest, pk: int) -> HttpResponse:
-    model = find_model(pk)
-    with showing_refusal(request):
-        promotions.delete_model(model=model, user=request.user)
-        messages.success(request, _("Model %s has been deleted.") % model)
-        return redirect("training:models", model.subject.slug)
-    return redirect(model)
+@action_on(TrainedModel)
+def compare_with_live(request: UserRequest, model: TrainedModel) -> None:
+    request_trial(model=model, user=request.user)
 
 
-@admins_only
-@require_POST
-def compare_with_live(request: UserRequest, pk: int) -> HttpResponse:
-    request_trial(model=(model := find_model(pk)), user=request.user)
-    return redirect(model)
-
-
-@admins_only
-@require_POST
-def examine(request: UserRequest, pk: int) -> HttpResponse:
-    request_examination(model=(model := find_model(pk)), user=request.user)
-    return redirect(model)
+@action_on(TrainedModel)
+def examine(request: UserRequest, model: TrainedModel) -> None:
+    request_examination(model=model, user=request.user)
 
 
 @admins_only
 def download(request: UserRequest, pk: int) -> HttpResponseBase:
     model = find_model(pk)
-    with showing_refusal(request):
+    try:
         return transfers.model_response(model=model, user=request.user)
-    return redirect(model)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect(model)
 
 
 @admins_only
@@ -94,12 +75,14 @@ def onnx(request: UserRequest, pk: int) -> HttpResponseBase:
 
 
 @admins_only
-def upload(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def upload(request: UserRequest, subject: Subject) -> HttpResponse:
     if request.method == "POST":
-        with showing_refusal(request):
+        try:
             transfers.upload_model(subject=subject, files=request.FILES.getlist("files"), user=request.user)
-            return redirect("training:models", slug)
+            return redirect("training:models", subject.slug)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
     return render(
         request, "training/upload.html", {"subject": subject, "limit": transfers.MAX_MODEL_BYTES // MB}
     )

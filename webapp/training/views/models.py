@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.paginator import Page
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -9,13 +10,15 @@ from django.utils.translation import gettext as _
 
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.charts import MAX_SERIES
+from webapp.datasets.showing import with_items
 from webapp.jobs.models import State
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.pages import subject_page
 from webapp.training import charts
-from webapp.training.figures import MATRIX_LABELS, Matrix, label_rows, with_items
+from webapp.training.figures import MATRIX_LABELS, Matrix, label_rows
 from webapp.training.files import ONNX_FILE
-from webapp.training.labels import TodaysLabels
 from webapp.training.models import TrainedModel, Trial
 from webapp.training.recipes import departures
 from webapp.training.standing import Standing
@@ -27,9 +30,8 @@ def find_model(pk: int) -> TrainedModel:
     return get_object_or_404(TrainedModel.objects.select_related("subject", "version"), pk=pk)
 
 
-@reviewers_only
-def model_list(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def model_list(request: UserRequest, subject: Subject) -> HttpResponse:
     # A study's models are in its own table, unless one has been made live.
     models = subject.trained_models.filter(Q(run__study=None) | Q(pk__in=subject.promotions.values("model")))
     listed = models.select_related("version").defer("curves", "examination").order_by("-number")
@@ -54,6 +56,7 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
         "standing": Standing(model.subject),
         "jobs": [job for job in latest_jobs if job and (job.is_active or job.state == State.FAILED)],
         "labels": label_rows(model.card, today),
+        "left_out": sorted((today.shown(name), photos) for name, photos in model.card["left_out"].items()),
         "matrix": matrix.rows(),
         "matrix_is_cut": len(model.scores["by_label"]) > MATRIX_LABELS,
         "mistakes": matrix.mistakes(),
@@ -63,11 +66,11 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
         "has_onnx": model.files.has(ONNX_FILE),
     }
     if trial := Trial.objects.filter(candidate=model).first():
-        context |= {"trial": trial, "tallies": tally_rows(trial, today)}
+        context |= {"trial": trial, "tallies": tally_rows(trial)}
     return render(request, "training/model.html", context)
 
 
-def tally_rows(trial: Trial, today: TodaysLabels) -> list[tuple[str, Any]]:
+def tally_rows(trial: Trial) -> list[tuple[str, Any]]:
     """All photos, each origin, and the labels on which the two models differ."""
     comparison = trial.comparison
     origins = {"field": _("From the field"), "imported": _("Imported")}
@@ -75,11 +78,20 @@ def tally_rows(trial: Trial, today: TodaysLabels) -> list[tuple[str, Any]]:
         (_("All photos"), comparison.overall),
         *((origins[name], tally) for name, tally in comparison.by_origin.items()),
         *(
-            (today.shown(name), tally)
+            (trial.today.shown(name), tally)
             for name, tally in comparison.by_label.items()
             if tally.lost or tally.gained
         ),
     ]
+
+
+def shown_photos(
+    request: UserRequest, model: TrainedModel, page: Page, labels: tuple[str, ...]
+) -> list[dict[str, Any]]:
+    """The page's rows with their photos, and with the values of the keys in `labels` as people see them."""
+    today = TodaysLabels(model.subject)
+    rows = (row | {key: today.shown(row[key]) for key in labels} for row in page)
+    return with_items(request.user, model.subject, rows)
 
 
 @reviewers_only
@@ -94,10 +106,7 @@ def scored_photos(request: UserRequest, pk: int) -> HttpResponse:
         "page": page,
         "truth": today.shown(truth),
         "guess": today.shown(guess),
-        "photos": [
-            row | {"guess": today.shown(row["guess"])}
-            for row in with_items(request.user, model.subject, page)
-        ],
+        "photos": shown_photos(request, model, page, ("truth", "guess")),
     }
     return render(request, "training/photos.html", context)
 
@@ -105,20 +114,14 @@ def scored_photos(request: UserRequest, pk: int) -> HttpResponse:
 @reviewers_only
 def differences(request: UserRequest, pk: int) -> HttpResponse:
     trial = get_object_or_404(Trial, candidate=find_model(pk))
-    subject = trial.candidate.subject
-    today = TodaysLabels(subject)
     page = page_of(request, trial.differences)
-    photos = [
-        row | {key: today.shown(row[key]) for key in ("truth", "live", "candidate")}
-        for row in with_items(request.user, subject, page)
-    ]
+    photos = shown_photos(request, trial.candidate, page, ("truth", "live", "candidate"))
     context = {"model": trial.candidate, "trial": trial, "page": page, "photos": photos}
     return render(request, "training/differences.html", context)
 
 
-@reviewers_only
-def side_by_side(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def side_by_side(request: UserRequest, subject: Subject) -> HttpResponse:
     asked = set(request.GET.getlist("model"))
     ids = [
         pk for pk in subject.trained_models.order_by("-pk").values_list("pk", flat=True) if str(pk) in asked

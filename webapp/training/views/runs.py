@@ -13,6 +13,7 @@ from webapp.accounts.access import UserRequest, admins_only, reviewers_only
 from webapp.forms import submitted
 from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
+from webapp.subjects.pages import subject_page
 from webapp.training.charts import run_charts
 from webapp.training.estimates import request_estimate
 from webapp.training.forms import RecipeForm, RunForm
@@ -33,8 +34,8 @@ def form_context(subject: Subject, form: RecipeForm) -> dict[str, Any]:
 
 
 @admins_only
-def new_run(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def new_run(request: UserRequest, subject: Subject) -> HttpResponse:
     form = RunForm(submitted(request), first_recipe(request, subject))
     if form.is_valid():
         promote = not form.cleaned_data["keep_back"]
@@ -49,8 +50,8 @@ def new_run(request: UserRequest, slug: str) -> HttpResponse:
 
 @admins_only
 @require_POST
-def estimate(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def estimate(request: UserRequest, subject: Subject) -> HttpResponse:
     form = RecipeForm(request.POST, Recipe())
     job = (
         request_estimate(subject=subject, recipe=form.recipe, user=request.user) if form.is_valid() else None

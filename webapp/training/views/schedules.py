@@ -1,21 +1,19 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
-from webapp.accounts.access import UserRequest, admins_only, reviewers_only
+from webapp.accounts.access import UserRequest, admins_only
 from webapp.forms import submitted
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
+from webapp.subjects.pages import action_on, subject_page
 from webapp.training.forms import ScheduleForm
 from webapp.training.models import Schedule
 from webapp.training.scheduling import labels_so_far, run_schedule, save_schedule
 from webapp.training.standing import Standing
-from webapp.training.views.actions import showing_refusal
 
 
-@reviewers_only
-def schedule_list(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def schedule_list(request: UserRequest, subject: Subject) -> HttpResponse:
     runs = subject.runs.filter(study=None).select_related("job", "model", "version", "schedule", "created_by")
     context = {
         "subject": subject,
@@ -27,8 +25,9 @@ def schedule_list(request: UserRequest, slug: str) -> HttpResponse:
 
 
 @admins_only
-def new_schedule(request: UserRequest, slug: str) -> HttpResponse:
-    return schedule_form(request, Schedule(subject=get_object_or_404(Subject, slug=slug)))
+@subject_page
+def new_schedule(request: UserRequest, subject: Subject) -> HttpResponse:
+    return schedule_form(request, Schedule(subject=subject))
 
 
 @admins_only
@@ -39,33 +38,21 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
 def schedule_form(request: UserRequest, schedule: Schedule) -> HttpResponse:
     form = ScheduleForm(submitted(request), instance=schedule)
     if form.is_valid():
-        return to_list(save_schedule(form.instance))
+        return redirect(save_schedule(form.instance))
     return render(request, "training/schedule_form.html", {"form": form, "subject": schedule.subject})
 
 
-@admins_only
-@require_POST
-def pause(request: UserRequest, pk: int) -> HttpResponse:
-    schedule = get_object_or_404(Schedule, pk=pk)
+@action_on(Schedule)
+def pause(request: UserRequest, schedule: Schedule) -> None:
     schedule.paused = "resume" not in request.POST
-    return to_list(save_schedule(schedule))
+    save_schedule(schedule)
 
 
-@admins_only
-@require_POST
-def run_now(request: UserRequest, pk: int) -> HttpResponse:
-    schedule = get_object_or_404(Schedule, pk=pk)
-    with showing_refusal(request):
-        run_schedule(schedule=schedule, user=request.user)
-    return to_list(schedule)
+@action_on(Schedule)
+def run_now(request: UserRequest, schedule: Schedule) -> None:
+    run_schedule(schedule=schedule, user=request.user)
 
 
-@admins_only
-@require_POST
-def delete(request: UserRequest, pk: int) -> HttpResponse:
-    (schedule := get_object_or_404(Schedule, pk=pk)).delete()
-    return to_list(schedule)
-
-
-def to_list(schedule: Schedule) -> HttpResponse:
-    return redirect("training:schedules", schedule.subject.slug)
+@action_on(Schedule)
+def delete(request: UserRequest, schedule: Schedule) -> None:
+    schedule.delete()

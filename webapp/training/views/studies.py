@@ -3,7 +3,6 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
@@ -11,15 +10,15 @@ from webapp.forms import submitted
 from webapp.jobs.models import State
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
+from webapp.subjects.pages import action_on, subject_page
 from webapp.training import studies
 from webapp.training.forms import StudyForm
 from webapp.training.models import Run, Study, live_model
 from webapp.training.views.runs import first_recipe, form_context
 
 
-@reviewers_only
-def study_list(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def study_list(request: UserRequest, subject: Subject) -> HttpResponse:
     counted = subject.studies.annotate(
         total=Count("runs"),
         trained=Count("runs", filter=Q(runs__outcome=Run.Outcome.TRAINED)),
@@ -34,8 +33,8 @@ def study_list(request: UserRequest, slug: str) -> HttpResponse:
 
 
 @admins_only
-def new_study(request: UserRequest, slug: str) -> HttpResponse:
-    subject = get_object_or_404(Subject, slug=slug)
+@subject_page
+def new_study(request: UserRequest, subject: Subject) -> HttpResponse:
     form = StudyForm(submitted(request), first_recipe(request, subject))
     if form.is_valid():
         try:
@@ -56,16 +55,13 @@ def study_page(request: UserRequest, pk: int) -> HttpResponse:
     return render(request, "training/study.html", context)
 
 
-@admins_only
-@require_POST
-def cancel(request: UserRequest, pk: int) -> HttpResponse:
-    studies.cancel_study(study := get_object_or_404(Study, pk=pk))
-    return redirect(study)
+@action_on(Study)
+def cancel(request: UserRequest, study: Study) -> None:
+    studies.cancel_study(study)
 
 
-@admins_only
-@require_POST
-def delete(request: UserRequest, pk: int) -> HttpResponse:
-    studies.delete_study(study=(study := get_object_or_404(Study, pk=pk)), user=request.user)
+@action_on(Study)
+def delete(request: UserRequest, study: Study) -> HttpResponse:
+    studies.delete_study(study=study, user=request.user)
     messages.success(request, _("The study has been deleted."))
     return redirect("training:studies", study.subject.slug)

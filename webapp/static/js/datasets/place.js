@@ -1,0 +1,17 @@
+// A change reloads its page, which should lose neither the reader's place among hundreds of photos nor the way to undo it.
+
+const key = `place ${location.href}`;
+const fixes = [...document.querySelectorAll(".findings button")];
+
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || !event.target.closest(".findings, #gallery")) return;
+  sessionStorage.setItem(key, JSON.stringify({ top: scrollY, fix: fixes.indexOf(event.submitter) }));
+});
+
+const place = JSON.parse(sessionStorage.getItem(key));
+sessionStorage.removeItem(key);
+if (place && !document.querySelector("main > .note.error")) {
+  document.querySelector(".undo")?.classList.add("pinned");
+  fixes[place.fix]?.focus({ preventScroll: true });
+  scrollTo(0, place.top);
+}
