@@ -9,16 +9,28 @@ from leafscout.printing import printable
 from mlcore.errors import Refusal
 from webapp.logs import without_secrets
 
+SECTIONS = {
+    "Run it": [*demo.COMMANDS, *server.COMMANDS],
+    "Look after it": [*importing.COMMANDS, *upkeep.COMMANDS],
+    "Use datasets and models, with no server": [*datasets.COMMANDS, *models.COMMANDS],
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+class Sections(click.Group):
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{each.name:<9}", each.get_short_help_str(120)) for each in commands])
+
+
+@click.group(
+    cls=Sections,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="leafscout")
 def cli() -> None:
     """Identify plants and their diseases from photos."""
-
-
-for module in (server, demo, upkeep, datasets, importing, models):
-    for command in module.COMMANDS:
-        cli.add_command(command)
 
 
 def main() -> None:
@@ -28,8 +40,10 @@ def main() -> None:
         click.echo(error.format_message())
     except click.ClickException as error:
         refuse(error.format_message(), error.exit_code)
-    except (Refusal, OSError) as error:
+    except Refusal as error:
         refuse(str(error), 1)
+    except OSError as error:
+        refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
     except click.Abort:
         sys.exit(130)
     except Exception as error:
@@ -44,5 +58,5 @@ def main() -> None:
 
 
 def refuse(cause: str, status: int) -> None:
-    click.echo(f"leafscout: {without_secrets(printable(cause))}", err=True)
+    click.echo(f"leafscout: {without_secrets(printable(' '.join(cause.split())))}", err=True)
     sys.exit(status)

@@ -94,5 +94,6 @@ def show_methods(methods: list[dict[str, Any]]) -> None:
                 )
         for name, setting in method["settings"].items():
             choices = f" One of {', '.join(map(str, setting['enum']))}." if "enum" in setting else ""
-            click.echo(f"  {name}={setting.get('default')}  {setting.get('description', '')}{choices}")
+            default = f"{name}={setting.get('default')}"
+            click.echo(f"  {default:<26}  {setting.get('description', '')}{choices}")
         click.echo()

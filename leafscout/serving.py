@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import click
 
-from leafscout.cards import cards
+from leafscout.gpus import usable_gpus
 from leafscout.installation import exclusive_home, migrate_database, start_django
 from leafscout.network import host_names, listen
 from leafscout.supervisor import Child, supervise
@@ -107,7 +107,7 @@ def web_server(listener: socket.socket) -> Child:
 def workers() -> Iterator[Child]:
     yield worker("diagnose")
     yield worker("general")
-    yield from card_workers("train") if len(cards()) > 1 else [worker("train")]
+    yield from gpu_workers("train") if len(usable_gpus()) > 1 else [worker("train")]
     yield Child("scheduler", [*PYTHON, "leafscout", "scheduler"])
 
 
@@ -117,5 +117,6 @@ def worker(queue: str, suffix: str = "", **environment: str) -> Child:
     return Child(f"{queue}{suffix} worker", command, environment=environment)
 
 
-def card_workers(queue: str) -> list[Child]:
-    return [worker(queue, f"-gpu{number}", CUDA_VISIBLE_DEVICES=card) for number, card in enumerate(cards())]
+def gpu_workers(queue: str) -> list[Child]:
+    gpus = enumerate(usable_gpus())
+    return [worker(queue, f"-gpu{number}", CUDA_VISIBLE_DEVICES=gpu) for number, gpu in gpus]

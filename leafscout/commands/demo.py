@@ -9,11 +9,12 @@ from pathlib import Path
 import click
 import platformdirs
 
-from leafscout.commands.options import port_option
+from leafscout.commands.options import host_option, port_option
 from leafscout.installation import start_django
 
 
 @click.command()
+@host_option
 @port_option
 @click.option(
     "--photos",
@@ -21,7 +22,7 @@ from leafscout.installation import start_django
     metavar="DATASET",
     help="Real photos to use instead of synthetic leaves.",
 )
-def demo(port: int, photos: Path | None) -> None:
+def demo(host: str, port: int, photos: Path | None) -> None:
     """Serve a sample farm with a trained model and ten weeks of observations."""
     from leafscout import serving
 
@@ -42,7 +43,7 @@ def demo(port: int, photos: Path | None) -> None:
             click.echo(f"    {name:<12}{password}")
         click.echo()
 
-    serving.serve("127.0.0.1", port, prepare)
+    serving.serve(host, port, prepare)
 
 
 COMMANDS = [demo]

@@ -100,12 +100,13 @@ def predict(model: Path, paths: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("name", required=False)
 @json_option
-def methods(as_json: bool) -> None:
-    """List the methods that can be trained, with their presets and settings."""
-    from mlcore.catalogue import METHODS
+def methods(name: str | None, as_json: bool) -> None:
+    """List the methods, or one, with their presets and settings."""
+    from mlcore.catalogue import METHODS, find_method
 
-    described = [method.describe() for method in METHODS.values()]
+    described = [method.describe() for method in ([find_method(name)] if name else METHODS.values())]
     if as_json:
         click.echo(json.dumps(described))
     else:

@@ -6,7 +6,7 @@ import socket
 import click
 
 from leafscout.commands.options import host_option, port_option
-from leafscout.installation import migrate_database, open_installation, start_django
+from leafscout.installation import migrate_database, open_installation
 from mlcore.errors import Refusal
 
 
@@ -39,13 +39,13 @@ def web(host: str, port: int) -> None:
 def worker(queue: str, name: str | None, each_gpu: bool) -> None:
     """Run one worker, for a server on this or another machine."""
     open_installation()
-    from leafscout.serving import card_workers
+    from leafscout.serving import gpu_workers
     from leafscout.supervisor import supervise
     from worker.process import work
 
     if not each_gpu:
         work(queue, name or f"{queue}@{socket.gethostname()}-{os.getpid()}")
-    elif children := card_workers(queue):
+    elif children := gpu_workers(queue):
         supervise(children)
     else:
         raise Refusal("No GPU was found by nvidia-smi or in CUDA_VISIBLE_DEVICES.")
@@ -60,27 +60,4 @@ def scheduler() -> None:
     schedule()
 
 
-@click.command()
-@click.argument("user")
-def token(user: str) -> None:
-    """Print a new API token for USER."""
-    open_installation()
-    from webapp.accounts.people import find_user, issue_token
-
-    owner = find_user(user)
-    if owner is None or not owner.is_active:
-        raise Refusal(f"There is no active user named {user!r}.")
-    click.echo(issue_token(user=owner, name="Command line"))
-
-
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": []})
-@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def manage(arguments: tuple[str, ...]) -> None:
-    """Run a Django management command."""
-    start_django()
-    from django.core.management import execute_from_command_line
-
-    execute_from_command_line(["leafscout manage", *arguments])
-
-
-COMMANDS = [serve, web, worker, scheduler, token, manage]
+COMMANDS = [serve, web, worker, scheduler]

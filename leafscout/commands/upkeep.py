@@ -1,11 +1,11 @@
-"""Commands that look after an installation's data."""
+"""Commands that look after an installation."""
 
 from pathlib import Path
 
 import click
 
 from leafscout.commands.options import FILE, json_option
-from leafscout.installation import exclusive_home, migrate_database, start_django
+from leafscout.installation import exclusive_home, migrate_database, open_installation, start_django
 from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
 
@@ -72,7 +72,10 @@ def move() -> None:
 
 @click.command()
 def migrate() -> None:
-    """Set up or upgrade the database, saving it first. `serve` and `web` do this too."""
+    """Set up or upgrade the database.
+
+    It is saved first. `serve` and `web` do this too.
+    """
     migrate_database()
     click.echo("The database is up to date.")
 
@@ -82,12 +85,35 @@ def migrate() -> None:
 def doctor(as_json: bool) -> None:
     """Check this machine and the installation. Exits with 1 if something stops it from working."""
     start_django()
-    from leafscout import examining
+    from leafscout.doctor import examine, show
 
-    report = examining.examine()
-    examining.show(report, as_json)
+    report = examine()
+    show(report, as_json)
     if report["problems"]:
         raise Refusal(report["problems"][0])
 
 
-COMMANDS = [backup, restore, move, migrate, doctor]
+@click.command()
+@click.argument("user")
+def token(user: str) -> None:
+    """Print a new API token for USER."""
+    open_installation()
+    from webapp.accounts.people import find_user, issue_token
+
+    owner = find_user(user)
+    if owner is None or not owner.is_active:
+        raise Refusal(f"There is no active user named {user!r}.")
+    click.echo(issue_token(user=owner, name="Command line"))
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": []})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def manage(arguments: tuple[str, ...]) -> None:
+    """Run a Django management command."""
+    start_django()
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["leafscout manage", *arguments])
+
+
+COMMANDS = [token, doctor, backup, restore, migrate, move, manage]

@@ -12,6 +12,7 @@ from django.db import connection
 from django.template.defaultfilters import filesizeformat
 
 from leafscout.installation import is_serving
+from leafscout.printing import printable
 from leafscout.schema import has_records, pending_migrations
 from mlcore.errors import Refusal
 from webapp.api.operations import InstallationStatusSerializer
@@ -37,12 +38,12 @@ def examine() -> Report:
     if not has_records() or pending_migrations():
         report["warnings"].append("The database is not set up for this version; `leafscout serve` does that.")
     else:
-        report |= installation()
-    report["warnings"] += several_machines()
+        report |= running_state()
+    report["warnings"] += unshared_settings()
     return report
 
 
-def installation() -> Report:
+def running_state() -> Report:
     status = read_status()
     report = dict(InstallationStatusSerializer(status).data)
     if not (status.workers or status.scheduler_runs or is_serving()):
@@ -59,7 +60,7 @@ def installation() -> Report:
     }
 
 
-def several_machines() -> list[str]:
+def unshared_settings() -> list[str]:
     unset = [
         name for name in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_SECRET_KEY") if not os.environ.get(name)
     ]
@@ -82,18 +83,16 @@ def show(report: Report, as_json: bool) -> None:
     rows += [("Problem", text) for text in report["problems"]]
     for heading, text in rows:
         if text:
-            click.echo(f"{heading + ':':<13}{text}")
+            click.echo(f"{heading + ':':<13}{printable(text)}")
 
 
 def running_rows(report: Report) -> list[tuple[str, str]]:
-    backup = report["last_backup"]
+    backup, failed = report["last_backup"], report["failed_jobs"]
     return [
+        ("Mail", "set up" if report["mail"] else "not set up (EMAIL_URL)"),
         *(("Queue", "{name}: {waiting} waiting, {running} running".format(**q)) for q in report["queues"]),
         *(("Worker", f"{w['name']} ({w['device'] or 'no model loaded yet'})") for w in report["workers"]),
-        (
-            "Failed jobs",
-            f"{report['failed_jobs']}" + " (retry them on the status page)" * bool(report["failed_jobs"]),
-        ),
+        ("Failed jobs", f"{failed} (retry them on the status page)" if failed else "none"),
         *(("Failed", "#{id} {job}: {error}".format(**job)) for job in report["latest_failures"]),
         ("Last backup", f"{backup['created_at']}, {backup['path']}" if backup else "none"),
     ]

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 
-def cards() -> list[str]:
+def usable_gpus() -> list[str]:
     """A value of CUDA_VISIBLE_DEVICES for each card that may be used."""
     if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
         return [card for card in chosen.split(",") if card and card != "-1"]
