@@ -3,6 +3,7 @@
 import sys
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -30,7 +31,10 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, CutShort):
         return refusal(request, _("The upload was cut short, and nothing was stored. Send it again."), 408)
-    return refusal(request, _("The request is malformed, too large or sent to an unknown host name."), 400)
+    if isinstance(exception, DisallowedHost):
+        cause = _("Leafscout does not answer to this host name. Set it in LEAFSCOUT_URL or LEAFSCOUT_HOSTS.")
+        return refusal(request, cause, 400)
+    return refusal(request, _("The request is malformed or too large."), 400)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -46,6 +46,10 @@ def test_only_the_latest_first_admin_link_works_and_only_once():
     assert first_admin_link() is None
 
 
+def test_djangos_superuser_is_an_admin():
+    assert User.objects.create_superuser("root", password=PASSWORD).is_admin
+
+
 def test_an_invitation_gives_its_role_and_farms(web, admin, farm, other_farm):
     page = web(admin).post("/people/invite/", {"name": "New", "role": "agronomist", "farms": [farm.pk]})
     assert join(secret_on(page), "new").status_code == 302

@@ -34,7 +34,12 @@ def test_what_the_pages_refuse_the_api_refuses(call, admin, scout):
     assert "farms" in call("patch", f"people/{scout.pk}/", farms=[]).json()
     assert "last admin" in call("patch", f"people/{admin.pk}/", is_active=False).json()["detail"]
     assert "time_zone" in call("post", "farms/", name="Lakeside", time_zone="Mars").json()
+    assert "farm" in call("post", "invitations/", name="New", role="agronomist", farm=[1]).json()
     assert call("get", "me/").json()["is_active"]
+
+
+def test_a_scout_is_not_said_to_see_every_farm(api, scout):
+    assert api(scout).get("/api/v1/me/").json()["all_farms"] is False
 
 
 def test_deactivating_ends_tokens_and_password_links(call, api, scout):

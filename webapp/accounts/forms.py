@@ -102,7 +102,7 @@ class PersonForm(AccessForm):
     class Meta:
         model = User
         fields = ["first_name", "email", "role", "all_farms", "farms", "is_active"]
-        labels = {"first_name": _("Name")}
+        labels = {"first_name": _("Full name")}
         help_texts = {"is_active": _("Untick to end their sign-ins and tokens. Their observations stay.")}
 
 

@@ -70,6 +70,11 @@ class User(AbstractUser):
     def __str__(self) -> str:
         return self.get_full_name() or self.username
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self._state.adding and self.is_superuser:  # `manage createsuperuser` knows nothing of roles.
+            self.role = Role.ADMIN
+        super().save(*args, **kwargs)
+
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.sign_outs}"
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
-from rest_framework.exceptions import ParseError
+from django.http import QueryDict
+from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import FormParser, JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -64,6 +65,25 @@ def faults_in(value: Any, depth: int = 0) -> Iterator[str]:
         yield "Null characters and lone surrogates are not allowed."
     elif isinstance(value, int | float) and abs(value) >= 2**63:
         yield "A number is too large."
+
+
+class FormNotJSON(FormParser):
+    """`curl -d` labels JSON as a form, which would read as one unknown key and be ignored."""
+
+    def parse(self, *args: Any, **kwargs: Any) -> QueryDict:
+        form = super().parse(*args, **kwargs)
+        if next(iter(form), "").lstrip().startswith("{"):
+            raise ParseError("This body looks like JSON. Send it with Content-Type: application/json.")
+        return form
+
+
+class KnownKeysOnly(Serializer):
+    """Where a misspelt key, ignored, would leave someone more access than was meant."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if unknown := set(data) - set(self.fields):
+            raise ValidationError({key: ["There is no such key."] for key in unknown})
+        return super().to_internal_value(data)
 
 
 class AnyAccept(DefaultContentNegotiation):

@@ -14,13 +14,13 @@ from webapp.accounts import people
 from webapp.accounts.links import shareable
 from webapp.accounts.models import AuditEntry, Invitation, Role, User
 from webapp.api.access import IsAdmin, caller
-from webapp.api.conventions import validated
+from webapp.api.conventions import KnownKeysOnly, validated
 from webapp.api.relations import OwnFarm
 
 ALL_FARMS = "Whether an agronomist sees every farm. Naming `farms` turns it off, unless it is sent too."
 
 
-class PersonSerializer(serializers.ModelSerializer):
+class PersonSerializer(KnownKeysOnly, serializers.ModelSerializer):
     name = serializers.CharField(source="first_name", max_length=150, allow_blank=True, required=False)
     farms = OwnFarm(many=True, required=False)
 
@@ -32,6 +32,9 @@ class PersonSerializer(serializers.ModelSerializer):
             "all_farms": {"help_text": ALL_FARMS},
             "is_active": {"help_text": "False ends their sign-ins and tokens."},
         }
+
+    def to_representation(self, person: User) -> dict[str, Any]:
+        return super().to_representation(person) | {"all_farms": person.sees_every_farm}
 
     def update(self, person: User, changes: dict[str, Any]) -> User:
         farms = changes.pop("farms", list(person.farms.all()))
@@ -81,7 +84,7 @@ class PersonViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
         return Response(status=204)
 
 
-class InvitationSerializer(serializers.ModelSerializer):
+class InvitationSerializer(KnownKeysOnly, serializers.ModelSerializer):
     role = serializers.ChoiceField(Role.choices, default=Role.SCOUT)
     farms = OwnFarm(many=True, default=list)
     all_farms = serializers.BooleanField(required=False, help_text=ALL_FARMS)

@@ -1,6 +1,9 @@
 from csp.constants import SELF, UNSAFE_INLINE
 from csp.decorators import csp_update
+from django.contrib.auth.decorators import login_not_required
 from django.urls import path
+from django.views.decorators.cache import cache_page
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from webapp.api import (
@@ -23,6 +26,8 @@ from webapp.api import (
     training,
 )
 
+# Making it is slow, and anyone may ask.
+schema = cache_page(300)(SpectacularJSONAPIView.as_view())
 # Swagger UI styles its elements inline.
 docs = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
     SpectacularSwaggerSplitView.as_view(url_name="api:schema")
@@ -30,7 +35,8 @@ docs = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
 
 app_name = "api"
 urlpatterns = [
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("", login_not_required(RedirectView.as_view(pattern_name="api:docs"))),
+    path("schema/", schema, name="schema"),
     path("docs/", docs, name="docs"),
     *account.urlpatterns,
     *people.urlpatterns,

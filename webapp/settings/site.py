@@ -8,15 +8,15 @@ from mlcore.limits import whole_number
 from webapp.home import make_home, secret_key
 from webapp.settings.environment import env, matching
 
+ORIGIN = r"https?://([\w.-]+|\[[\w:]+\])(:\d{1,5})?/?"
+
 HOME = make_home()
 DEBUG = env.bool("LEAFSCOUT_DEBUG", False)
 SECRET_KEY = env.str("LEAFSCOUT_SECRET_KEY", "") or secret_key(HOME)
 
 # Links in mail are built from SITE_URL, never from a request's Host header.
-SITE_URL = (
-    matching("LEAFSCOUT_URL", r"https?://[^/?#\s]+/?", "of the form https://HOST, with no path").rstrip("/")
-    or "http://127.0.0.1:8000"
-)
+SITE_URL = matching("LEAFSCOUT_URL", ORIGIN, "of the form https://HOST, with no path").rstrip("/")
+SITE_URL = SITE_URL or "http://127.0.0.1:8000"
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += env.list("LEAFSCOUT_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -58,6 +58,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        # The page names the cause; Django's traceback would name a setting that an admin does not have.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "django.request": {"level": "ERROR"},
         # Libraries stay at WARNING: below it, some print the headers and keys that they send.
         "leafscout": {"level": LOG_LEVEL.upper() or "WARNING"},

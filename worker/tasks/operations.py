@@ -21,7 +21,7 @@ handles(spreading.EMBED)(spreading.embed_share)
 
 
 @every(seconds=10)
-def show_life() -> None:
+def record_scheduler_heartbeat() -> None:
     Installation.objects.update(scheduler_seen_at=timezone.now())
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
+from webapp.accounts.models import Invitation
 from webapp.jobs.claims import recover_abandoned
 from webapp.jobs.models import Job, State, Worker
 from worker.registry import every
@@ -13,8 +14,9 @@ every(seconds=3)(recover_abandoned)
 
 
 @every(hours=1)
-def forget_the_routine() -> None:
+def delete_stale_rows() -> None:
     yesterday = timezone.now() - timedelta(days=1)
     Job.objects.filter(title="", state=State.SUCCEEDED, finished_at__lt=yesterday).delete()
     Worker.objects.filter(seen_at__lt=yesterday).delete()
+    Invitation.objects.filter(created_at__lt=yesterday - Invitation.LIFETIME).delete()
     call_command("clearsessions")

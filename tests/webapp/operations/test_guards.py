@@ -60,8 +60,14 @@ def test_a_write_that_would_seem_to_succeed_and_do_nothing_is_refused(api, admin
     slashless = api(admin).post("/api/v1/farms", {"name": "Lakeside"})
     assert (slashless.status_code, "/api/v1/farms/" in slashless.json()["detail"]) == (404, True)
     assert api(admin).get("/api/v1/farms").status_code == 301
+    mislabelled = {"data": '{"name": "x"}', "content_type": "application/x-www-form-urlencoded"}
+    assert "looks like JSON" in api(admin).patch(f"/api/v1/farms/{farm.pk}/", **mislabelled).json()["detail"]
     chunked = {"Transfer-Encoding": "chunked"}
     assert api(admin).patch(f"/api/v1/farms/{farm.pk}/", {"name": "x"}, headers=chunked).status_code == 411
+
+
+def test_an_unknown_host_name_is_told_which_setting_it_needs(client, db):
+    assert "LEAFSCOUT_HOSTS" in client.get("/sign-in/", HTTP_HOST="leaves.example.org").text
 
 
 handles("test.full")(no_space)
