@@ -1,26 +1,15 @@
 """Which row of a table holds its headings, and what each column is for."""
 
-import ast
-import re
 from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mlcore.datasets import names
+from mlcore.datasets.cells import MEASUREMENT, NUMBER, are_flags, cell, items, mark, plain
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
-from mlcore.datasets.labels import tidy
 from mlcore.datasets.names import heading_key, role_of
 
 TITLE_ROWS = 100
-YES = names.vocabulary("1 1.0 1,0 true yes y x")
-NO = names.vocabulary("0 0.0 0,0 false no n") | {""}
-BLANKS = names.vocabulary("na n/a #n/a nan null - – — ?") | {""}
-FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
-WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0|(\.\d+)?[eE]\+\d\d)")
-NUMBER = re.compile(r"-?\d+([.,]\d+)?")
-# As a data frame writes ['rust'], and Label Studio {"choices": ["rust", "scab"]}.
-LIST = re.compile(r"""(?:\{"choices": ?)?(\[(?:"[^"]*"|'[^']*'|, ?)*\])\}?""")
 EXACT_LABEL = "label (exact)"
 """Heads a column in which "N/A" and "1.0" are labels as written, as in Leafscout's own exports."""
 
@@ -40,7 +29,8 @@ class Columns:
 
     @property
     def label_heading(self) -> str:
-        return cell(self.headings, self.roles["label"]) or str(self.roles["label"] + 1)
+        column = self.one_hot[0] if self.one_hot else self.roles["label"]
+        return cell(self.headings, column) or str(column + 1)
 
     @property
     def rival_labels(self) -> bool:
@@ -49,26 +39,15 @@ class Columns:
         return len(offered) > 1 and "label" not in offered
 
     def value(self, row: list[str], role: str) -> str:
-        text = cell(row, self.roles[role]) if role in self.roles else ""
-        if WHOLE_NUMBER.fullmatch(text):  # As a data frame or a spreadsheet writes it: 12.0 or 1.2e+01.
-            return f"{float(text.replace(',', '.')):.15g}"
-        return "" if text.lower() in BLANKS or FORMULA_ERROR.fullmatch(text) else text
+        return plain(cell(row, self.roles[role])) if role in self.roles else ""
 
     def labels(self, row: list[str]) -> list[str]:
         if self.one_hot:
-            marked = (self.headings[column] for column in self.one_hot if cell(row, column).lower() in YES)
+            marked = (self.headings[column] for column in self.one_hot if mark(cell(row, column)) == 1)
             return [heading for heading in marked if names.squeezed(heading) not in names.ASIDES]
         if self.exact:
             return list(filter(None, [cell(row, self.headings.index(EXACT_LABEL))]))
-        label = self.value(row, "label")
-        if listed := LIST.fullmatch(label):
-            with suppress(SyntaxError, ValueError):
-                return [tidy(item) for item in ast.literal_eval(listed[1])]
-        return [label] if label else []
-
-
-def cell(row: list[str], column: int) -> str:
-    return row[column] if column < len(row) else ""
+        return items(self.value(row, "label"))
 
 
 def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
@@ -96,8 +75,10 @@ def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
     file = max(candidates, key=file_rank)
     if file not in found and not offered["label"]:
         return None
+    if offered["label"] and lists_labels(body, cell(headings, file), file, offered["label"][0]):
+        return None
     body = [row for row in body if finder.knows(cell(row, file))] or body
-    offered["label"].sort(key=lambda column: all(NUMBER.fullmatch(cell(row, column) or "0") for row in body))
+    offered["label"] = names_before_numbers(offered["label"], body)
     offered["split"] = [  # "Set" or "dataset" may as well say where a photo came from.
         column
         for column in offered["split"]
@@ -110,6 +91,32 @@ def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
     if not columns.one_hot and "label" not in map(role_of, headings):
         guess_labels(columns, body, found)
     return columns
+
+
+def names_before_numbers(offered: list[int], body: list[list[str]]) -> list[int]:
+    """Without a column of numbers that another column spells out."""
+
+    def distinct(*columns: int) -> int:
+        return len({tuple(cell(row, column) for column in columns) for row in body})
+
+    numbered = [
+        column for column in offered if all(NUMBER.fullmatch(cell(row, column) or "0") for row in body)
+    ]
+    named = [column for column in offered if column not in numbered]
+    return [
+        column
+        for column in offered
+        if column in named or not any(distinct(column) == distinct(column, n) == distinct(n) for n in named)
+    ]
+
+
+def lists_labels(body: list[list[str]], heading: str, file: int, label: int) -> bool:
+    """Whether the table gives each label a number, which only by chance is also the name of a photo."""
+    return (
+        (heading_key(heading) == "id" or role_of(heading) != "file")
+        and all(cell(row, file).isdigit() for row in body)
+        and len({cell(row, label) for row in body}) == len(body)
+    )
 
 
 def heading_row(rows: list[list[str]], finder: Finder) -> int | None:
@@ -125,19 +132,19 @@ def heading_row(rows: list[list[str]], finder: Finder) -> int | None:
 
 
 def find_one_hot(columns: Columns, body: list[list[str]]) -> None:
-    """One column of 0 and 1 for each label. One of those may itself be headed "disease"."""
+    """One column of 0 and 1 for each label. One of those may itself be headed "disease" or "plant"."""
     named = columns.roles.get("label")
-    taken = set(columns.roles.values()) - {named}
+    taken = {columns.roles["file"], columns.roles.get("split")}
     flags = [
         column
         for column, heading in enumerate(columns.headings)
-        if heading and column not in taken and all(cell(row, column).lower() in YES | NO for row in body)
+        if heading and column not in taken and are_flags([cell(row, column) for row in body])
     ]
     if named is not None and (named not in flags or "label" in heading_key(columns.headings[named])):
         return
-    marks = [sum(cell(row, column).lower() in YES for column in flags) for row in body]
+    marks = [sum(mark(cell(row, column)) == 1 for column in flags) for row in body]
     if len(flags) > 1 and 2 * marks.count(1) > len(marks):
-        columns.roles.pop("label", None)
+        columns.roles = {role: column for role, column in columns.roles.items() if column not in flags}
         columns.one_hot = flags
 
 
@@ -157,6 +164,7 @@ def guess_labels(columns: Columns, body: list[list[str]], naming_photos: Collect
         for column, texts in values.items()
         if 0 < len(texts) < max(3, len(body))
         and column != roles.get("split")
+        and not any(map(MEASUREMENT.fullmatch, texts))
         and not (column in naming_photos and any(map(PHOTO_SUFFIX.search, texts)))
         and names.NOT_LABEL_WORDS.isdisjoint(names.words(cell(columns.headings, column)))
     ]

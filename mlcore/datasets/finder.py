@@ -12,8 +12,7 @@ from mlcore.datasets.members import Member
 from mlcore.samples import Split
 
 PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|png|webp|avif|hei[cf]|hif|tiff?|bmp|gif)$", re.IGNORECASE)
-UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
-"""What Label Studio puts before the name of an uploaded file."""
+LABEL_STUDIO_UPLOAD = re.compile(r"/data/upload/\d+/([0-9a-f]{8}-)([^/]+)$")
 SAME_SUFFIX = {".jpeg": ".jpg", ".tiff": ".tif"}
 
 Tail = tuple[str, ...]
@@ -38,21 +37,23 @@ class Finder:
             )
 
     def knows(self, cell: str) -> bool:
-        return bool(cell) and self.tail_of(path_parts(cell)[-1]) in self.by_tail
+        return bool(cell) and (name_key(self.parts_of(cell)[-1]),) in self.by_tail
 
-    def tail_of(self, name: str) -> Tail:
-        tail = (name_key(name),)
-        return tail if tail in self.by_tail else (name_key(UPLOAD_PREFIX.sub("", name)),)
+    def parts_of(self, cell: str) -> list[str]:
+        if not (upload := LABEL_STUDIO_UPLOAD.search(cell)):
+            return path_parts(cell)
+        prefix, name = upload[1], unquote(upload[2])
+        return [prefix + name if (name_key(prefix + name),) in self.by_tail else name]
 
     def namesakes(self, name: str, *guesses: Iterable[str]) -> list[Member]:
         """The photos of this name, narrowed by the first guess at their folders that narrows them."""
-        bare = tail = self.tail_of(name)
+        tail: Tail = (name_key(name),)
         for folders in guesses:
             for folder in reversed(list(folders)):
                 if (*tail, folder) not in self.by_tail:
                     break
                 tail = (*tail, folder)
-            if tail != bare:
+            if len(tail) > 1:
                 break
         return self.by_tail.get(tail, [])
 
@@ -66,7 +67,7 @@ class Finder:
         return found
 
     def search(self, cell: str, table: Member, label: str, split: Split | None) -> list[Member]:
-        *folders, name = path_parts(cell)
+        *folders, name = self.parts_of(cell)
         wanted, beside = [label_key(f) for f in folders], [label_key(f) for f in table.folders]
         guesses = [beside + wanted] if wanted else [[label_key(label)], beside]
         candidates = nearest(self.namesakes(name, *guesses), table)
@@ -118,9 +119,9 @@ def grouped(pairs: Iterable[tuple[Tail, Member]]) -> dict[Tail, list[Member]]:
 
 
 def path_parts(cell: str) -> list[str]:
-    if "/data/local-files/?d=" in cell:  # Label Studio again.
+    if "/data/local-files/?d=" in cell:  # As Label Studio writes it.
         cell = unquote(cell.partition("?d=")[2])
-    elif re.match(r"((https?|file|gs|s3)://|/data/upload/)[^\[\]]*$", cell):
+    elif re.match(r"(https?|file|gs|s3)://[^\[\]]*$", cell):
         cell = unquote(urlsplit(cell).path)
     return [part for part in re.split(r"[/\\]", cell) if part not in ("", ".", "..")] or [""]
 

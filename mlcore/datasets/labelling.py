@@ -18,6 +18,7 @@ from mlcore.progress import Progress
 
 MAX_LABEL_LENGTH = 200
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|gz|bz2|xz|zst|7z|rar)$", re.IGNORECASE)
+MASK = re.compile(r"[_-]mask\.(png|bmp|gif|tiff?)$", re.IGNORECASE)
 # Roboflow exports each augmented copy of a photo as NAME.rf.HASH.jpg.
 AUGMENTED = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,}\.")
 
@@ -59,6 +60,8 @@ def label_members(
 
 def not_a_photo(member: Member) -> str:
     """Sorts out other files early, so that a folder of documents is not taken for a label."""
+    if MASK.search(member.name):
+        return _("It is a mask, going by its name.")
     if PHOTO_SUFFIX.search(member.name):
         return ""
     if ARCHIVE_SUFFIX.search(member.name):

@@ -35,9 +35,10 @@ class Placement:
 def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     """From the count of photos directly in each folder."""
     splits = split_folders({name for folders in photos for name in folders})
+    named = len({names.split_in(name)[1] for name in splits} - {()}) > 1
     placements = left_out(photos)
     branches = {
-        folders: read_branch(folders, splits, count)
+        folders: read_branch(folders, splits, named, count)
         for folders, count in photos.items()
         if folders not in placements
     }
@@ -52,7 +53,7 @@ def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
             placements[folders] = Placement(split=branch.split, problem=TWO_LEVELS)
         elif branch.split or not in_splits:
             placements[folders] = place(branch, fork.label_span(branch, fork.level))
-        elif levels := [level for level, part in enumerate(branch.parts) if label_key(part) in fork.keys]:
+        elif levels := [level for level, part in enumerate(branch.parts) if label_key(part) in fork.sizes]:
             placements[folders] = place(branch, fork.label_span(branch, levels[0]))
         else:
             placements[folders] = Placement(problem=OUTSIDE_SPLITS)
@@ -85,9 +86,11 @@ def split_folders(folder_names: set[str]) -> dict[str, Split]:
 
 def left_out(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     """Masks, figures, unsorted photos, and altered copies that lie beside their originals."""
-    uses = Counter(name for folders in photos for name in set(folders))
-    # Around the whole dataset, a folder called "docs" is only a wrapper.
-    asides = {name for name in uses if uses[name] < len(photos) and names.squeezed(name) in names.ASIDES}
+    uses: Counter[str] = Counter()
+    for folders, count in photos.items():
+        uses.update(dict.fromkeys(folders, count))
+    everything = sum(photos.values())
+    asides = {name for name, count in uses.items() if is_aside(name, count / everything)}
     originals = {name for name in uses if names.is_original(name)}
     altered = {name for name in uses.keys() - originals if not names.ALTERED.isdisjoint(names.words(name))}
     holding_originals = {path[:at] for path in photos for at, name in enumerate(path) if name in originals}
@@ -100,17 +103,25 @@ def left_out(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     return placements
 
 
-def read_branch(folders: Folders, splits: Mapping[str, Split], photos: int) -> Branch:
+def is_aside(name: str, share: float) -> bool:
+    """Around the whole dataset, such a folder is only a wrapper."""
+    telling = "".join(word for word in names.words(name) if word not in names.CONTAINERS)
+    return (telling in names.ASIDES and share < 1) or (telling in names.EXTRAS and share <= 0.5)
+
+
+def read_branch(folders: Folders, splits: Mapping[str, Split], named: bool, photos: int) -> Branch:
+    """With `named`, split folders such as train_rust and train_scab say more than their split."""
     parts: list[str] = []
     split, above_split = None, 0
     for name in folders:
+        own, others = names.split_in(name)
+        part = tidy(name)
+        if name in splits or (split and own == split):
+            part = names.without_split(part) if others and (named or name not in splits) else ""
+        if part and not names.is_container(part):
+            parts.append(part)
         if name in splits:
-            split, above_split = splits[name], len(parts)
-        # Unpacking rust.zip often gives rust/rust.
-        elif (
-            tidy(name) and not names.is_container(name) and label_key(name) not in map(label_key, parts[-1:])
-        ):
-            parts.append(tidy(name))
+            split, above_split = own, len(parts)
     return Branch(tuple(parts), split, above_split, photos)
 
 

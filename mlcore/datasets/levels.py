@@ -10,6 +10,8 @@ from mlcore.samples import Split
 
 Folders = tuple[str, ...]
 
+NEARLY_ALL = 0.9
+
 
 @dataclass(frozen=True, slots=True)
 class Branch:
@@ -28,23 +30,30 @@ class Fork:
     def __init__(self, branches: list[Branch]) -> None:
         self.level = level = first_fork(branches)
         branches = [branch for branch in branches if len(branch.parts) > level]
-        self.keys = {label_key(branch.parts[level]) for branch in branches}
+        self.sizes = sizes = Counter[str]()
         plain = {label_key(branch.parts[level]) for branch in branches if len(branch.parts) == level + 1}
         inside: defaultdict[str, set[str]] = defaultdict(set)
         holds_labels = False
         for branch in branches:
-            if (key := label_key(branch.parts[level])) in plain or names.is_condition(branch.parts[level]):
+            key = label_key(branch.parts[level])
+            sizes[key] += branch.photos
+            if key in plain or names.is_condition(branch.parts[level]):
                 continue
             if not is_detail(below := branch.parts[level + 1]):
                 inside[key].add(label_key(below))
                 holds_labels |= names.is_condition(below) or branch.above_split == level + 1
-        self.additions = {key for key, below in inside.items() if below <= plain}
+        self.additions = {key for key, below in inside.items() if below <= plain or len(below & plain) > 1}
         """Such as "more" in more/rust, beside rust."""
         self.crops = set(inside) if holds_labels else set()
         """Such as "bean" in bean/rust."""
-        repeated = [key for key, count in Counter(k for s in inside.values() for k in s).items() if count > 1]
-        self.ambiguous = not holds_labels and len(inside) == len(self.keys) and len(repeated) > 1
-        """As in Gulu/oak, Gulu/ash, Lira/oak and Lira/ash, where nothing tells the labels from the rest."""
+        repeats = Counter(key for below in inside.values() for key in below)
+        grid = len(inside) == len(sizes) and sum(count > 1 for count in repeats.values()) > 1
+        lopsided = any(
+            len(inside[key]) > 1 and sizes[key] >= NEARLY_ALL * sizes.total()
+            for key in inside.keys() - self.additions
+        )
+        self.ambiguous = not holds_labels and (grid or lopsided)
+        """As with oak and ash in both Gulu and Lira, or in a wrapper that has a stray folder beside it."""
 
     def label_span(self, branch: Branch, start: int) -> slice:
         """The parts that make up the label, given where the branch meets this level."""

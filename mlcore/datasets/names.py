@@ -17,7 +17,8 @@ def ranked(names: str) -> list[str]:
 
 SPLITS: dict[Split, frozenset[str]] = {
     "train": vocabulary(
-        "train training trn trainval entrenamiento entrainement treino treinamento latih 训练 训练集"
+        "train training trn trainval entrenamiento entrainement treino treinamento apprentissage latih "
+        "训练 训练集"
     ),
     "validation": vocabulary(
         "val valid validation validate validating dev validacion validacao validierung validasi 验证 验证集"
@@ -28,12 +29,17 @@ SPLIT_ORDER: tuple[Split | None, ...] = ("train", "validation", "test", None)
 """Where a photo or its copies have several splits, the first of these holds."""
 CONTAINERS = vocabulary(
     "image images img imgs photo photos fotos pictures pics jpg jpeg jpegimages png dcim files "
-    "data dataset datasets set sets split folder dir"
+    "data dataset datasets set sets split folder dir "
+    "bilder imagenes imagens 图片 照片 画像 фото"
 )
 ASIDES = vocabulary(
     "unlabeled unlabelled nolabel unsorted pred predict prediction predictions segpred "
-    "docs assets figures masks annotations thumbnails thumbs"
+    "mask masks gt groundtruth annotations segmentationclass segmentationobject thumbnails thumbs"
 )
+EXTRAS = vocabulary(
+    "docs assets figures plots screenshots results output outputs examples samples sample labels"
+)
+"""Folders that are asides too, unless they hold most of the photos."""
 TABLE_WORDS = vocabulary("label labels classes annotations metadata")
 STAND_INS = vocabulary("unknown all none dummy") | {"all classes"}
 ORGANS = vocabulary(
@@ -63,6 +69,7 @@ BATCH = re.compile(
     r"(\d\d? )?((\d\d?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*) )?(19|20)\d\d( \d\d?){0,2}"
     r"|(19|20)\d{6}|(batch|part|day|week|session|fold|visit) \d+"
 )
+DRIVE_DOWNLOAD = re.compile(r".+-\d{8}T\d{6}Z(-\d+)+")
 PLANT = re.compile(r"(plant|tree|vine|specimen|individual) \d+")
 
 ATTRIBUTES = ranked(
@@ -126,10 +133,16 @@ def split_named(name: str) -> Split | None:
     return None if others else split
 
 
+def without_split(name: str) -> str:
+    """Such as "leaf rust" for "leaf rust_test" or "TestLeaf rust"."""
+    pieces = re.split(r"([\s_-]+|(?<=[a-z])(?=[A-Z]))", name)
+    return "".join(piece for piece in pieces if not split_named(piece)).strip(" _-")
+
+
 def is_container(name: str) -> bool:
     """Whether the name says only that photos are inside."""
     found = {word for word in words(name) if not word.isdigit()} - {"my"}
-    return bool(found) and found <= CONTAINERS
+    return bool((found and found <= CONTAINERS) or DRIVE_DOWNLOAD.fullmatch(name))
 
 
 def is_batch(name: str) -> bool:

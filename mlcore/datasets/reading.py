@@ -185,7 +185,7 @@ def nothing_usable(skipped: list[Skipped]) -> DatasetError:
     if example.reason not in map(_, (OUTSIDE_LABELS, OUTSIDE_SPLITS, NO_LABEL, NO_ROW)):
         return DatasetError(
             _("The dataset has no photos that can be used. {path}: {reason}").format(
-                path=example.path, reason=example.reason
+                path=example.path[-200:], reason=example.reason
             )
         )
     table = next((f" {file.path}: {file.reason}" for file in skipped if TABLE_NAME.search(file.path)), "")

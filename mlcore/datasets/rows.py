@@ -50,6 +50,9 @@ def combine(first: Placement, second: Placement) -> Placement:
     for row in (first, second):
         if row.problem.startswith(_(SEVERAL_LABELS)):
             return row
+    if first.label and second.label and first.label.isdigit() != second.label.isdigit():
+        # One table numbers the labels that another names.
+        first, second = (replace(row, label="") if row.label.isdigit() else row for row in (first, second))
     if first.label and second.label and label_key(first.label) != label_key(second.label):
         return several_labels([first.label, second.label])
     return replace(

@@ -23,6 +23,8 @@ Rows = Iterator[list[str]]
 DELIMITERS = ",;\t|"
 MAX_COLUMNS = 16_384
 TABLE_NAME = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm|xls|ods|numbers)$", re.IGNORECASE)
+LISTED_NUMBER = re.compile(r"(\.(?:jpe?g|png)) (?=\d+\s*$)", re.IGNORECASE | re.MULTILINE)
+"""Research datasets list a photo and its label's number with only a space between."""
 TEXT_TABLE_WORDS = names.TABLE_WORDS.union(*names.SPLITS.values())
 
 
@@ -46,7 +48,8 @@ def read_sheets(member: Member, encoding: str | None, finder: Finder) -> Iterato
         raise DatasetError(_("It is an old or password-protected Excel file. Save it as XLSX or CSV."))
     else:
         codec = codecs.lookup(encoding or "utf-8")
-        yield "", text_rows(webencodings.decode(content, webencodings.Encoding(codec.name, codec))[0], finder)
+        text = webencodings.decode(content, webencodings.Encoding(codec.name, codec))[0]
+        yield "", text_rows(LISTED_NUMBER.sub("\\1\t", text), finder)
 
 
 def check_size(size: int) -> None:
@@ -71,7 +74,9 @@ def text_rows(text: str, finder: Finder) -> Rows:
             yield [tidy(cell) for cell in row]
     except csv.Error:
         raise DatasetError(
-            _("Line {line} opens a quotation mark that is never closed.").format(line=line)
+            _("Line {line} opens a quotation mark that is never closed, or is far too long.").format(
+                line=line
+            )
         ) from None
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from itertools import chain, islice
 
 from mlcore.datasets import names
-from mlcore.datasets.columns import Columns, cell, is_crop, read_columns
+from mlcore.datasets.cells import cell
+from mlcore.datasets.columns import Columns, is_crop, read_columns
 from mlcore.datasets.finder import PHOTO_SUFFIX, Finder
 from mlcore.datasets.labels import label_key
 from mlcore.datasets.layout import Placement, split_folders
@@ -32,7 +33,10 @@ class Tables:
         self.photos, self.folders, self.progress = photos, folders, progress
         self.finder = Finder(photos)
         labels = {label_key(placement.label) for placement in folders.values() if placement.label}
-        self.folder_labels = labels if len(labels) > 1 and not all(map(names.is_batch, labels)) else set()
+        telling = (len(labels) > 1 and not all(map(names.is_batch, labels))) or any(
+            map(names.is_condition, labels)
+        )
+        self.folder_labels = labels if telling else set()
         self.rows: dict[Member, Placement] = {}
         self.skipped: list[Skipped] = []
         self.exact = self.garbled = False
@@ -53,8 +57,8 @@ class Tables:
 
     def read_table(self, table: Member, split: Split | None, encoding: str | None) -> str:
         """Returns the reason if the table is not used."""
-        if "submission" in names.words(table.name):
-            return _("It is a competition's sample answer, not labels.")
+        if not {"submission", "predictions"}.isdisjoint(names.words(table.name)):
+            return _("It holds a model's answers, going by its name, and not labels.")
         listed = len(self.rows)
         try:
             sheets = read_sheets(table, encoding, self.finder)
@@ -81,7 +85,7 @@ class Tables:
         sample = list(islice(rows, SAMPLE_ROWS))
         if not (columns := read_columns(sample, self.finder)):
             return False
-        if "label" in columns.roles:
+        if "label" in columns.roles or columns.one_hot:
             self.choose_labels(table, columns, sample[columns.first_row :])
         split = names.split_named(title) or split
         telling = len(columns.roles) > 1 or columns.one_hot or split
@@ -102,7 +106,8 @@ class Tables:
 
     def choose_labels(self, table: Member, columns: Columns, sample: list[list[str]]) -> None:
         if self.folder_labels and (columns.guessed or self.folders_prevail(table, columns, sample)):
-            del columns.roles["label"]
+            columns.roles.pop("label", None)
+            columns.one_hot = []
         elif columns.guessed or columns.rival_labels:
             self.progress.notice(
                 _("Labels are from column {name!r} of {table}. To use another, head it label.").format(
@@ -111,26 +116,27 @@ class Tables:
             )
 
     def folders_prevail(self, table: Member, columns: Columns, sample: list[list[str]]) -> bool:
-        """Over a column such as "variety", which may be the labels or only a remark on them."""
-        if names.heading_key(columns.label_heading) not in names.ATTRIBUTES:
+        """Over a column such as "variety" or "blurred", which may be the labels or only a remark on them."""
+        if not columns.one_hot and names.heading_key(columns.label_heading) not in names.ATTRIBUTES:
             return False
         pairs = {
             (label_key(self.folders[found[0].folders].label), label_key(value))
             for row in sample
-            if (value := columns.value(row, "label"))
-            and len(found := self.finder.find(cell(row, columns.roles["file"]), table, value, None)) == 1
+            for value in columns.labels(row)
+            if len(found := self.finder.find(cell(row, columns.roles["file"]), table, value, None)) == 1
         }
         values = {value for _folder, value in pairs}
         if not values.isdisjoint(self.folder_labels):
             return False
-        follows_folders = len(dict(pairs)) == len(pairs)
-        diseases = any(map(names.is_condition, self.folder_labels)), any(map(names.is_condition, values))
-        if diseases[0] != diseases[1] or follows_folders:
-            return diseases[0] or not diseases[1]
+        folders_name_diseases = any(map(names.is_condition, self.folder_labels))
+        if folders_name_diseases != any(map(names.is_condition, values)):
+            return folders_name_diseases
+        if len(dict(pairs)) == len(pairs):  # It has one value for each folder.
+            return True
         raise RivalLabels(
             _(
-                "Either the folders or its column {name!r} could be the labels. Head the column label to use "
-                "it, or note to use the folders."
+                "Either the folders or its column {name!r} could be the labels. Add a column headed label, "
+                "or remove the table."
             ).format(name=columns.label_heading)
         )
 

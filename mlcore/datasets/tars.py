@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from mlcore import limits
 from mlcore.datasets.members import LINK, NOT_A_FILE, Member, check_count, check_expansion, damaged_archive
@@ -108,6 +108,6 @@ def copy_out(tar: tarfile.TarFile, header: tarfile.TarInfo, store: IO[bytes], wo
         )
     offset = store.tell()
     with damage_refused():
-        shutil.copyfileobj(tar.extractfile(header), store)
+        shutil.copyfileobj(cast(IO[bytes], tar.extractfile(header)), store)
     store.flush()
     return offset

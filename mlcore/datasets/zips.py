@@ -75,11 +75,13 @@ class ZipMember(Member):
 def list_zip(file: IO[bytes]) -> list[Member]:
     try:
         # The closing record holds the count, so a directory of too many files is never loaded.
-        if closing := zipfile._EndRecData(file):  # type: ignore[attr-defined]
-            check_count(closing[zipfile._ECD_ENTRIES_TOTAL])  # type: ignore[attr-defined]
+        closing = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+        check_count(count := closing[zipfile._ECD_ENTRIES_TOTAL] if closing else 0)  # type: ignore[attr-defined]
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError) as error:
         raise damaged_archive() from error
+    if len(archive.infolist()) < count:  # A damaged record can swallow those after it.
+        raise damaged_archive()
     members = [
         describe(record, archive)
         for record in archive.infolist()

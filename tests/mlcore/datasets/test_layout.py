@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.layout import place_folders
+from mlcore.datasets.layout import TWO_LEVELS, place_folders
 
 # Each folder, then the label and split of its photos.
 LAYOUTS = {
@@ -32,12 +32,20 @@ LAYOUTS = {
     "places": "Farm A/oak=oak, Farm A/ash=ash, Greenhouse/oak=oak, 3 June 2025/ash=ash",
     "views": "oak/upper=oak, oak/lower=oak, ash/upper=ash, ash/lower=ash, ash/2=ash, oak/2=oak",
     "unpacked into itself": "Set A/oak=oak, Set A/ash=ash, set a/Set A/oak=oak, Set A/elm/elm=elm",
+    "wrapper called as a label": "Oak/oak=oak, Oak/ash=ash",
     "additions": "oak=oak, ash=ash, New folder/oak=oak, more/oak=oak, more/ash=ash",
     "augmented": "Original Images/oak=oak, Original Images/ash=ash, Augmented Images/oak=",
     "augmented in a label": "oak/original=oak, oak/aug=, ash/original=ash, ash/aug=",
     "augmented alone": "Augmented/oak=oak, Augmented/ash=ash",
     "three versions": "x/color/oak=oak, x/color/ash=ash, x/grayscale/oak=, x/segmented/ash=",
     "two levels alike": "Gulu/oak=, Gulu/ash=, Lira/oak=, Lira/ash=",
+    "split and label in one": "train_Oak=Oak:train, TestOak=Oak:test, "
+    "train_ash 2=ash 2:train, ash 2-val=ash 2:validation",
+    "split repeated": "train/oak=oak:train, train/ash=ash:train, test/oak_test=oak:test",
+    "unknown split": "lernen/oak=oak, lernen/ash=ash, lernen/elm=elm, test/oak=oak:test, test/ash=ash:test",
+    "drive": "x-20260101T120000Z-001/x/oak=oak, x-20260101T120000Z-1-002/x/ash=ash",
+    "extras": "x/oak=oak, x/ash=ash, x/oak/Mask=, Sample images=, x/results=",
+    "wrapper called samples": "samples/oak=oak, samples/ash=ash, =",
     "angles": "0=0, 90=90, -90=-90",
     "split word in a label": "test weight low=test weight low, normal=normal",
 }
@@ -54,6 +62,11 @@ def test_layouts(name):
 def test_a_large_unlabelled_test_folder_does_not_make_the_wrapper_a_label():
     placements = place_folders({("x", "train", "a"): 5, ("x", "train", "b"): 5, ("x", "test"): 500})
     assert [placement.label for placement in placements.values()] == ["a", "b", ""]
+
+
+def test_a_stray_folder_does_not_make_the_wrapper_a_label():
+    placements = place_folders({("trees", "oak"): 50, ("trees", "ash"): 50, ("poster",): 2})
+    assert {placement.problem for placement in placements.values()} == {TWO_LEVELS}
 
 
 def test_plants_and_organs_come_from_subfolders():

@@ -40,6 +40,7 @@ def test_each_bad_file_is_left_out_with_its_cause(tmp_path):
         "a/half.jpg": (blotches("half")[:-60], "cut short"),
         "a/empty.jpg": (b"", "empty"),
         "papers/README.md": (b"# Beans", "not a photo"),
+        "a/1_mask.png": (blotches("mask"), "a mask"),
         "more.zip": (b"PK", "archive inside"),
         "cover.jpg": (blotches("cover"), "no label"),
         f"{'x' * 201}/1.jpg": (blotches("long"), "longer than"),

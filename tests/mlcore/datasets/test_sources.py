@@ -31,7 +31,7 @@ def edited(path, edit):
 
 
 def with_field(path, offset, value, files=-1):
-    """Set a two-byte field in the directory records of a ZIP: 8 holds the flags and 24 the size."""
+    """Set a two-byte field in the directory records of a ZIP: 8 flags, 24 size, 32 length of its comment."""
     head, *records = path.read_bytes().split(b"PK\1\2")
     for index, record in enumerate(records if files < 0 else records[:files]):
         records[index] = record[: offset - 4] + struct.pack("<H", value) + record[offset - 2 :]
@@ -99,6 +99,11 @@ def test_a_damaged_tar_is_not_taken_for_a_shorter_one(tmp_path, kind):
 
     with pytest.raises(DatasetError, match="damaged"):
         read(edited(WRITERS[kind](tmp_path / "upload"), damage))
+
+
+def test_a_damaged_zip_is_not_taken_for_a_shorter_one(tmp_path):
+    with pytest.raises(DatasetError, match="damaged"):
+        read(with_field(write_zip(tmp_path / "upload", FILES), 32, 999, files=1))
 
 
 def test_a_huge_tar_header_is_refused(tmp_path):

@@ -31,6 +31,8 @@ TABLES = {
     '3,1,"{""choices"": [""o\\u00efdium""]}",3,/data/upload/1/8a7b6c5d-001.jpg,2.5\n'
     "1,1,sain,1,/data/local-files/?d=images%2F002.jpg,2.5\n2,1,sain,2,/data/upload/1/0a0b0c0d-003.jpg,3\n",
     "decimal commas": "001.jpg;oïdium;1,5;2,5\n002.jpg;sain;2,5;3,5\n003.jpg;sain;3,5;4,5\n",
+    "measurements": "Datei;Befund;Fläche;Datum\n001.jpg;oïdium;1,5;1.2.2026\n"
+    "002.jpg;sain;2;1.2.2026\n003.jpg;sain;2;\n",
     "plants as labels": PLAIN.replace("label", "plant"),
 }
 
@@ -176,15 +178,34 @@ def test_namesakes_are_not_compared_one_by_one(tmp_path, monkeypatch):
     assert len(compared) == 40
 
 
+@pytest.mark.parametrize(
+    ("tables", "expected"),
+    [
+        ({"a.csv": "file,label,variety 1.jpg,0,A 2.jpg,1,A 3.jpg,1,B"}, "0 1 1"),
+        ({"a.csv": "file,plant,weed 1.jpg,1,0 2.jpg,0,1 3.jpg,0,1"}, "plant weed weed"),
+        ({"a.csv": "file,label 1.jpg,0 2.jpg,1", "b.csv": "file,label 1.jpg,a 2.jpg,b 3.jpg,b"}, "a b b"),
+        ({"a.csv": "file,label 1.jpg,a 2.jpg,b 3.jpg,b", "classes.csv": "id,label 0,a 1,b"}, "a b b"),
+        ({"a.csv": "file,label 1.jpg,a 2.jpg,b 3.jpg,b", "predictions.csv": "file,label 1.jpg,b"}, "a b b"),
+        ({"a.csv": "file,a,b 1.jpg,1e0,0 2.jpg,0,✓ 3.jpg,0,1.0 4.jpg,#REF!,0 5.jpg,0,0"}, "a b b"),
+        ({"train.txt": "1.jpg+0 2.jpg+1", "test.txt": "3.jpg+1"}, "0 1 1"),
+    ],
+)
+def test_which_cells_are_the_labels(tmp_path, tables, expected):
+    files = {name: text.replace(" ", "\n").replace("+", " ").encode() for name, text in tables.items()}
+    found = labels(write_folder(tmp_path, photos_at(*(f"{n}.jpg" for n in range(1, 6))) | files))
+    assert list(found.values()) == expected.split()
+
+
 def test_other_tables_leave_label_folders_alone(tmp_path):
     tables = {
         "credits.csv": b"file,by\nrust/1.jpg,Jos\xe9\nok/1.jpg,Jos\xe9\n",
+        "checks.csv": b"file,blurred,flash\nrust/1.jpg,1,0\nok/1.jpg,0,1\n",
         "broken.xlsx": b"PK\3\4",
         "plants.csv": b"file,plant\nrust/1.jpg,P1\n",
     }
     kept, skipped = read(write_folder(tmp_path, photos_at("rust/1.jpg", "ok/1.jpg") | tables))
     assert [(sample.label, sample.group) for sample in kept.values()] == [("ok", ""), ("rust", "p1")]
-    assert set(skipped) == {"credits.csv", "broken.xlsx"}
+    assert set(skipped) == {"credits.csv", "checks.csv", "broken.xlsx"}
 
 
 @pytest.mark.parametrize(
@@ -196,7 +217,7 @@ def test_other_tables_leave_label_folders_alone(tmp_path):
         ("file,label,split\n001.jpg,a,0\n002.jpg,a,0\n003.jpg,b,0\n", "is not train, validation or test"),
         ("Gulu,Lira\n001.jpg,003.jpg\n002.jpg,\n", "no labels"),
         ("file,site,label\n7,001.jpg,Gulu,a\n8,002.jpg,Lira,b\n9,003.jpg,Lira,b\n", "more cells"),
-        ("file,label\nx.jpg,a\n", "x.jpg"),
+        ("file,label\n20260101-001.jpg,a\n", "20260101-001.jpg"),
         (PLAIN.replace("oïdium", '"oïdium'), "Line 2 opens a quotation mark"),
         (b"\xd0\xcf\x11\xe0", "Save it as XLSX or CSV"),
     ],
