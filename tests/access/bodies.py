@@ -59,7 +59,7 @@ def bodies(world):
         "api:import-list": {"name": "more.zip", "size": 10},
         "api:import-content": b"PK",
         "api:study-list": study | {"subject": "beans", "values": [1, 10]},
-        "api:predict": {"photo": photos[0]},
+        "training:try api:predict": {"photo": photos[0]},
         "api:observation-list": {"id": NEW_ID, "subject": "beans", "farm": farm, "photos": photos},
         "api:observation-detail": {"note": "Spreading"},
         "api:report-pdf": {"remarks": "Spray nothing yet."},

@@ -6,11 +6,9 @@ from typing import Any
 import django_filters
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.response import Response
 
 from mlcore.catalogue import METHODS
 from mlcore.recipe import Recipe
-from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
 from webapp.training.recipes import MAX_SEED, quick_recipe
 
@@ -40,23 +38,16 @@ class RecipeSerializer(serializers.Serializer):
     settings = SettingsField(required=False, help_text="Changes to the preset.")
     seed = serializers.IntegerField(required=False, min_value=0, max_value=MAX_SEED)
 
-    def recipe(self, subject: Subject) -> Recipe:
-        given = self.validated_data
-        start = Recipe(given["method"]) if "method" in given else quick_recipe(subject)
-        return replace(
-            start,
-            preset=given.get("preset", start.preset),
-            settings=start.settings | given.get("settings", {}),
-            seed=given.get("seed", start.seed),
-        )
 
-
-class StartedSerializer(serializers.Serializer):
-    job = serializers.IntegerField(help_text="Follow it at jobs/ID/.")
-
-
-def started(job: Job | None) -> Response:
-    return Response({"job": job.pk if job else None}, status=202)
+def recipe_from(given: dict[str, Any], subject: Subject) -> Recipe:
+    """From the values of a `RecipeSerializer`."""
+    start = Recipe(given["method"]) if "method" in given else quick_recipe(subject)
+    return replace(
+        start,
+        preset=given.get("preset", start.preset),
+        settings=start.settings | given.get("settings", {}),
+        seed=given.get("seed", start.seed),
+    )
 
 
 class BySubject(django_filters.FilterSet):

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
-from webapp.api.recipes import BySubject, StartedSerializer, SubjectField, started
+from webapp.api.recipes import BySubject, SubjectField
 from webapp.training.models import Schedule
 from webapp.training.scheduling import EDITABLE, run_schedule, save_schedule
 
@@ -42,6 +42,10 @@ class ScheduleSerializer(serializers.ModelSerializer):
         return saved
 
 
+class ScheduledRunSerializer(serializers.Serializer):
+    job = serializers.IntegerField(allow_null=True, help_text="Null where the same run is waiting already.")
+
+
 class ScheduleViewSet(viewsets.ModelViewSet):
     """Set `paused` to pause or resume. The history is at runs/."""
 
@@ -50,8 +54,8 @@ class ScheduleViewSet(viewsets.ModelViewSet):
     permission_classes = [IsReviewer, IsAdminOrReading]
     filterset_class = BySubject
 
-    @extend_schema(request=None, responses={202: StartedSerializer})
+    @extend_schema(request=None, responses={202: ScheduledRunSerializer})
     @action(["post"], detail=True)
     def run(self, request: Request, pk: str) -> Response:
-        """Run it now. `job` is null where the same run is waiting already."""
-        return started(run_schedule(schedule=self.get_object(), user=caller(request)).job)
+        """Run it now."""
+        return Response({"job": run_schedule(schedule=self.get_object(), user=caller(request)).job_id}, 202)

@@ -8,7 +8,8 @@ from rest_framework.response import Response
 
 from mlcore.search import MOST_RUNS
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
-from webapp.api.recipes import BySubject, RecipeSerializer, SubjectField
+from webapp.api.conventions import validated
+from webapp.api.recipes import BySubject, RecipeSerializer, SubjectField, recipe_from
 from webapp.training import studies
 from webapp.training.models import Study
 
@@ -64,12 +65,9 @@ class StudyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=NewStudySerializer, responses={201: StudySerializer})
     def create(self, request: Request) -> Response:
-        (asked := NewStudySerializer(data=request.data)).is_valid(raise_exception=True)
-        plan = {
-            key: asked.validated_data[key]
-            for key in ("subject", "kind", "setting", "values", "runs", "seeds")
-        }
-        study = studies.start_study(user=caller(request), recipe=asked.recipe(plan["subject"]), **plan)
+        asked = validated(NewStudySerializer, request.data)
+        plan = {key: asked[key] for key in ("subject", "kind", "setting", "values", "runs", "seeds")}
+        study = studies.start_study(user=caller(request), recipe=recipe_from(asked, plan["subject"]), **plan)
         return Response(self.get_serializer(study).data, status=201)
 
     def perform_destroy(self, instance: Study) -> None:

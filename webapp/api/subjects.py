@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
+from webapp.api.conventions import validated
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
 from webapp.subjects import labelling
@@ -42,11 +43,6 @@ class SubjectPart(viewsets.GenericViewSet):
 
     def get_queryset(self) -> QuerySet:
         return super().get_queryset().filter(subject=self.subject)
-
-    def validated(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-        given = serializer(data=self.request.data)
-        given.is_valid(raise_exception=True)
-        return given.validated_data
 
     def paged(self, rows: Any, serializer: type[serializers.Serializer]) -> Response:
         page = self.paginate_queryset(rows)
@@ -152,7 +148,7 @@ class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
     def merge(self, request: Request, slug: str, pk: str) -> Response:
         """Gives this label's photos, diagnoses and reviews to another, which is returned."""
         label = self.get_object()
-        into = get_object_or_404(self.subject.labels, pk=self.validated(MergeSerializer)["into"])
+        into = get_object_or_404(self.subject.labels, pk=validated(MergeSerializer, request.data)["into"])
         merged = labelling.merge_labels(label=label, into=into, user=caller(request))
         return Response(self.get_serializer(merged).data)
 

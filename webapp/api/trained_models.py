@@ -13,7 +13,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdmin, IsAdminOrReading, IsReviewer, caller
-from webapp.api.recipes import BySubject, StartedSerializer, SubjectField, started
+from webapp.api.conventions import QueuedSerializer, queued, validated
+from webapp.api.recipes import BySubject, SubjectField
 from webapp.datasets.showing import with_items
 from webapp.training import promotions, transfers
 from webapp.training.files import ONNX_FILE
@@ -21,7 +22,7 @@ from webapp.training.models import Promotion, TrainedModel, Trial
 from webapp.training.studies import request_examination
 from webapp.training.trials import request_trial
 
-starts_job = extend_schema(request=None, responses={202: StartedSerializer})
+starts_job = extend_schema(request=None, responses={202: QueuedSerializer})
 gives_file = extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
 
 
@@ -77,11 +78,11 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     permission_classes = [IsReviewer, IsAdminOrReading]
     filterset_class = BySubject
 
-    @extend_schema(request={"multipart/form-data": ModelUploadSerializer}, responses={202: StartedSerializer})
+    @extend_schema(request={"multipart/form-data": ModelUploadSerializer}, responses={202: QueuedSerializer})
     def create(self, request: Request) -> Response:
         """Upload a model made by `leafscout train`, as a candidate."""
-        (asked := ModelUploadSerializer(data=request.data)).is_valid(raise_exception=True)
-        return started(transfers.upload_model(**asked.validated_data, user=caller(request)))
+        asked = validated(ModelUploadSerializer, request.data)
+        return queued(transfers.upload_model(**asked, user=caller(request)))
 
     def perform_destroy(self, instance: TrainedModel) -> None:
         promotions.delete_model(model=instance, user=caller(self.request))
@@ -110,13 +111,13 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(["post"], detail=True)
     def compare(self, request: Request, pk: str) -> Response:
         """Renew its `comparison`, against the model that is live now."""
-        return started(request_trial(model=self.get_object(), user=caller(request)))
+        return queued(request_trial(model=self.get_object(), user=caller(request)))
 
     @starts_job
     @action(["post"], detail=True)
     def examine(self, request: Request, pk: str) -> Response:
         """Fill its `examination`: accuracy by organ, precision-recall curves and robustness."""
-        return started(request_examination(model=self.get_object(), user=caller(request)))
+        return queued(request_examination(model=self.get_object(), user=caller(request)))
 
     @gives_file
     @action(detail=True, permission_classes=[IsAdmin])
@@ -133,7 +134,7 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @starts_job
     @onnx.mapping.post
     def make_onnx(self, request: Request, pk: str) -> Response:
-        return started(transfers.request_onnx(model=self.get_object(), user=caller(request)))
+        return queued(transfers.request_onnx(model=self.get_object(), user=caller(request)))
 
     @extend_schema(
         parameters=[OpenApiParameter("truth"), OpenApiParameter("guess")],

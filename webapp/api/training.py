@@ -11,7 +11,8 @@ from rest_framework.routers import SimpleRouter
 
 from mlcore.catalogue import METHODS
 from webapp.api.access import IsAdmin, IsReviewer, caller
-from webapp.api.recipes import BySubject, RecipeSerializer, StartedSerializer, started
+from webapp.api.conventions import QueuedSerializer, queued, validated
+from webapp.api.recipes import BySubject, RecipeSerializer, recipe_from
 from webapp.api.schedules import ScheduleViewSet
 from webapp.api.studies import StudyViewSet
 from webapp.api.trained_models import ModelViewSet, PromotionViewSet
@@ -38,27 +39,27 @@ class RetrainSerializer(RecipeSerializer):
     promote = serializers.BooleanField(default=True, help_text="False keeps it from going live by itself.")
 
 
-@extend_schema(request=RetrainSerializer, responses={202: StartedSerializer})
+@extend_schema(request=RetrainSerializer, responses={202: QueuedSerializer})
 @api_view(["POST"])
 @permission_classes([IsAdmin])
 def retrain(request: Request, slug: str) -> Response:
     """Trains even where nothing has changed. The finished job names the new `model`."""
     subject = get_object_or_404(Subject, slug=slug)
-    (asked := RetrainSerializer(data=request.data)).is_valid(raise_exception=True)
-    promote = asked.validated_data["promote"]
-    return started(
-        start_run(subject=subject, recipe=asked.recipe(subject), user=caller(request), promote=promote).job
-    )
+    asked = validated(RetrainSerializer, request.data)
+    recipe = recipe_from(asked, subject)
+    run = start_run(subject=subject, recipe=recipe, user=caller(request), promote=asked["promote"])
+    assert run.job
+    return queued(run.job)
 
 
-@extend_schema(request=RecipeSerializer, responses={202: StartedSerializer})
+@extend_schema(request=RecipeSerializer, responses={202: QueuedSerializer})
 @api_view(["POST"])
 @permission_classes([IsAdmin])
 def estimate(request: Request, slug: str) -> Response:
     """The finished job's `result` holds the `seconds` that such a run would take, and on which `device`."""
     subject = get_object_or_404(Subject, slug=slug)
-    (asked := RecipeSerializer(data=request.data)).is_valid(raise_exception=True)
-    return started(request_estimate(subject=subject, recipe=asked.recipe(subject), user=caller(request)))
+    asked = validated(RecipeSerializer, request.data)
+    return queued(request_estimate(subject=subject, recipe=recipe_from(asked, subject), user=caller(request)))
 
 
 class RunSerializer(serializers.ModelSerializer):

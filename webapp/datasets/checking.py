@@ -97,8 +97,8 @@ def near_copies(
         for row in rows:
             if row is not best[row.label]:
                 yield finding(Kind.NEAR_DUPLICATE, row, best[row.label])
-            if rival := next((other for label, other in best.items() if label != row.label), None):
-                yield finding(Kind.NEAR_CONFLICT, row, rival)
+            elif row is not rows[0]:
+                yield finding(Kind.NEAR_CONFLICT, row, rows[0])
 
 
 def giveaways(

@@ -91,6 +91,9 @@ def fix_findings(*, subject: Subject, kind: str, findings: QuerySet[Finding]) ->
     findings = findings.filter(kind=kind)
     if kind == Kind.BORDER:
         raise Refusal(_("Removing photos does not cure this. Add some that were taken elsewhere."))
+    if kind == Kind.NEAR_CONFLICT:  # Either label may be the wrong one.
+        both = Q(pk__in=findings.values("item")) | Q(pk__in=findings.values("twin"))
+        return editing.remove(subject, subject.items.filter(both))
     if kind != Kind.SUSPECT:
         return editing.remove(subject, subject.items.filter(pk__in=findings.values("item")))
     return editing.relabel(

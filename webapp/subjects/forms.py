@@ -14,8 +14,8 @@ KINDS = [
     (Subject.Kind.ORIENTATION, _("Orientation: which way up is this seed or bulb?")),
 ]
 LABEL_FIELDS = [
-    *("name", "display_name", "scientific_name", "eppo_code", "advice"),
-    *("healthy", "notifiable", "incidence_threshold", "angle"),
+    *("display_name", "advice", "name", "scientific_name", "eppo_code"),
+    *("incidence_threshold", "angle", "healthy", "notifiable"),
 ]
 TRANSLATIONS = {"display_name": "translated_names", "advice": "translated_advice"}
 OTHER_LANGUAGES = [code for code, _name in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
@@ -54,7 +54,7 @@ class LabelForm(forms.ModelForm):
     class Meta:
         model = Label
         fields = LABEL_FIELDS
-        widgets = {"advice": forms.Textarea({"rows": 6})}
+        widgets = {"advice": forms.Textarea({"rows": 5})}
 
     def __init__(self, data: Any, label: Label, advice_only: bool) -> None:
         super().__init__(data, instance=label)
@@ -89,7 +89,7 @@ class LabelForm(forms.ModelForm):
 
 
 class MergeForm(forms.Form):
-    into = forms.ModelChoiceField(Label.objects.none(), label=_("Merge into"))
+    into = forms.ModelChoiceField(Label.objects.none(), label=_("Merge into"), empty_label=_("Label…"))
 
     def __init__(self, data: Any, label: Label) -> None:
         super().__init__(data)

@@ -33,6 +33,9 @@ class Standing:
         """Photos added or relabelled since the live model was trained."""
         return new_labels_since(self.live.version) if self.live and self.live.version else 0
 
+    def schedules(self) -> list[str]:
+        return [str(schedule) for schedule in self.subject.schedules.filter(paused=False)]
+
     def waiting(self) -> QuerySet[TrainedModel]:
         return self.subject.trained_models.filter(waiting=True).select_related("trial").order_by("-number")
 

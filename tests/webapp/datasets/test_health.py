@@ -75,12 +75,14 @@ def test_removing_copies_always_leaves_one(subject, check, api, admin, farm, no_
 def test_leaks_and_near_copies_that_disagree(subject, check, web, api, admin, farm, other_farm, no_weights):
     (trained,) = add_items(subject, "rust", [0], given_split="train", farm=farm)
     (tested,) = add_items(subject, "healthy", [near_copy(0)], given_split="test")
-    assert (check("leak"), check("near-conflict")) == ([tested], [trained, tested])
+    assert (check("leak"), check("near-conflict")) == ([tested], [tested])
     assert "weights cannot be had" in web(admin).get(PAGE).text
     report = api(admin).get(f"{API}health/").json()
     assert (report["findings"]["leak"], report["thin_labels"]) == (1, {"healthy": 1, "rust": 1})
     outsider = make_user("limited", "agronomist", other_farm, all_farms=False)
     assert trained.thumbnail_url not in web(outsider).get(PAGE).text
+    web(admin).post(f"{PAGE}near-conflict/settle/", {"everything": "on"})
+    assert not subject.items.kept().exists()
 
 
 def test_poor_photos_can_be_kept_for_good(subject, check, web, admin, no_weights):

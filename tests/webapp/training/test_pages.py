@@ -5,7 +5,10 @@ import pytest
 from mlcore.catalogue import METHODS
 from mlcore.comparison import compare
 from mlcore.recipe import Recipe
-from tests.fixtures.models import make_model
+from tests.fixtures.models import leaf, make_model, real_model
+from tests.fixtures.work import upload
+from webapp.photos.models import Photo
+from webapp.scouting import predicting
 from webapp.training.figures import MATRIX_LABELS
 from webapp.training.forms import RunForm
 from webapp.training.models import Schedule, live_model
@@ -126,3 +129,16 @@ def test_training_in_the_browser(subject, held_out, admin, browse, run_jobs):
     assert (
         page.locator(".photos img").count() == live_model(subject).scores["confusion"]["healthy"]["healthy"]
     )
+
+
+def test_trying_the_live_model_keeps_nothing(subject, agronomist, web, run_jobs, monkeypatch):
+    def answer(content):
+        return web(agronomist).post("/subjects/leaves/models/try/", {"photo": upload(content=content)}).text
+
+    real_model(subject)
+    subject.labels.filter(name="rust").update(display_name="Leaf rust")
+    wait = predicting.wait_for
+    monkeypatch.setattr(predicting, "wait_for", lambda *given: (run_jobs("diagnose"), wait(*given)))
+    assert re.search('class="grow">(.*?)<', answer(leaf("rust", 0)))[1] == "Leaf rust"
+    assert "note bad" in answer(b"not a photo")
+    assert not Photo.objects.exists()

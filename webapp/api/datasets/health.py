@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import caller
+from webapp.api.conventions import validated
 from webapp.api.datasets.common import DatasetPart, SelectionSerializer, selected
 from webapp.api.datasets.items import EditOutcomeSerializer, outcome
 from webapp.datasets.health import fix_findings, open_findings, start_check, thin_labels
@@ -66,7 +67,7 @@ class FindingViewSet(DatasetPart):
     serializer_class = FindingSerializer
 
     def chosen(self) -> tuple[str, QuerySet[Finding]]:
-        given = self.validated(FindingChoiceSerializer)
+        given = validated(FindingChoiceSerializer, self.request.data)
         findings = open_findings(self.subject, caller(self.request)).filter(kind=given["kind"])
         return given["kind"], selected(given, findings)
 
@@ -80,7 +81,7 @@ class FindingViewSet(DatasetPart):
     @extend_schema(request=FindingChoiceSerializer, responses=EditOutcomeSerializer)
     @action(["post"], detail=False)
     def fix(self, request: Request, slug: str) -> Response:
-        """Relabel suspects as suggested; remove the photos of other findings."""
+        """Relabel suspects as suggested; remove the photos of other findings, and both of a near-conflict."""
         kind, findings = self.chosen()
         return outcome(fix_findings(subject=self.subject, kind=kind, findings=findings))
 

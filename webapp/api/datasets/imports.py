@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from mlcore.datasets.labels import tidy
 from mlcore.errors import Refusal
 from webapp.api.access import caller
+from webapp.api.conventions import validated
 from webapp.api.datasets.common import DatasetPart, SplitCountSerializer
 from webapp.datasets import importing, uploads
 from webapp.datasets.models import Import, Remark
@@ -85,7 +86,7 @@ class ImportViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMixi
     @extend_schema(request=NewImportSerializer, responses={201: ImportSerializer})
     def create(self, request: Request, slug: str) -> Response:
         """Send an archive as `file` or loose `photos`, or announce a large archive by its `size`."""
-        given = self.validated(NewImportSerializer)
+        given = validated(NewImportSerializer, request.data)
         if file := given.pop("file", None):
             source = self.take_whole(given | {"name": file.name}, file, file.size)
         elif "photos" in given:
@@ -114,14 +115,12 @@ class ImportViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMixi
     def content(self, request: Request, slug: str, pk: str) -> Response:
         """Send the bytes from `offset`. After a 409, go on from `received`. The last piece starts the job."""
         source = self.get_object()
-        (query := OffsetSerializer(data=request.query_params)).is_valid(raise_exception=True)
+        query = validated(OffsetSerializer, request.query_params)
         length = request.headers.get("Content-Length", "")
         if not length.isdecimal():
             raise Refusal("A piece needs a Content-Length.")
         try:
-            uploads.receive(
-                source, query.validated_data["offset"], request.stream or io.BytesIO(), int(length)
-            )
+            uploads.receive(source, query["offset"], request.stream or io.BytesIO(), int(length))
         except uploads.WrongOffset:
             return Response(ImportSerializer(self.get_object()).data, 409)
         return Response(ImportSerializer(source).data)
@@ -130,7 +129,9 @@ class ImportViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMixi
     @action(["post"], detail=True, url_path="read-again")
     def read_again(self, request: Request, slug: str, pk: str) -> Response:
         """Run a failed or cancelled import again, perhaps with another encoding, without a new upload."""
-        importing.read_again(source=(source := self.get_object()), **self.validated(EncodingSerializer))
+        importing.read_again(
+            source=(source := self.get_object()), **validated(EncodingSerializer, request.data)
+        )
         return Response(ImportSerializer(source).data, 202)
 
     @extend_schema(

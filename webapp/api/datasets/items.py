@@ -16,6 +16,7 @@ from rest_framework.views import APIView
 from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from webapp.api.access import caller
+from webapp.api.conventions import validated
 from webapp.api.datasets.common import DatasetPart, SelectionSerializer, SplitCountSerializer, selected
 from webapp.datasets import editing
 from webapp.datasets.exporting import export_response
@@ -101,7 +102,7 @@ class ItemViewSet(DatasetPart):
     @action(["post"], detail=False)
     def edit(self, request: Request, slug: str) -> Response:
         """Change items among those that the filters match. `restore` and `delete` act on removed ones."""
-        given = self.validated(ItemEditSerializer)
+        given = validated(ItemEditSerializer, request.data)
         label = self.subject.labels_by_key().get(label_key(given.get("label", "")))
         if "label" in given and label is None:
             raise Refusal(f"{self.subject} has no label called {given['label']!r}.")

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from mlcore.errors import Refusal
 from webapp.api.access import caller
+from webapp.api.conventions import validated
 from webapp.api.datasets.common import DatasetPart, SplitCountSerializer
 from webapp.api.subjects import id_field
 from webapp.datasets.changes import Change, ChangeKind, changes_between
@@ -52,8 +53,8 @@ class VersionViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMix
     @action(["get"], detail=True)
     def changes(self, request: Request, slug: str, number: str) -> Response:
         version = self.get_object()
-        (query := SinceSerializer(data=request.query_params)).is_valid(raise_exception=True)
-        since = query.validated_data.get("since", version.number - 1)
+        query = validated(SinceSerializer, request.query_params)
+        since = query.get("since", version.number - 1)
         if since >= version.number:
             raise Refusal("`since` must be an earlier version.")
         older = get_object_or_404(self.subject.versions, number=since) if since else None

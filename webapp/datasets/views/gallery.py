@@ -11,6 +11,7 @@ from webapp.datasets import editing
 from webapp.datasets.exporting import export_response
 from webapp.datasets.filters import ItemFilter
 from webapp.datasets.forms import EditForm, SelectionForm
+from webapp.datasets.models.items import disputed_photos
 from webapp.middleware import refusal
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
@@ -22,12 +23,16 @@ PAGE_SIZE = 96
 @subject_page
 def gallery(request: UserRequest, subject: Subject) -> HttpResponse:
     chosen = ItemFilter(request.GET, subject, request.user)
+    page = page_of(request, chosen.items() if chosen.is_valid() else [], PAGE_SIZE)
+    disputed = disputed_photos(subject).filter(photo__in=[item.photo_id for item in page])
     context = {
         "subject": subject,
         "filters": chosen.form,
         "filtered": chosen.form.has_changed(),
         "finely_filtered": set(chosen.form.changed_data) - {"label", "split", "state"},
-        "page": page_of(request, chosen.items() if chosen.is_valid() else [], PAGE_SIZE),
+        "page": page,
+        "disputed": {row["photo"] for row in disputed},
+        "has_items": subject.items.arrived().exists(),
         "removed": request.GET.get("state") == "removed",
     }
     return render(request, "datasets/gallery.html", context)

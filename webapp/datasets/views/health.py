@@ -21,7 +21,7 @@ Kind = Finding.Kind
 WORDING: dict[str, tuple[Any, Any]] = {
     Kind.NEAR_CONFLICT: (
         _("Near-copies with different labels"),
-        _("These look like one picture, so one of the labels is wrong. Remove the wrong one."),
+        _("These look like one picture, so one of the labels is wrong. Choose the one to keep."),
     ),
     Kind.SUSPECT: (
         _("Likely wrong labels"),
@@ -54,7 +54,8 @@ WORDING: dict[str, tuple[Any, Any]] = {
 
 def section(kind: str, page: Page) -> dict[str, Any]:
     title, explanation = WORDING[kind]
-    return {"kind": kind, "title": title, "explanation": explanation, "page": page}
+    count = len({each.label for each in page}) if kind == Kind.BORDER else page.paginator.count
+    return {"kind": kind, "title": title, "explanation": explanation, "page": page, "count": count}
 
 
 def copies_on(page: Page, request: UserRequest, subject: Subject) -> list[list[Item]]:
@@ -95,8 +96,7 @@ def health(request: UserRequest, subject: Subject) -> HttpResponse:
         "disputes": disputes,
         "copies": copies_on(disputes, request, subject),
         "thin": thin_section(request, subject),
-        "sections": [each for each in sections if each["page"].paginator.count],
-        "clear": [each["title"] for each in sections if not each["page"].paginator.count],
+        "sections": sections,
     }
     return render(request, "datasets/health.html", context)
 

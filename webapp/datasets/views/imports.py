@@ -1,3 +1,4 @@
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -23,14 +24,15 @@ def import_list(request: UserRequest, subject: Subject) -> HttpResponse:
 @subject_page
 def report(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
     source = get_object_or_404(subject.imports, pk=pk)
-    kinds = [kind for kind in Remark.Kind if source.remarks.filter(kind=kind).exists()]
+    files = dict(source.remarks.order_by().values_list("kind").annotate(Count("pk")))
+    kinds = [kind for kind in Remark.Kind if kind in files]
     shown = next((kind for kind in kinds if kind == request.GET.get("kind")), kinds[0] if kinds else "")
     context = {
         "subject": subject,
         "source": source,
         "counts": table(subject, source.counts),
         "disputed": source.items.disputed(subject).exists(),
-        "kinds": [(kind.value, kind.label) for kind in kinds],
+        "kinds": [(kind.value, kind.label, files[kind]) for kind in kinds],
         "shown": shown,
         "page": page_of(request, source.remarks.filter(kind=shown), 100),
     }

@@ -9,9 +9,10 @@ from webapp.accounts.access import UserRequest, admins_only, reviewers_only
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.figures import split_counts, table
 from webapp.datasets.health import photos_to_look_at
-from webapp.datasets.models import Item
+from webapp.datasets.models import HealthCheck, Item
 from webapp.datasets.versions import label_counts
 from webapp.forms import submitted
+from webapp.jobs.models import Job
 from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
@@ -52,6 +53,7 @@ def overview(request: UserRequest, subject: Subject) -> HttpResponse:
         "unfinished": subject.imports.filter(finished_at=None).select_related("job"),
         "latest": subject.imports.exclude(finished_at=None).order_by("-finished_at").first(),
         "to_look_at": photos_to_look_at(subject, request.user),
+        "check": HealthCheck.objects.filter(subject=subject, job__in=Job.objects.active()).first(),
         "standing": Standing(subject),
         "step": next_step(request.path) if request.user.is_admin else None,
     }

@@ -16,6 +16,7 @@ function show() {
   const ticked = boxes.filter((box) => box.checked).length;
   wholePage.checked = ticked === boxes.length;
   if (everything && !wholePage.checked) everything.checked = false;
+  if (everything) everything.parentElement.hidden = !wholePage.checked;
   actions.hidden = !ticked;
   const count = everything?.checked ? Number(form.dataset.total) : ticked;
   form.querySelector("[data-count]").textContent = count.toLocaleString(document.documentElement.lang);
