@@ -1,7 +1,16 @@
 """What all forms share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.contrib import messages
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
+
+from mlcore.errors import Refusal
+
+DATE = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
 
 class Renderer(TemplatesSetting):
@@ -14,3 +23,21 @@ class Renderer(TemplatesSetting):
 def submitted(request: HttpRequest) -> QueryDict | None:
     """The data to bind a form to: none unless it was posted."""
     return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def refusals_as_errors(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """A refusal ends the block, and the form shows it."""
+    try:
+        yield
+    except Refusal as refusal:
+        form.add_error(field, str(refusal))
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """A refusal ends the block, and the next page shows it."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django import template
+from django import forms, template
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
@@ -35,6 +35,17 @@ def duration(seconds: float) -> str:
     if seconds < 90 * 60:
         return _("%d min") % round(seconds / 60)
     return _("%.1f h") % (seconds / 3600)
+
+
+@register.filter
+def choices_made(form: forms.Form) -> list[tuple[object, object]]:
+    """The label and value, in words, of each field of a valid form that is not empty."""
+    made = []
+    for field in form if form.is_valid() else ():
+        if (value := form.cleaned_data.get(field.name)) not in (None, ""):
+            selected = [option.choice_label for option in field if option.data.get("selected")]
+            made.append((field.label, selected[0] if selected else value))
+    return made
 
 
 def is_current(context: template.Context, views: str) -> bool:

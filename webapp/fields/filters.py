@@ -1,7 +1,6 @@
 """Narrowing visits, for their page, the API, exports and reports' links."""
 
 import django_filters as filters
-from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from django_filters.rest_framework import FilterSet
@@ -9,9 +8,8 @@ from django_filters.rest_framework import FilterSet
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import Farm
 from webapp.fields.models import Field, Visit
+from webapp.forms import DATE
 from webapp.subjects.models import Label, Subject
-
-DATE = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
 
 def own_farms(request: UserRequest | None) -> QuerySet[Farm]:

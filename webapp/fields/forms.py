@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.errors import Refusal
 from webapp.accounts.models import Farm, User
 from webapp.fields.boundaries import boundary_of
-from webapp.fields.filters import DATE
 from webapp.fields.models import Field
 from webapp.fields.visits import MAX_NOTE_LENGTH, MAX_PLANTS, diseases
+from webapp.forms import DATE
 from webapp.subjects.models import Label, Subject
 
 MAX_EDITABLE_CORNERS = 300

@@ -47,11 +47,6 @@ def retry(job: Job) -> None:
     requeue(Job.objects.filter(pk=job.pk, state__in=[State.FAILED, State.CANCELLED]), job.queue)
 
 
-def retry_diagnoses() -> None:
-    """They fail by the hundred where they fail at all, as when a model's files are missing."""
-    requeue(Job.objects.filter(kind="diagnose", state=State.FAILED), Queue.DIAGNOSE)
-
-
 def requeue(stopped: JobQuerySet, queue: str) -> None:
     if stopped.update(state=State.QUEUED, attempts=0, cancel_requested=False, error="", finished_at=None):
         transaction.on_commit(lambda: wake(queue))

@@ -18,13 +18,13 @@ from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
 from webapp.forms import submitted
 from webapp.jobs.models import Job
-from webapp.jobs.sending import retry_diagnoses
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
 from webapp.operations.metrics import Metrics
 from webapp.operations.models import Backup, Installation
 from webapp.operations.status import open_failures, read_status
+from webapp.scouting.diagnosing import retry_diagnoses
 
 
 class PlanForm(forms.ModelForm):

@@ -9,9 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import Farm, User
-from webapp.fields.filters import DATE
 from webapp.fields.models import Field, Visit
 from webapp.fields.visits import EARLIEST_DAY
+from webapp.forms import DATE
 from webapp.reports.scope import Scope
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Subject

@@ -13,7 +13,7 @@ from mlcore.errors import Refusal
 from mlcore.predictions import Prediction, combine
 from webapp.accounts.models import User
 from webapp.jobs.models import Job, Queue, State
-from webapp.jobs.sending import enqueue, wake
+from webapp.jobs.sending import enqueue, requeue, wake
 from webapp.scouting.models import Observation, Urgency
 from webapp.subjects.models import Label, Subject
 from webapp.training.labels import renamed
@@ -65,6 +65,11 @@ def diagnose_waiting(limit: int = 500) -> None:
         waiting = Observation.objects.filter(subject=subject, diagnosis=None, outcome="", job=None)
         if ids := list(waiting.values_list("pk", flat=True)[:limit]):
             queue_matching(waiting, ids, Priority.BULK)
+
+
+def retry_diagnoses() -> None:
+    """They fail by the hundred where they fail at all, as when a model's files are missing."""
+    requeue(Job.objects.filter(kind="diagnose", state=State.FAILED), Queue.DIAGNOSE)
 
 
 def start_rescoring(*, subject: Subject, user: User) -> Job:

@@ -10,12 +10,12 @@ from django_filters.rest_framework import FilterSet
 
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
+from webapp.forms import DATE
 from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
 
 STATUSES = [("unreviewed", _("Awaiting an agronomist")), ("reviewed", _("Reviewed")), *Outcome.choices]
 FEW = 2000
-DATE = forms.DateInput({"type": "date"})
 
 
 def either(true: Any, false: Any) -> forms.NullBooleanSelect:

@@ -9,14 +9,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.fields.changes import delete_field, import_fields
 from webapp.fields.filters import FieldFilter
 from webapp.fields.forms import FieldForm, ImportForm
 from webapp.fields.maps import field_shape, map_of
 from webapp.fields.models import Field
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
 from webapp.paging import page_of
 
 RECENT_VISITS = 10
@@ -67,11 +66,8 @@ def edit(request: UserRequest, pk: int | None = None) -> HttpResponse:
 def upload(request: UserRequest) -> HttpResponse:
     form = ImportForm(submitted(request), request.FILES or None, user=request.user)
     if form.is_valid():
-        try:
+        with refusals_as_errors(form, "file"):
             imported = import_fields(**form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error("file", str(refusal))
-        else:
             summary = _("Fields added: %(added)d. Updated: %(updated)d. Unchanged: %(unchanged)d.")
             messages.success(request, summary % asdict(imported))
             if imported.skipped:
@@ -91,10 +87,8 @@ def upload(request: UserRequest) -> HttpResponse:
 @reviewers_only
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     field = get_object_or_404(Field.objects.visible_to(request.user), pk=pk)
-    try:
+    with refusals_as_messages(request):
         delete_field(field=field, user=request.user)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect(field)
-    messages.success(request, _("%s is deleted.") % field)
-    return redirect("fields:list")
+        messages.success(request, _("%s is deleted.") % field)
+        return redirect("fields:list")
+    return redirect(field)

@@ -1,3 +1,5 @@
+"""Observations in a list, and re-scoring them."""
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -6,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only
+from webapp.forms import refusals_as_messages
 from webapp.scouting.diagnosing import start_rescoring
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation
@@ -22,28 +25,14 @@ def history(request: UserRequest) -> HttpResponse:
         page = page_before(chosen.qs, request.GET.get("before", ""), PAGE_SIZE)
     except Refusal:
         raise Http404 from None
-    return render(
-        request, "scouting/history.html", {"form": chosen.form, "page": page, "chips": chips(chosen)}
-    )
-
-
-def chips(chosen: ObservationFilter) -> list[tuple[str, object]]:
-    """The filters in force, in words."""
-    form, found = chosen.form, []
-    for field in form:
-        if (value := form.cleaned_data.get(field.name)) not in (None, ""):
-            selected = [option.choice_label for option in field if option.data.get("selected")]
-            found.append((field.label, selected[0] if selected else value))
-    return found
+    return render(request, "scouting/history.html", {"form": chosen.form, "page": page})
 
 
 @require_POST
 @admins_only
 def rescore(request: UserRequest, slug: str) -> HttpResponse:
     subject = get_object_or_404(Subject, slug=slug)
-    try:
+    with refusals_as_messages(request):
         start_rescoring(subject=subject, user=request.user)
         messages.success(request, _("The live model is re-scoring the unreviewed observations."))
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return redirect(subject)

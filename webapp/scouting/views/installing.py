@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 SCRIPTS = ("app", "capture", "choices", "outbox", "phone", "quality", "queue", "storage", "upload")
 # All that the capture page loads.
 ASSETS = (
-    *("css/leafscout.css", "css/scouting.css", "django_htmx/htmx-2.min.js", "icon.svg", "js/site.js"),
+    *("css/leafscout.css", "css/scouting.css", "icon.svg", "js/site.js"),
     "js/files.js",
     *(f"js/scouting/{name}.js" for name in SCRIPTS),
 )

@@ -1,7 +1,5 @@
 """One observation: its answer, and changing or deleting it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
 from django.contrib import messages
@@ -12,9 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
 from webapp.jobs.sending import retry
 from webapp.scouting import editing
 from webapp.scouting.explaining import explanation_of
@@ -31,14 +28,6 @@ def editable(request: UserRequest, pk: UUID) -> Observation:
     if not observation.may_be_edited_by(request.user):
         raise PermissionDenied
     return observation
-
-
-@contextmanager
-def refusals_shown(request: UserRequest) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
 
 
 def detail(request: UserRequest, pk: UUID) -> HttpResponse:
@@ -74,11 +63,9 @@ def edit(request: UserRequest, pk: UUID) -> HttpResponse:
     with timezone.override(observation.farm.zone):
         form = EditForm(submitted(request), instance=observation)
         if form.is_valid():
-            try:
+            with refusals_as_errors(form):
                 editing.edit_observation(observation=observation, editor=request.user, **form.changes())
                 return redirect(observation)
-            except Refusal as refusal:
-                form.add_error(None, str(refusal))
         context = {"title": _("Edit the observation"), "form": form, "back": observation.get_absolute_url()}
         return render(request, "scouting/edit.html", context)
 
@@ -86,7 +73,7 @@ def edit(request: UserRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def add_photos(request: UserRequest, pk: UUID) -> HttpResponse:
     observation = editable(request, pk)
-    with refusals_shown(request):
+    with refusals_as_messages(request):
         editing.add_photos(
             observation=observation, editor=request.user, files=request.FILES.getlist("photos")
         )
@@ -96,7 +83,7 @@ def add_photos(request: UserRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def remove_photo(request: UserRequest, pk: UUID, link: int) -> HttpResponse:
     observation = editable(request, pk)
-    with refusals_shown(request):
+    with refusals_as_messages(request):
         editing.remove_photo(observation=observation, editor=request.user, link_id=link)
     return redirect(observation)
 

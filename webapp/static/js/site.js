@@ -1,9 +1,21 @@
 // Behaviour that any page can ask for with a data attribute.
 
+const BUSY_MS = 8000;
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  if (!event.defaultPrevented && event.target.getAttribute("method") === "post") showBusy(event);
 });
+
+// On a slow connection a person taps again, which would send the form twice.
+function showBusy(event) {
+  if (event.target.querySelector(".busy")) return event.preventDefault();
+  const rest = () => event.submitter?.classList.remove("busy");
+  event.submitter?.classList.add("busy");
+  setTimeout(rest, BUSY_MS);
+  addEventListener("pagehide", rest, { once: true });
+}
 
 document.addEventListener("change", (event) => {
   event.target.closest("form[data-submit-on-change]")?.requestSubmit();
@@ -23,6 +35,17 @@ document.addEventListener("keydown", (event) => {
   menu.open = false;
   menu.querySelector("summary").focus();
 });
+
+// Tabs that do not fit scroll sideways, starting at the current one.
+for (const tabs of document.querySelectorAll(".tabs")) {
+  const current = tabs.querySelector("[aria-current]");
+  if (current) tabs.scrollLeft = current.offsetLeft - (tabs.clientWidth - current.clientWidth) / 2;
+  tabs.onscroll = () => {
+    tabs.classList.toggle("more-before", tabs.scrollLeft > 1);
+    tabs.classList.toggle("more-after", tabs.scrollLeft + tabs.clientWidth < tabs.scrollWidth - 1);
+  };
+  new ResizeObserver(tabs.onscroll).observe(tabs);
+}
 
 const trouble = document.getElementById("trouble");
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
