@@ -36,6 +36,20 @@ document.addEventListener("keydown", (event) => {
   menu.querySelector("summary").focus();
 });
 
+// A link to a photo opens over the page, with `data-enlarge` as its caption.
+const enlarged = document.getElementById("enlarged");
+document.addEventListener("click", (event) => {
+  if (event.target === enlarged) enlarged.close();
+  const link = event.target.closest("a[data-enlarge]");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const picture = enlarged.querySelector("img");
+  picture.removeAttribute("src"); // Or the last photo would show until this one arrives.
+  picture.src = link.href;
+  enlarged.querySelector("p").textContent = link.dataset.enlarge;
+  enlarged.showModal();
+});
+
 // Tabs that do not fit scroll sideways, starting at the current one.
 for (const tabs of document.querySelectorAll(".tabs")) {
   const current = tabs.querySelector("[aria-current]");
@@ -52,5 +66,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful) trouble.hidden = true;
 });
 for (const fault of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(fault, () => (trouble.hidden = false));
+  document.addEventListener(fault, ({ target }) => {
+    trouble.hidden = false;
+    target.classList.add("failed");
+  });
 }

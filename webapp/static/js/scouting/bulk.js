@@ -1,6 +1,6 @@
 // Many photos, each an observation. They stay on their card, so they go straight to the server.
 
-import { onFiles } from "../files.js";
+import { onDrop, onFiles, withPaths } from "../files.js";
 import { sender } from "./app.js";
 import { apiValues, formValues, setUpChoices } from "./choices.js";
 import { copyOf, currentSession, newId, OBSERVATIONS, upload } from "./upload.js";
@@ -22,19 +22,19 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const show = (id, shown) => (document.getElementById(id).hidden = !shown);
 const inState = (...states) => rows.filter((row) => states.includes(row.state));
 const unsent = () => inState("queued", "sending").length;
-const pathOf = (file) => file.webkitRelativePath || file.name;
 
-function choose(files) {
-  const visible = [...files].filter((file) => !/\/\.|^\._/.test(pathOf(file)));
-  chosen = visible.sort((a, b) => pathOf(a).localeCompare(pathOf(b), undefined, { numeric: true }));
+function choose(picked) {
+  const visible = picked.filter(({ path }) => !/\/\.|^\._/.test(path));
+  chosen = visible.sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
+  show("unreadable", false);
   document.querySelector("#chosen strong").textContent = chosen.length;
   show("chosen", chosen.length);
   form.elements.send.disabled = !chosen.length;
 }
 
-function addRow(file, values) {
+function addRow({ path, file }, values) {
   const element = document.getElementById("result").content.firstElementChild.cloneNode(true);
-  element.querySelector("a").textContent = pathOf(file);
+  element.querySelector("a").textContent = path;
   element.cells[2].textContent = words.queued;
   results.querySelector("tbody").append(element);
   rows.push({ file, values, element, state: "queued" });
@@ -119,24 +119,20 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const idle = LANES - inState("sending").length;
   const values = { ...apiValues(formValues(form)), bulk: true };
-  for (const file of chosen) addRow(file, values);
+  for (const each of chosen) addRow(each, values);
   choose([]);
   results.hidden = false;
   results.scrollIntoView();
   for (let count = 0; count < idle; count++) lane();
 });
 onFiles(form, (input) => {
-  choose(input.files);
+  choose(withPaths(input.files));
   input.value = "";
 });
-const dropzone = form.querySelector(".dropzone");
-for (const name of ["dragover", "dragleave", "drop"]) {
-  dropzone.addEventListener(name, (event) => {
-    event.preventDefault();
-    dropzone.classList.toggle("over", name === "dragover");
-    if (name === "drop") choose(event.dataTransfer.files);
-  });
-}
+onDrop(form.querySelector(".dropzone"), choose, ({ message }) => {
+  document.querySelector("#unreadable strong").textContent = message;
+  show("unreadable", true);
+});
 addEventListener("beforeunload", (event) => unsent() && event.preventDefault());
 setUpChoices(form);
 keepPolling();
