@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -23,6 +25,13 @@ class Renderer(TemplatesSetting):
 def submitted(request: HttpRequest) -> QueryDict | None:
     """The data to bind a form to: none unless it was posted."""
     return request.POST if request.method == "POST" else None
+
+
+def name_with_owner(choice: Any, owner: str) -> None:
+    """Any farm may have a "North" and any subject a "Healthy": where a choice spans several, say whose."""
+    rows = choice.queryset = choice.queryset.select_related(owner).order_by(f"{owner}__name", "name")
+    several = cache(lambda: len(rows.order_by().values(owner).distinct()[:2]) > 1)
+    choice.label_from_instance = lambda row: f"{getattr(row, owner)} · {row}" if several() else str(row)
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def bodies(world):
         "fields:new fields:edit": {"farm": farm, "name": "Plot", "boundary": json.dumps(square())},
         "api:field-list api:field-detail": {"farm": farm, "name": "Plot", "boundary": square()},
         "fields:import api:field-import": {"farm": farm, "file": outline},
-        "fields:new_visit fields:edit_visit": visit | {"id": NEW_ID},
+        "fields:edit_visit": visit,
         "api:visit-list api:visit-detail": visit | {"subject": "beans", "affected": {"rust": 3}},
         "scouting:add_photos api:observation-photos": {"photos": photos},
         "reviewing:comment api:comments": {"text": "Thank you."},

@@ -47,7 +47,7 @@ SERIOUS_FAULTS = """async () => {
 # As in WCAG, a link within a sentence is exempt, and a control's label is part of its target.
 SMALL_TARGETS = """(least) => [...document.querySelectorAll("a[href], button, summary, input, select")]
   .filter((control) => control.checkVisibility())
-  .map((control) => control.closest("label") ?? control)
+  .map((control) => control.closest(control.matches(".row-link") ? "li, tr" : "label") ?? control)
   .filter((target) => {
     const { width, height } = target.getBoundingClientRect();
     const inSentence = getComputedStyle(target).display === "inline"

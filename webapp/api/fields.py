@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -18,7 +19,10 @@ from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from webapp.accounts.models import Farm
 from webapp.api.access import IsReviewer, caller
+from webapp.api.conventions import validated
+from webapp.api.observation_serializers import Address
 from webapp.api.relations import OwnFarm, OwnField
+from webapp.api.senders import IsSender
 from webapp.fields import visits
 from webapp.fields.boundaries import boundary_of
 from webapp.fields.changes import delete_field, import_fields
@@ -82,9 +86,8 @@ class FieldViewSet(viewsets.ModelViewSet):
     @action(["post"], detail=False, url_path="import", url_name="import", parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
         """Make a field of each polygon in a file."""
-        given = FieldFileSerializer(data=request.data, context={"request": request})
-        given.is_valid(raise_exception=True)
-        return Response(asdict(import_fields(**given.validated_data)))
+        given = validated(FieldFileSerializer, request.data, context={"request": request})
+        return Response(asdict(import_fields(**given)))
 
 
 @extend_schema_field({"type": "object", "additionalProperties": {"type": "integer", "minimum": 0}})
@@ -101,11 +104,18 @@ class VisitSerializer(serializers.ModelSerializer):
     subject = serializers.SlugRelatedField(slug_field="slug", queryset=visits.countable_subjects())
     scout = serializers.CharField(source="scout.username", read_only=True)
     affected = CountsField(help_text="Plants affected, by label name. A disease left out was not found.")
+    only_these = serializers.BooleanField(
+        write_only=True, required=False, help_text="For a new visit: a disease left out was not looked for."
+    )
     note = serializers.CharField(required=False, allow_blank=True, max_length=visits.MAX_NOTE_LENGTH)
+    page_url = Address(source="field.get_absolute_url", read_only=True)
 
     class Meta:
         model = Visit
-        fields = ["id", "field", "subject", "scout", "day", "inspected", "affected", "note", "created_at"]
+        fields = [
+            *("id", "page_url", "field", "subject", "scout", "day", "inspected"),
+            *("affected", "only_these", "note", "created_at"),
+        ]
         read_only_fields = ["created_at"]
 
     def update(self, visit: Visit, given: dict[str, Any]) -> Visit:
@@ -123,10 +133,11 @@ def by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
     labels, affected = subject.labels_by_key(), {}
     for name, count in counts.items():
         if (label := labels.get(label_key(name))) is None:
-            raise Refusal(f"{subject} has no label {name!r}.")
-        if label in affected:
-            raise Refusal(f"{label} is counted twice.")
-        affected[label] = count
+            raise Refusal(_("%(label)s is no disease of %(subject)s.") % {"label": name, "subject": subject})
+        # A form that was kept from before two labels were merged names both.
+        if count and affected.get(label):
+            raise Refusal(_("%s is counted twice.") % label)
+        affected[label] = count or affected.get(label, 0)
     return affected
 
 
@@ -134,6 +145,7 @@ class VisitViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
     """Counts of plants. A visit is changed by whoever recorded it, an agronomist or an admin."""
 
     queryset = Visit.objects.none()
+    permission_classes = [IsSender]
     serializer_class = VisitSerializer
     filterset_class = VisitFilter
     lookup_value_regex = "[0-9a-fA-F-]+"
@@ -148,9 +160,7 @@ class VisitViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
     @extend_schema(responses={201: VisitSerializer, 200: VisitSerializer})
     def create(self, request: Request) -> Response:
         """201, or 200 and no second visit when repeated with the same id."""
-        serializer = self.get_serializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        given = serializer.validated_data
+        given = validated(VisitSerializer, request.data, context={"request": request})
         given["affected"] = by_label(given["subject"], given["affected"])
         visit, created = visits.record_visit(scout=caller(request), **given)
         return Response(self.get_serializer(visit).data, 201 if created else 200)

@@ -137,9 +137,6 @@ class ObservationIdSerializer(serializers.Serializer):
     """All that a repeat needs to get right."""
 
     id = serializers.UUIDField(help_text="Chosen by the client. Repeating it stores no second copy.")
-    sender = serializers.CharField(
-        required=False, help_text="Used by the web app: the upload is refused under anyone else's login."
-    )
 
 
 class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerializer):
@@ -163,7 +160,7 @@ class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerial
         model = Observation
         fields = [
             *("id", "photos", "farm", *EDITABLE, "latitude", "longitude"),
-            *("phone_time", "phone_latitude", "phone_longitude", "habit", "bulk", "sender"),
+            *("phone_time", "phone_latitude", "phone_longitude", "habit", "bulk"),
         ]
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:

@@ -21,12 +21,13 @@ from webapp.accounts.models import User
 from webapp.api import observation_photos, predictions
 from webapp.api import observation_serializers as shapes
 from webapp.api.access import caller
-from webapp.api.conventions import StorableJSON
+from webapp.api.conventions import StorableJSON, validated
+from webapp.api.senders import IsSender
 from webapp.scouting import editing
 from webapp.scouting.explaining import similar_photos
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation
-from webapp.scouting.observations import Deleted, IdTaken, create_observation, sender_key, sent_before
+from webapp.scouting.observations import Deleted, IdTaken, create_observation, sent_before
 from webapp.scouting.paging import page_before
 from webapp.scouting.whereabouts import Phone
 
@@ -58,6 +59,7 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
     """The observations of the caller's farms, the last sent first."""
 
     queryset = Observation.objects.all()
+    permission_classes = [IsSender]
     serializer_class = shapes.ObservationSerializer
     filterset_class = ListFilter
     pagination_class = NewestFirst
@@ -74,9 +76,7 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
         return observation
 
     def valid(self, shape: type[Serializer], **options: Any) -> dict[str, Any]:
-        serializer = shape(data=self.request.data, context=self.get_serializer_context(), **options)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+        return validated(shape, self.request.data, context=self.get_serializer_context(), **options)
 
     @extend_schema(
         request={"multipart/form-data": shapes.NewObservationSerializer},
@@ -98,13 +98,10 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
 
     def receive(self, user: User) -> tuple[Observation, bool]:
         known = self.valid(shapes.ObservationIdSerializer)
-        if known.get("sender", sender_key(user)) != sender_key(user):
-            raise PermissionDenied("Someone else made this observation. It is sent when they sign in.")
         # Before the rest is judged: a repeat is acknowledged even if its field has gone since.
         if earlier := sent_before(known["id"], user):
             return earlier, False
         values = self.valid(shapes.NewObservationSerializer)
-        values.pop("sender", None)
         phone = Phone(*(values.pop(f"phone_{name}", None) for name in ("time", "latitude", "longitude")))
         return create_observation(scout=user, files=values.pop("photos"), phone=phone, **values)
 

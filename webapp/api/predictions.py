@@ -1,7 +1,7 @@
 """Asking a subject's live model."""
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiResponse, extend_schema, inline_serializer
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes, permission_classes
 from rest_framework.parsers import MultiPartParser
@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdmin, caller
+from webapp.api.conventions import QueuedSerializer, queued, validated
 from webapp.api.observation_serializers import GuessSerializer, photo_field
 from webapp.scouting import predicting
 from webapp.scouting.diagnosing import NoLiveModel, start_rescoring
@@ -44,11 +45,9 @@ class PredictionSerializer(GuessSerializer):
 def predict(request: Request, slug: str) -> Response:
     """Diagnose one photo and keep nothing of it."""
     subject = get_object_or_404(Subject, slug=slug)
-    form = OnePhotoSerializer(data=request.data)
-    form.is_valid(raise_exception=True)
+    photo = validated(OnePhotoSerializer, request.data)["photo"]
     if len(request.FILES.getlist("photo")) > 1:
         raise serializers.ValidationError({"photo": ["Send one photo at a time."]})
-    photo = form.validated_data["photo"]
     try:
         return Response({"path": photo.name} | predicting.predict(subject, photo))
     except NoLiveModel as refusal:
@@ -59,7 +58,7 @@ def predict(request: Request, slug: str) -> Response:
 
 @extend_schema(
     request=None,
-    responses={202: inline_serializer("Rescoring", {"job": serializers.IntegerField()}), 409: NO_MODEL},
+    responses={202: QueuedSerializer, 409: NO_MODEL},
 )
 @api_view(["POST"])
 @permission_classes([IsAdmin])
@@ -69,4 +68,4 @@ def rescore(request: Request, slug: str) -> Response:
         job = start_rescoring(subject=get_object_or_404(Subject, slug=slug), user=caller(request))
     except NoLiveModel as refusal:
         return Response({"detail": str(refusal)}, 409)
-    return Response({"job": job.pk}, 202)
+    return queued(job)

@@ -1,5 +1,7 @@
 """Narrowing visits, for their page, the API, exports and reports' links."""
 
+from typing import Any
+
 import django_filters as filters
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -8,7 +10,7 @@ from django_filters.rest_framework import FilterSet
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import Farm
 from webapp.fields.models import Field, Visit
-from webapp.forms import DATE
+from webapp.forms import DATE, name_with_owner
 from webapp.subjects.models import Label, Subject
 
 
@@ -46,3 +48,8 @@ class VisitFilter(FilterSet):
     class Meta:
         model = Visit
         fields: list[str] = []
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        name_with_owner(self.filters["field"].field, "farm")
+        name_with_owner(self.filters["label"].field, "subject")

@@ -2,17 +2,17 @@
 
 import re
 from typing import Any
-from uuid import uuid4
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import Farm, User
 from webapp.fields.boundaries import boundary_of
 from webapp.fields.models import Field
-from webapp.fields.visits import MAX_NOTE_LENGTH, MAX_PLANTS, diseases
-from webapp.forms import DATE
+from webapp.fields.visits import MAX_NOTE_LENGTH, MAX_PLANTS
+from webapp.forms import DATE, name_with_owner
 from webapp.subjects.models import Label, Subject
 
 MAX_EDITABLE_CORNERS = 300
@@ -81,18 +81,13 @@ class ImportForm(forms.Form):
         only_choices(self.fields["farm"], user.visible_farms())
 
 
-class FieldChoice(forms.ModelChoiceField):
-    with_farm = False
-
-    def label_from_instance(self, field: Any) -> str:
-        return f"{field.farm} · {field}" if self.with_farm else str(field)
-
-
 class VisitForm(forms.Form):
-    """A count for each of the subject's diseases. The id makes a repeated submission harmless."""
+    """A count for each disease of each of the subjects; the page shows the chosen subject's."""
 
-    id = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
-    field = FieldChoice(Field.objects.none(), label=_("Field"), empty_label=_("Choose a field"))
+    subject = forms.ModelChoiceField(
+        Subject.objects.none(), label=_("Subject"), to_field_name="slug", empty_label=None
+    )
+    field = forms.ModelChoiceField(Field.objects.none(), label=_("Field"), empty_label=_("Choose a field"))
     day = forms.DateField(label=_("Day"), widget=DATE)
     inspected = forms.IntegerField(
         label=_("Plants inspected"),
@@ -104,21 +99,25 @@ class VisitForm(forms.Form):
         label=_("Note"), required=False, max_length=MAX_NOTE_LENGTH, widget=forms.Textarea({"rows": 2})
     )
 
-    def __init__(self, *args: Any, user: User, subject: Subject, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, user: User, subjects: QuerySet[Subject], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        choice: Any = self.fields["field"]
-        choice.with_farm = user.visible_farms().count() > 1
-        fields = Field.objects.visible_to(user).select_related("farm").defer("boundary")
-        only_choices(choice, fields.order_by("farm__name", "name"))
-        self.diseases = {count_name(label): label for label in diseases(subject)}
+        only_choices(self.fields["field"], Field.objects.visible_to(user).defer("boundary"))
+        name_with_owner(self.fields["field"], "farm")
+        only_choices(self.fields["subject"], subjects)
+        self.subjects = list(subjects)
+        diseases = Label.objects.filter(subject__in=self.subjects, healthy=False)
+        self.diseases = {count_name(label): label for label in diseases}
         for name, label in self.diseases.items():
-            widget = forms.NumberInput({"inputmode": "numeric", "placeholder": "0"})
+            widget = forms.NumberInput({"inputmode": "numeric", "placeholder": "0", "data-label": label.name})
             self.fields[name] = forms.IntegerField(
                 label=str(label), required=False, min_value=0, max_value=MAX_PLANTS, widget=widget
             )
 
-    def counts(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.diseases]
+    def counts(self) -> list[tuple[Subject, list[forms.BoundField]]]:
+        return [
+            (subject, [self[name] for name, label in self.diseases.items() if label.subject_id == subject.pk])
+            for subject in self.subjects
+        ]
 
     def clean(self) -> None:
         if any(

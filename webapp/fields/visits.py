@@ -20,14 +20,6 @@ MAX_NOTE_LENGTH = 5_000
 EARLIEST_DAY = date(1970, 1, 1)
 
 
-class UsedId(Refusal):
-    """The client's id belongs to a visit with other particulars."""
-
-
-def diseases(subject: Subject) -> QuerySet[Label]:
-    return subject.labels.filter(healthy=False)
-
-
 def countable_subjects() -> QuerySet[Subject]:
     return Subject.objects.exclude(kind=Subject.Kind.ORIENTATION)
 
@@ -42,20 +34,24 @@ def record_visit(
     inspected: int,
     affected: Mapping[Label, int],
     note: str = "",
+    only_these: bool = False,
     id: UUID | None = None,
 ) -> tuple[Visit, bool]:
-    """The visit, and whether it is new. Diseases left out of `affected` were looked for and not found."""
+    """The visit, and whether it is new.
+
+    Diseases left out of `affected` were looked for and not found, unless it names `only_these`.
+    """
     check_visit(field, subject, day, inspected, affected)
     facts = {"scout": scout, "field": field, "subject": subject, "day": day, "inspected": inspected}
     visit, created = Visit.objects.get_or_create(id=id or uuid4(), defaults={**facts, "note": note})
     if created:
-        store_counts(visit, diseases(subject), affected)
+        store_counts(visit, [] if only_these else subject.labels.filter(healthy=False), affected)
     elif (
         visit.note != note
         or any(getattr(visit, name) != value for name, value in facts.items())
         or +Counter(visit.affected()) != +Counter(affected)
     ):
-        raise UsedId(_("Another visit has already been saved with this id."))
+        raise Refusal(_("Another visit has already been saved with this id."))
     return visit, created
 
 

@@ -10,11 +10,12 @@ from django_filters.rest_framework import FilterSet
 
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
-from webapp.forms import DATE
+from webapp.forms import DATE, name_with_owner
 from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
 
 STATUSES = [("unreviewed", _("Awaiting an agronomist")), ("reviewed", _("Reviewed")), *Outcome.choices]
+OWNERS = {"field": "farm", "label": "subject", "diagnosed": "subject"}
 FEW = 2000
 
 
@@ -33,13 +34,13 @@ class ObservationFilter(FilterSet):
 
     subject = choice(_("Subject"), Subject.objects.all(), to_field_name="slug")
     farm = choice(_("Farm"), Farm.objects.all())
-    field = choice(_("Field"), Field.objects.all(), null_label=_("No field"))
+    field = choice(_("Field"), Field.objects.defer("boundary"), null_label=_("No field"))
     status = filters.ChoiceFilter(
         label=_("Status"), choices=STATUSES, empty_label=_("Any"), method="with_status"
     )
     label = choice(_("Confirmed as"), Label.objects.all(), field_name="labels", method="confirmed_as")
     diagnosed = choice(
-        _("First answer"), Label.objects.all(), field_name="diagnosis__label", method="diagnosed_as"
+        _("Automatic answer"), Label.objects.all(), field_name="diagnosis__label", method="diagnosed_as"
     )
     sure = filters.BooleanFilter(
         "diagnosis__sure",
@@ -63,10 +64,12 @@ class ObservationFilter(FilterSet):
         user = getattr(self.request, "user", None)
         if isinstance(user, User) and not user.sees_every_farm:
             self.filters["farm"].queryset = user.visible_farms()
-            self.filters["field"].queryset = Field.objects.filter(user.farm_filter())
+            self.filters["field"].queryset = Field.objects.visible_to(user).defer("boundary")
             teammates = User.objects.filter(user.farm_filter("farms")).values("pk")
             people = self.filters["scout"].queryset
             self.filters["scout"].queryset = people.filter(Q(pk=user.pk) | Q(pk__in=teammates))
+        for name in OWNERS.keys() & self.filters:
+            name_with_owner(self.filters[name].field, OWNERS[name])
 
     @property
     def qs(self) -> QuerySet[Observation]:

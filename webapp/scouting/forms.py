@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Observation
+from webapp.scouting.severity import class_choices
 from webapp.scouting.whereabouts import validate_time
 
 ORGANS = {
@@ -23,16 +24,23 @@ ORGANS = {
 
 
 class DetailsForm(forms.ModelForm):
+    severity_class = forms.TypedChoiceField(
+        label=_("Or its Horsfall-Barratt class"),
+        choices=[("", _("Not rated")), *class_choices()],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+
     class Meta:
         model = Observation
-        fields = ["organ", "growth_stage", "severity", "severity_class", "note"]
+        fields = ["note", "organ", "growth_stage", "severity", "severity_class"]
         widgets = {
             "organ": forms.TextInput({"list": "organs", "autocapitalize": "none"}),
             "growth_stage": forms.NumberInput({"max": 999, "inputmode": "numeric"}),
             "severity": forms.NumberInput({"min": 0, "max": 100, "inputmode": "decimal"}),
             "note": forms.Textarea({"rows": 3}),
         }
-        labels = {"severity_class": _("Or its Horsfall-Barratt class")}
         help_texts = {"severity": _("Your own rating of the share that is diseased.")}
 
 

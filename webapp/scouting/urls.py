@@ -5,9 +5,9 @@ from webapp.scouting.views import capture, history, installing, observation
 app_name = "scouting"
 urlpatterns = [
     path("send/", capture.capture, name="capture"),
-    path("send/offline/", capture.offline_copy, name="offline"),
     path("send/many/", capture.bulk, name="bulk"),
     path("send/session/", capture.session, name="session"),
+    path("offline/<slug:page>/", installing.offline_copy, name="offline"),
     path("manifest.webmanifest", installing.manifest, name="manifest"),
     path("service-worker.js", installing.service_worker, name="service_worker"),
     path("observations/", history.history, name="history"),

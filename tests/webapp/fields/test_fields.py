@@ -1,6 +1,8 @@
 import json
+from itertools import combinations
 
 import pytest
+import shapely
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.fixtures.browser import PHONE
@@ -134,7 +136,7 @@ def test_drawing_a_field_with_no_tiles(records, agronomist, browse):
         agronomist, **PHONE, geolocation={"latitude": 1.005, "longitude": 32.005}, permissions=["geolocation"]
     )
     page.goto("/fields/new/")
-    assert page.locator(".leaflet-tooltip").inner_text() == "<img src=x onerror=alert(1)>"
+    assert page.locator(".leaflet-tooltip").text_content() == "<img src=x onerror=alert(1)>"
     for x, y in [(90, 60), (300, 60), (300, 300)]:
         page.locator("#map").click(position={"x": x, "y": y})
     page.get_by_role("button", name="Undo").click()
@@ -159,6 +161,18 @@ def test_tiles_are_asked_for_with_a_referer_and_credited(records, scout, browse,
     assert set(referers) == {page.url.removesuffix("fields/")}
     credit = page.get_by_role("link", name="© OpenStreetMap contributors")
     assert credit.get_attribute("href").endswith("/copyright")
+
+
+def test_names_on_a_small_map_never_cover_each_other(records, scout, browse):
+    for number in range(12):
+        boundary = square(32.01 + number / 400, side=1 / 400)
+        records.farm.fields.create(name=f"Lower terrace strip {number}", boundary=boundary)
+    page = browse(scout, **PHONE)
+    page.goto("/fields/")
+    boxes = [name.bounding_box() for name in page.locator("#map .name:visible").all()]
+    labels = [shapely.box(at["x"], at["y"], at["x"] + at["width"], at["y"] + at["height"]) for at in boxes]
+    assert 3 <= len(labels) < 14
+    assert not any(one.overlaps(other) for one, other in combinations(labels, 2))
 
 
 def test_dragging_moves_a_corner_or_adds_one_on_an_edge(records, agronomist, browse):

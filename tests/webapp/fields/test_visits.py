@@ -2,11 +2,13 @@ from datetime import UTC, date, datetime
 from uuid import uuid4
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.fixtures.browser import PHONE
 from tests.fixtures.people import make_user
 from webapp.accounts.models import AuditEntry, Role
 from webapp.fields.models import Visit
+from webapp.subjects.models import Label, Subject
 
 
 @pytest.fixture
@@ -19,28 +21,22 @@ def body(form):
     return form | {"subject": "beans", "affected": {"Rust": 5}}
 
 
-def test_a_visit_that_found_nothing_is_a_zero_for_each_disease(records, scout, web, form):
-    assert "Nothing found" in web(scout).post("/visits/new/", form, follow=True).text
-    assert Visit.objects.get().affected() == {records.rust: 0, records.spot: 0}
+@pytest.mark.parametrize(("only_these", "others"), [(False, {"leaf_spot": 0}), (True, {})])
+def test_a_disease_left_out_was_not_found_or_not_looked_for(scout, api, body, only_these, others):
+    answer = api(scout).post("/api/v1/visits/", body | {"only_these": only_these}, format="json")
+    assert answer.json()["affected"] == {"rust": 5} | others
 
 
-def test_a_repeated_form_makes_no_second_visit(records, scout, web, form):
-    for _ in range(2):
-        assert web(scout).post("/visits/new/", form | {f"count_{records.rust.pk}": 7}).status_code == 302
-    assert Visit.objects.get().affected()[records.rust] == 7
+def test_a_form_from_before_a_merge_keeps_its_count(records, scout, api, body):
+    Label.objects.filter(pk=records.rust.pk).update(aliases=["brown rust"])
+    counts = {"affected": {"brown rust": 4, "rust": 0}}
+    assert api(scout).post("/api/v1/visits/", body | counts, format="json").json()["affected"]["rust"] == 4
 
 
-def test_a_saved_form_with_new_figures_asks_before_adding_a_visit(scout, web, form):
-    web(scout).post("/visits/new/", form)
-    asked = web(scout).post("/visits/new/", form | {"inspected": 60})
-    assert "Save again" in asked.text and Visit.objects.count() == 1
-    web(scout).post("/visits/new/", form | {"inspected": 60, "id": asked.context["form"]["id"].value()})
-    assert sorted(Visit.objects.values_list("inspected", flat=True)) == [50, 60]
-
-
-def test_a_count_of_a_label_that_has_gone_is_not_dropped_in_silence(scout, web, form):
-    assert "has changed" in web(scout).post("/visits/new/", form | {"count_99999": 3}).text
-    assert not Visit.objects.exists()
+def test_a_count_of_a_label_that_has_gone_is_not_dropped_in_silence(records, scout, web, form):
+    visit = records.visit(records.north)
+    assert "has changed" in web(scout).post(f"/visits/{visit.pk}/edit/", form | {"count_99999": 3}).text
+    assert Visit.objects.get().inspected == visit.inspected
 
 
 def test_the_api_repeats_harmlessly(scout, api, body):
@@ -71,11 +67,10 @@ def test_impossible_visits_are_refused(scout, api, body, wrong):
     assert not Visit.objects.exists()
 
 
-def test_today_is_the_farms(records, scout, web, monkeypatch):
+def test_today_is_the_farms(records, monkeypatch):
     monkeypatch.setattr("django.utils.timezone.now", lambda: datetime(2024, 6, 2, 20, tzinfo=UTC))
     records.farm.time_zone = "Pacific/Auckland"
     records.farm.save()
-    assert web(scout).get("/visits/new/").context["form"]["day"].value() == date(2024, 6, 3)
     assert records.visit(records.north, date(2024, 6, 3)).day == date(2024, 6, 3)
 
 
@@ -109,15 +104,30 @@ def test_merged_labels_add_up_to_no_more_than_was_inspected(records):
     assert first.affected == 100
 
 
-def test_counting_on_a_phone_outlasts_a_lost_signal(records, scout, browse):
+def test_counts_outlast_leaving_the_page_and_a_refusal(records, scout, browse):
+    Subject.objects.create(name="Apples", slug="apples").label_named("scab")
+    records.farm.time_zone = "Pacific/Auckland"
+    records.farm.save()
     page = browse(scout, **PHONE)
+    page.clock.set_fixed_time(datetime(2024, 6, 2, 20, tzinfo=UTC))
     page.goto(f"/visits/new/?field={records.south.pk}")
-    page.get_by_label("Plants inspected", exact=True).fill("20")
+    page.get_by_role("button", name="Scab: one more").click()
+    page.get_by_label("Subject").select_option("beans")
+    page.get_by_label("Plants inspected", exact=True).fill("2")
     page.get_by_role("button", name="Rust: one more").click(click_count=3)
-    page.context.set_offline(True)
+    expect(page.locator("input:invalid")).to_have_accessible_name("Rust")
+    page.get_by_label("Plants inspected", exact=True).fill("20")
+    page.get_by_role("link", name="Send", exact=True).click()
+    page.get_by_role("link", name="Visit", exact=True).click()
+    expect(page.locator("#unfinished")).to_be_visible()
+
+    records.spot.delete()
     page.get_by_role("button", name="Save the visit").click()
-    page.get_by_text("Keep this page open").wait_for()
-    page.context.set_offline(False)
+    expect(page.locator("#queue")).to_contain_text("leaf_spot is no disease of Beans")
+    page.goto("/send/")
+    page.get_by_role("button", name="Correct it").click()
+    expect(page.get_by_label("Rust", exact=True)).to_have_value("3")
     page.get_by_role("button", name="Save the visit").click()
     page.get_by_text("Rust: 3 of 20").wait_for()
-    assert Visit.objects.get().field == records.south
+    visit = Visit.objects.get()
+    assert (visit.field, visit.day, visit.affected()) == (records.south, date(2024, 6, 3), {records.rust: 3})

@@ -68,7 +68,7 @@ def test_those_sent_before_the_first_model_are_diagnosed_once(send, subject, agr
     assert Diagnosis.objects.get().observation == waiting
 
 
-def test_a_failure_spares_its_batch_is_shown_and_can_be_retried(web, scout, send, subject, run_jobs):
+def test_a_failure_spares_its_batch_and_can_be_retried(web, scout, agronomist, send, subject, run_jobs):
     real_model(subject)
     broken, sound, gone = send(jpeg(1)), send(jpeg(2)), send(jpeg(3))
     gone.delete()
@@ -77,7 +77,8 @@ def test_a_failure_spares_its_batch_is_shown_and_can_be_retried(web, scout, send
     run_jobs("diagnose")
     diagnose_waiting()
     assert Diagnosis.objects.get().observation == sound and not Job.objects.active().exists()
-    assert "not a photo" in web(scout).get(broken.get_absolute_url()).text
+    assert "could not examine" in web(scout).get(broken.get_absolute_url()).text
+    assert "not a photo" in web(agronomist).get(broken.get_absolute_url()).text
     default_storage.save(original, upload(1))
     web(scout).post(f"{broken.get_absolute_url()}diagnose/")
     run_jobs("diagnose")
@@ -137,11 +138,11 @@ def test_advice_is_never_given_for_a_guess(api, web, scout, agronomist, send, su
     assert advised(unsure) and not advised(sure)
 
 
-def test_the_page_gives_the_turn_and_what_the_model_lacks(web, scout, send, subject):
+def test_the_page_gives_the_turn_and_what_the_model_lacks(web, agronomist, send, subject):
     model = make_model(subject, ["up", "left"])
     subject.label_named("sideways")
     answer_with(observation := send(), model, Prediction({"up": 0.0, "left": 1.0}, turn=90))
-    page = web(scout).get(observation.get_absolute_url()).text
+    page = web(agronomist).get(observation.get_absolute_url()).text
     assert "Turn it 90° clockwise" in page and "Answered by model 1" in page
     assert "Sideways" in page.split("It has not learnt these")[1]
 

@@ -68,6 +68,13 @@ def test_filters(
     assert api(scout).get(f"{LIST}?cursor=x").status_code == 400
 
 
+def test_filters_tell_namesakes_apart(web, scout, admin, north, other_farm):
+    other_farm.fields.create(name="North")
+    for address in ("/observations/", "/visits/"):
+        assert ">North<" in web(scout).get(address).text
+        assert "Field: Hillside · North" in web(admin).get(address, {"field": north.pk}).text
+
+
 def test_pages_neither_skip_nor_repeat(api, scout, farm, subject):
     add_rows(230, scout=scout, farm=farm, subject=subject)
     expected = [

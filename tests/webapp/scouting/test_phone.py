@@ -22,9 +22,9 @@ from webapp.subjects.models import Subject
 expect.set_options(timeout=30_000)
 SICK = LEAF_LABELS[1]
 IN_NORTH = {"geolocation": {"latitude": 50.5, "longitude": 10.5}, "permissions": ["geolocation"]}
-READY_FOR_OFFLINE = (
-    "async () => !!(navigator.serviceWorker.controller && await caches.match('/send/offline/'))"
-)
+STORAGE = "import('/static/js/scouting/storage.js')"
+READY_FOR_OFFLINE = """async () =>
+    !!navigator.serviceWorker.controller && (await (await caches.open("pages")).keys()).length === 3"""
 
 
 @pytest.fixture
@@ -119,7 +119,8 @@ def test_a_cut_upload_and_a_lost_receipt_leave_one_whole_observation(phone, netw
     assert Observation.objects.get().photos.count() == 2
 
 
-def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, teammate):
+def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, teammate, subject, north):
+    rust = subject.label_named("rust")
     page = phone(scout)
     eventually(lambda: page.evaluate(READY_FOR_OFFLINE))
     network.fault = "down"
@@ -130,6 +131,13 @@ def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, 
     page.fill("[name=note]", "Près du puits")
     page.click("#send")
     expect(page.get_by_text("Waiting to be sent")).to_be_visible()
+    page.get_by_role("link", name="Fields").click()
+    expect(page.get_by_role("heading")).to_have_text("No connection")
+    page.get_by_role("link", name="Record a visit").click()
+    page.get_by_label("Plants inspected", exact=True).fill("20")
+    page.get_by_role("button", name="Rust: one more").click()
+    page.get_by_role("button", name="Save the visit").click()
+    expect(page.get_by_text("Waiting to be sent")).to_have_count(2)
 
     Session.objects.all().delete()
     network.fault = None
@@ -138,7 +146,7 @@ def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, 
 
     page = phone()
     sign_in(page, "teammate")
-    expect(page.locator("#others")).to_contain_text("1")
+    expect(page.locator("#others")).to_contain_text("2")
     expect(page.locator("#queue li")).to_have_count(0)
     page.evaluate("import('/static/js/scouting/outbox.js').then((outbox) => outbox.flush())")
     assert not Observation.objects.exists()
@@ -151,6 +159,7 @@ def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, 
     sign_in(page, "scout")
     sent = eventually(Observation.objects.first, 30)
     assert (sent.scout, sent.note, sent.position_source) == (scout, "Près du puits", "")
+    assert scout.visits.get().affected() == {rust: 1}
 
 
 def test_plain_http_sends_and_says_what_it_lacks(phone, scout):
@@ -176,7 +185,7 @@ def test_a_refusal_stays_with_its_cause_and_can_be_corrected(browse, scout, subj
     page.click("#send")
     page.wait_for_url("**/observations/*/")
     assert Observation.objects.get().photos.count() == 1
-    assert page.evaluate("import('/static/js/scouting/storage.js').then((kept) => kept.entries())") == []
+    assert page.evaluate(f"{STORAGE}.then((kept) => kept.entries())") == []
 
 
 def test_the_form_is_remembered_and_an_old_photo_gets_no_position(browse, scout, subject, north, tmp_path):
@@ -188,7 +197,7 @@ def test_the_form_is_remembered_and_an_old_photo_gets_no_position(browse, scout,
     page.select_option("#subject", "vines")
     page.select_option("#place", label="North")
     page.set_input_files("#camera", old)
-    draft = "import('/static/js/scouting/storage.js').then((kept) => kept.loadDraft(app.dataset.sender))"
+    draft = f"{STORAGE}.then((kept) => kept.loadDraft(app.dataset.sender, 'observation'))"
     eventually(lambda: page.evaluate(f"{draft}.then((found) => found?.photos.length)"), 30)
     page.reload()
     page.click("#send")
@@ -214,6 +223,18 @@ def test_a_device_that_cannot_store_sends_directly(browse, scout, subject):
     page.click("#send")
     page.wait_for_url("**/observations/*/")
     assert Observation.objects.count() == 1
+
+
+def test_an_added_photo_outlasts_a_lost_signal(browse, scout, send):
+    page = browse(scout, **PHONE)
+    page.goto(send().get_absolute_url())
+    page.context.set_offline(True)
+    page.get_by_label("Another photo").set_input_files(as_files(jpeg(7)))
+    expect(page.locator("#trouble")).to_be_visible()
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Not sent. Try again").click()
+    page.get_by_role("link", name="Photo 2").click()
+    expect(page.get_by_role("dialog").locator("img")).to_have_js_property("complete", True)
 
 
 def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, subject):

@@ -63,10 +63,16 @@ def test_a_repeat_does_not_revive_what_was_deleted(api, post, send, scout):
     assert not Observation.objects.exists()
 
 
-def test_it_is_never_stored_under_another_name(post, scout, teammate):
-    assert post(by=teammate, sender=sender_key(scout)).status_code == 403
-    assert not Observation.objects.exists()
-    assert post(sender=sender_key(scout)).status_code == 201
+@pytest.mark.parametrize("kind", ["observations", "visits"])
+def test_it_is_never_stored_under_another_name(api, scout, teammate, subject, north, kind):
+    subject.label_named("rust")
+
+    def status(user):
+        both = {"id": uuid.uuid4(), "subject": "beans", "field": north.pk}
+        body = both | {"photos": [upload()], "day": "2024-06-03", "inspected": 5, "affected.rust": 1}
+        return api(user).post(f"/api/v1/{kind}/", body, headers={"X-Sender": sender_key(scout)}).status_code
+
+    assert (status(teammate), status(scout)) == (403, 201)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from django.contrib import messages
+from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,17 +15,18 @@ from webapp.fields.changes import delete_field, import_fields
 from webapp.fields.filters import FieldFilter
 from webapp.fields.forms import FieldForm, ImportForm
 from webapp.fields.maps import field_shape, map_of
-from webapp.fields.models import Field
+from webapp.fields.models import Field, Visit
 from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
 from webapp.paging import page_of
 
 RECENT_VISITS = 10
 MAX_NEIGHBOURS = 200
+LAST_VISIT = Subquery(Visit.objects.filter(field=OuterRef("pk")).order_by("-day").values("day")[:1])
 
 
 def index(request: UserRequest) -> HttpResponse:
     fields = Field.objects.visible_to(request.user).select_related("farm").order_by("farm__name", "name")
-    chosen = FieldFilter(request.GET, fields, request=request)
+    chosen = FieldFilter(request.GET, fields.annotate(last_visit=LAST_VISIT), request=request)
     page = page_of(request, chosen.qs if chosen.is_valid() else fields.none(), 100)
     context = {
         "page": page,

@@ -25,21 +25,9 @@ def choices(request: UserRequest) -> dict[str, Any]:
     return {"subjects": Subject.objects.all(), "farms": farms, "max_bytes": limits.MAX_PHOTO_BYTES}
 
 
-def capture_page(request: UserRequest, **context: Any) -> HttpResponse:
+def capture(request: UserRequest, **context: Any) -> HttpResponse:
     context |= {"form": DetailsForm(), "max_photos": MAX_PHOTOS, "quality": quality, **choices(request)}
     return render(request, "scouting/capture.html", context)
-
-
-def capture(request: UserRequest) -> HttpResponse:
-    return capture_page(request)
-
-
-@never_cache
-def offline_copy(request: UserRequest) -> HttpResponse:
-    """What the phone keeps for opening without a connection; it takes none of the pending messages."""
-    response = capture_page(request, offline=True, messages=[])
-    response["X-Sender"] = sender_key(request.user)
-    return response
 
 
 def bulk(request: UserRequest) -> HttpResponse:

@@ -8,18 +8,41 @@ from pathlib import Path
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.templatetags.static import static
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-SCRIPTS = ("app", "capture", "choices", "outbox", "phone", "quality", "queue", "storage", "upload")
-# All that the capture page loads.
+from webapp.accounts.access import UserRequest
+from webapp.scouting.observations import sender_key
+
+SCRIPTS = ("app", "capture", "choices", "outbox", "phone", "quality", "queue", "saving", "storage", "upload")
+# All that the offline copies load.
 ASSETS = (
-    *("css/leafscout.css", "css/scouting.css", "icon.svg", "js/site.js"),
-    "js/files.js",
+    *("css/leafscout.css", "css/scouting.css", "icon.svg"),
+    *("js/site.js", "js/enlarging.js", "js/files.js", "js/fields/tally.js", "js/fields/visit.js"),
     *(f"js/scouting/{name}.js" for name in SCRIPTS),
 )
+FORMS = {"send": "scouting:capture", "visit": "fields:new_visit"}
+# A scout's other pages, and all below them, say so when there is no connection.
+ONLINE_ONLY = (
+    *("scouting:history", "scouting:bulk", "fields:list", "fields:visits"),
+    *("notices:list", "alerts:list", "accounts:profile"),
+)
+
+
+@never_cache
+def offline_copy(request: UserRequest, page: str) -> HttpResponse:
+    """What the phone keeps for opening without a connection; it takes none of the pending messages."""
+    if page in FORMS:
+        # The navigation then marks the form's own section.
+        request.resolver_match = resolve(reverse(FORMS[page]))
+        response = request.resolver_match.func(request, offline=True, messages=[])
+    else:
+        response = render(request, "scouting/no_connection.html", {"messages": []})
+    response["X-Sender"] = sender_key(request.user)
+    return response
 
 
 @login_not_required
@@ -43,8 +66,13 @@ def manifest(request: HttpRequest) -> HttpResponse:
         "theme_color": "#14301f",
         "background_color": "#14301f",
         "icons": icons,
+        "shortcuts": [{"name": _("Record a visit"), "url": reverse("fields:new_visit")}],
     }
     return JsonResponse(content, content_type="application/manifest+json")
+
+
+def copy_url(page: str) -> str:
+    return reverse("scouting:offline", args=[page])
 
 
 @cache
@@ -61,8 +89,9 @@ def service_worker(request: HttpRequest) -> HttpResponse:
     site = {
         "version": assets_digest(),
         "assets": [static(name) for name in ASSETS],
-        "starts": [reverse("home"), reverse("scouting:capture")],
-        "onlineOnly": [reverse("scouting:history"), reverse("scouting:bulk")],
+        "copies": {reverse(view): copy_url(page) for page, view in [("send", "home"), *FORMS.items()]},
+        "onlineOnly": [reverse(view) for view in ONLINE_ONLY],
+        "noConnection": copy_url("elsewhere"),
         "signOut": reverse("accounts:sign_out"),
     }
     script = f'import {{ serve }} from "{static("js/scouting/offline.js")}";\nserve({json.dumps(site)});\n'

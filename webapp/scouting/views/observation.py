@@ -30,7 +30,7 @@ def editable(request: UserRequest, pk: UUID) -> Observation:
     return observation
 
 
-def detail(request: UserRequest, pk: UUID) -> HttpResponse:
+def detail(request: UserRequest, pk: UUID, template: str = "scouting/observation.html") -> HttpResponse:
     observation = visible(request, pk)
     context = {
         "observation": observation,
@@ -39,7 +39,7 @@ def detail(request: UserRequest, pk: UUID) -> HttpResponse:
         "has_room": len(observation.photos.all()) < MAX_PHOTOS,
     }
     with timezone.override(observation.farm.zone):
-        return render(request, "scouting/observation.html", context)
+        return render(request, template, context)
 
 
 def answer(request: UserRequest, pk: UUID) -> HttpResponse:
@@ -47,7 +47,7 @@ def answer(request: UserRequest, pk: UUID) -> HttpResponse:
     observation = get_object_or_404(Observation.objects.visible_to(request.user).select_related("job"), pk=pk)
     if observation.diagnosis_state == request.GET.get("state"):
         return HttpResponse(status=204)
-    return render(request, "scouting/live_answer.html", {"observation": visible(request, pk)})
+    return detail(request, pk, "scouting/answer.html")
 
 
 @require_POST

@@ -1,5 +1,7 @@
 // Behaviour that any page can ask for with a data attribute.
 
+import "./enlarging.js";
+
 const BUSY_MS = 8000;
 
 document.addEventListener("submit", (event) => {
@@ -34,20 +36,6 @@ document.addEventListener("keydown", (event) => {
   if (!menu) return;
   menu.open = false;
   menu.querySelector("summary").focus();
-});
-
-// A link to a photo opens over the page, with `data-enlarge` as its caption.
-const enlarged = document.getElementById("enlarged");
-document.addEventListener("click", (event) => {
-  if (event.target === enlarged) enlarged.close();
-  const link = event.target.closest("a[data-enlarge]");
-  if (!link || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  const picture = enlarged.querySelector("img");
-  picture.removeAttribute("src"); // Or the last photo would show until this one arrives.
-  picture.src = link.href;
-  enlarged.querySelector("p").textContent = link.dataset.enlarge;
-  enlarged.showModal();
 });
 
 // Tabs that do not fit scroll sideways, starting at the current one.

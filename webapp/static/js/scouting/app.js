@@ -1,28 +1,38 @@
 // On every signed-in page: keeps sending what waits, and keeps the app ready to open offline.
 
 import { flush, listen } from "./outbox.js";
-import { entries, PAGE_CACHE, PAGE_KEY } from "./storage.js";
+import { entries, PAGE_CACHE } from "./storage.js";
 
 const RETRY_MS = 15_000;
 const COPY_LASTS_MS = 3_600_000;
 const app = document.getElementById("app").dataset;
-const onCapturePage = Boolean(document.getElementById("capture"));
+const hasQueue = Boolean(document.getElementById("queue"));
 
 export const sender = app.sender;
+export const show = (id, shown) => (document.getElementById(id).hidden = !shown);
 
 async function keepSending() {
   await flush();
   setTimeout(keepSending, RETRY_MS);
 }
 
-// The copy names its person and lists their fields, so another's never outlives this login.
-async function keepOfflineCopy() {
+// A copy names its person and lists their fields, so another's never outlives this login.
+async function keepOfflineCopies() {
   const cache = await caches.open(PAGE_CACHE);
-  const kept = await cache.match(PAGE_KEY, { ignoreVary: true });
-  if (kept?.headers.get("X-Sender") !== sender) await cache.delete(PAGE_KEY, { ignoreVary: true });
-  else if (!onCapturePage && Date.now() - Date.parse(kept.headers.get("Date")) < COPY_LASTS_MS) return;
-  const fresh = await fetch(PAGE_KEY, { redirect: "error" });
-  if (fresh.headers.has("X-Sender")) await cache.put(PAGE_KEY, fresh);
+  const renew = async (address) => {
+    const { headers } = (await cache.match(address, { ignoreVary: true })) ?? {};
+    if (headers?.get("X-Sender") !== sender) await cache.delete(address, { ignoreVary: true });
+    else if (isFresh(headers)) return;
+    const fresh = await fetch(address, { redirect: "error", priority: "low" });
+    if (fresh.headers.has("X-Sender")) await cache.put(address, fresh);
+  };
+  await Promise.all(app.copies.split(" ").map(renew));
+}
+
+// Whoever opens a form may be about to lose the signal, and should then find the same choices in it.
+function isFresh(headers) {
+  const age = Date.now() - Date.parse(headers.get("Date"));
+  return !hasQueue && age < COPY_LASTS_MS && headers.get("Content-Language") === document.documentElement.lang;
 }
 
 const note = document.getElementById("unsent-note").content.firstElementChild;
@@ -30,6 +40,7 @@ const note = document.getElementById("unsent-note").content.firstElementChild;
 async function showUnsent() {
   const count = (await entries().catch(() => [])).filter((entry) => entry.sender === sender).length;
   note.querySelector("strong").textContent = count;
+  if (hasQueue) note.querySelector("a").href = "#queue";
   if (count) document.getElementById("main").prepend(note);
   else note.remove();
 }
@@ -41,5 +52,5 @@ showUnsent();
 listen(showUnsent);
 if (navigator.serviceWorker) {
   // Both fail without a connection, and what is already kept stays.
-  Promise.allSettled([navigator.serviceWorker.register(app.worker, { type: "module" }), keepOfflineCopy()]);
+  Promise.allSettled([navigator.serviceWorker.register(app.worker, { type: "module" }), keepOfflineCopies()]);
 }

@@ -1,9 +1,9 @@
 // Many photos, each an observation. They stay on their card, so they go straight to the server.
 
 import { onDrop, onFiles, withPaths } from "../files.js";
-import { sender } from "./app.js";
+import { sender, show } from "./app.js";
 import { apiValues, formValues, setUpChoices } from "./choices.js";
-import { copyOf, currentSession, newId, OBSERVATIONS, upload } from "./upload.js";
+import { copyOf, currentSession, local, newId, OBSERVATIONS, upload } from "./upload.js";
 
 const LANES = 3;
 const RETRY_MS = 3000;
@@ -19,7 +19,6 @@ let chosen = [];
 let session;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const show = (id, shown) => (document.getElementById(id).hidden = !shown);
 const inState = (...states) => rows.filter((row) => states.includes(row.state));
 const unsent = () => inState("queued", "sending").length;
 
@@ -51,7 +50,6 @@ function setState(row, state, text = words[state]) {
 }
 
 function showObservation(row, { id, page_url, photos, diagnosis, diagnosis_state }) {
-  const local = (url) => new URL(url).pathname;
   row.id = id;
   row.element.querySelector("a").href = local(page_url);
   Object.assign(row.element.querySelector("img"), { src: local(photos[0].thumbnail_url), hidden: false });
@@ -89,9 +87,9 @@ async function send(row) {
   const blob = fits && (await copyOf(file).catch(() => null));
   if (!blob) return setState(row, "refused", words.unfit);
   const photos = [{ blob, name: file.name }];
-  const { observation, repeat, cause } = await uploadPatiently({ id: newId(), sender, values, photos });
+  const { stored, repeat, cause } = await uploadPatiently({ id: newId(), sender, values, photos });
   if (repeat) row.element.querySelector("small").textContent = words.repeat;
-  if (observation) showObservation(row, observation);
+  if (stored) showObservation(row, stored);
   else setState(row, cause ? "refused" : "deleted", cause);
 }
 

@@ -1,15 +1,16 @@
-// The capture form. Sending puts the observation on this device's disk first; the outbox does the rest.
+// The capture form: photos, hints on their quality, and where they were taken.
 
 import { onFiles } from "../files.js";
-import { sender } from "./app.js";
+import { sender, show } from "./app.js";
 import { apiValues, formValues, restoreValues, setUpChoices } from "./choices.js";
-import { announce, flush, listen } from "./outbox.js";
 import { justTaken, locate, phoneValues } from "./phone.js";
 import { measure } from "./quality.js";
-import { show, showQueue } from "./queue.js";
-import { addEntry, loadDraft, saveDraft } from "./storage.js";
-import { copyOf, currentSession, newId, upload } from "./upload.js";
+import { showQueue } from "./queue.js";
+import { save, stayHere } from "./saving.js";
+import { loadDraft, saveDraft } from "./storage.js";
+import { copyOf, newId } from "./upload.js";
 
+const kind = "observation";
 const WAIT_FOR_POSITION_MS = 5000;
 const form = document.getElementById("capture");
 const limits = Object.fromEntries(Object.entries(form.dataset).map(([name, text]) => [name, Number(text)]));
@@ -17,13 +18,12 @@ const tiles = document.getElementById("shots");
 
 let photos = []; // Each has blob and name; time and position if it was just taken; blurred and dark.
 let correcting; // The id of the refused entry that the form replaces.
-let awaited; // The id of the entry whose answer opens when it is sent.
 let locating;
 let busy = false;
 
 // A phone short of memory closes the page while its camera is open, so the form is kept as it grows.
 function keepDraft() {
-  if (!busy) saveDraft({ sender, photos, correcting, form: formValues(form) }).catch(() => {});
+  if (!busy) saveDraft({ sender, kind, photos, correcting, form: formValues(form) }).catch(() => {});
 }
 
 function changed() {
@@ -53,7 +53,7 @@ function tile(photo) {
 
 async function addFiles(input) {
   const files = [...input.files];
-  awaited = undefined;
+  stayHere();
   for (const note of ["too-large", "too-many"]) show(note, false);
   for (const file of files) {
     const blob = file.size <= limits.maxBytes && (await copyOf(file).catch(() => null));
@@ -88,6 +88,7 @@ async function send(event) {
   const values = formValues(form);
   const entry = {
     id: (correcting ??= newId()),
+    kind,
     sender,
     savedAt: Date.now(),
     title: form.elements.subject.selectedOptions[0].text,
@@ -95,38 +96,16 @@ async function send(event) {
     values: { ...apiValues(values), ...phoneValues(photos) },
     photos,
   };
-  try {
-    await addEntry(entry);
-    sendFromOutbox(entry);
-  } catch {
-    await sendDirectly(entry);
-  }
+  if (await save(entry)) startAfresh(values);
   busy = form.inert = false;
   changed();
 }
 
-function sendFromOutbox({ id, form: { subject, place } }) {
-  [photos, correcting, awaited] = [[], undefined, id];
+function startAfresh({ subject, place }) {
+  [photos, correcting] = [[], undefined];
   form.reset();
   restoreValues(form, { subject, place, placeChosenNow: false });
-  for (const note of ["too-large", "too-many", "not-saved"]) show(note, false);
-  scrollTo(0, 0);
-  announce();
-  flush();
-  // Where the browser can: keep the photos when space runs short, and send them after the app is closed.
-  navigator.storage?.persist?.();
-  navigator.serviceWorker?.ready.then((worker) => worker.sync?.register("outbox")).catch(() => {});
-}
-
-async function sendDirectly(entry) {
-  const session = await currentSession();
-  const { observation, cause } = session ? await upload(entry, session) : {};
-  const note = document.getElementById("not-saved");
-  note.querySelector("span").textContent = cause ?? "";
-  note.hidden = Boolean(observation);
-  if (!observation) return;
-  [photos, correcting] = [[], undefined];
-  location.assign(new URL(observation.page_url).pathname);
+  for (const note of ["too-large", "too-many"]) show(note, false);
 }
 
 function restore(draft) {
@@ -142,23 +121,18 @@ function correct(entry, question) {
 }
 
 setUpChoices(form);
-showQueue(correct);
 show("plain-http", !isSecureContext);
 form.addEventListener("submit", send);
 form.addEventListener("input", keepDraft);
 form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
-form.addEventListener("click", () => (awaited = undefined));
 onFiles(form, addFiles);
 for (const [one, other] of [["severity", "severity_class"], ["severity_class", "severity"]]) {
   form.elements[one].addEventListener("input", () => (form.elements[other].value = ""));
 }
-listen(({ id, state, url }) => {
-  if (!id || id !== awaited) return;
-  if (url) location.assign(url);
-  if (state === "refused") document.getElementById("queue").scrollIntoView();
-});
 addEventListener("beforeinstallprompt", (offer) => {
   show("install", true);
   document.getElementById("install").onclick = () => (show("install", false), offer.prompt());
 });
-loadDraft(sender).then((draft) => draft?.photos.length && !photos.length && restore(draft), () => {});
+const draft = await loadDraft(sender, kind).catch(() => null);
+if (draft?.photos.length && !photos.length) restore(draft);
+showQueue(kind, correct);

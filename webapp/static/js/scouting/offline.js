@@ -1,10 +1,10 @@
-// The service worker: opens the capture page without a connection, and sends after the app is closed.
+// The service worker: opens the forms without a connection, and sends after the app is closed.
 
 import { flush } from "./outbox.js";
-import { PAGE_CACHE, PAGE_KEY } from "./storage.js";
+import { PAGE_CACHE } from "./storage.js";
 
 const PATIENCE_MS = 4000;
-// Pages that were opened from the copy. They take the kept assets without waiting for the network again.
+// Pages that were opened from a copy. They take the kept assets without waiting for the network again.
 const offlinePages = new Set();
 
 export function serve(site) {
@@ -19,10 +19,10 @@ export function serve(site) {
       if (path === site.signOut) event.waitUntil(caches.delete(PAGE_CACHE));
     } else if (mode !== "navigate") {
       if (site.assets.includes(path)) event.respondWith(asset(event, assetCache));
-    } else if (site.starts.includes(path)) {
-      event.respondWith(page(event));
-    } else if (site.onlineOnly.includes(path)) {
-      event.respondWith(fetch(event.request).catch(() => Response.redirect(site.starts.at(-1))));
+    } else if (site.copies[path]) {
+      event.respondWith(page(event, site.copies[path], networkOr));
+    } else if (site.onlineOnly.some((start) => path.startsWith(start))) {
+      event.respondWith(page(event, site.noConnection, (copy, request) => fetch(request).catch(() => copy)));
     }
   });
 }
@@ -41,12 +41,12 @@ async function activate(assetCache) {
 }
 
 async function sendInBackground() {
-  if (await flush()) throw new Error("Observations are still waiting."); // So that the browser tries again.
+  if (await flush()) throw new Error("Entries are still waiting."); // So that the browser tries again.
 }
 
-async function page(event) {
-  const copy = await caches.match(PAGE_KEY, { cacheName: PAGE_CACHE, ignoreVary: true });
-  const response = await networkOr(copy, event.request);
+async function page(event, copyAddress, fetchOr) {
+  const copy = await caches.match(copyAddress, { cacheName: PAGE_CACHE, ignoreVary: true });
+  const response = await fetchOr(copy, event.request);
   if (response === copy) offlinePages.add(event.resultingClientId);
   return response;
 }

@@ -1,7 +1,7 @@
 // Sends what waits on this device. Pages and the service worker all run it, and hear each other's news.
 
 import { entries, markRefused, removeEntry } from "./storage.js";
-import { currentSession, upload } from "./upload.js";
+import { currentSession, local, upload } from "./upload.js";
 
 const channel = new BroadcastChannel("outbox");
 let running = Promise.resolve();
@@ -13,7 +13,7 @@ export function listen(hear) {
   new BroadcastChannel("outbox").onmessage = ({ data }) => hear(data);
 }
 
-export async function waiting(sender) {
+async function waiting(sender) {
   return (await entries()).filter((entry) => !entry.cause && (!sender || entry.sender === sender));
 }
 
@@ -41,8 +41,8 @@ async function sendAll() {
 
 async function send(entry, session) {
   announce({ id: entry.id, state: "sending" });
-  const { outcome, observation, cause } = await upload(entry, session);
+  const { outcome, stored, cause } = await upload(entry, session);
   if (outcome === "sent") await removeEntry(entry.id);
   if (outcome === "refused") await markRefused(entry, cause);
-  announce({ id: entry.id, state: outcome, url: observation && new URL(observation.page_url).pathname });
+  announce({ id: entry.id, state: outcome, url: local(stored?.page_url) });
 }

@@ -1,18 +1,19 @@
 // The list of what waits on this device, and of what has gone since the page opened.
 
-import { sender } from "./app.js";
+import { sender, show } from "./app.js";
 import { announce, flush, listen } from "./outbox.js";
 import { entries, removeEntry } from "./storage.js";
+import { bytesOf } from "./upload.js";
 
 const section = document.getElementById("queue");
 const rows = new Map();
 
-export function show(id, shown) {
-  document.getElementById(id).hidden = !shown;
-}
-
-// `correct(entry, question)` puts a refused entry back in the form.
-export function showQueue(correct) {
+// `restore(entry, question)` puts a refused entry of this page's kind back in its form.
+export async function showQueue(kind, restore) {
+  const correct = (entry, question) => {
+    if (entry.kind === kind) restore(entry, question);
+    else location.assign(`${section.dataset[entry.kind]}#${entry.id}`);
+  };
   document.getElementById("send-now").onclick = flush;
   listen(async ({ id, state, url, session }) => {
     if (session !== undefined) {
@@ -24,7 +25,9 @@ export function showQueue(correct) {
   });
   addEventListener("offline", () => show("offline", true));
   addEventListener("online", () => show("offline", false));
-  refresh(correct);
+  await refresh(correct);
+  const asked = (await entries().catch(() => [])).find(({ id }) => `#${id}` === location.hash);
+  if (asked?.cause && asked.sender === sender) section.querySelector(`[data-id="${asked.id}"] [data-does=correct]`).click();
 }
 
 async function refresh(correct) {
@@ -43,12 +46,16 @@ async function refresh(correct) {
   section.hidden = !all.length && !section.querySelector("li:not([hidden])");
 }
 
-function newRow({ title, savedAt, photos }) {
+function newRow({ id, kind, title, savedAt, photos }) {
   const element = document.getElementById("queued").content.firstElementChild.cloneNode(true);
-  const time = new Date(savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const language = document.documentElement.lang;
+  const time = new Date(savedAt).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+  const size = Math.max(0.1, bytesOf(photos) / 2 ** 20).toFixed(1);
+  element.dataset.id = id;
   element.querySelector("[data-part=title]").textContent = title;
-  element.querySelector("[data-part=time]").textContent = time;
-  Object.assign(element.querySelector("img"), { loading: "lazy", src: URL.createObjectURL(photos[0].blob) });
+  element.querySelector("[data-part=time]").textContent = photos.length ? `${time} · ${size} MB` : time;
+  element.querySelectorAll(`[data-kind]:not([data-kind=${kind}])`).forEach((other) => other.remove());
+  if (photos.length) element.querySelector("img").src = URL.createObjectURL(photos[0].blob);
   section.querySelector("ul").prepend(element);
   return element;
 }

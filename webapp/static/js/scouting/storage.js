@@ -1,4 +1,5 @@
-// What this device keeps: observations that are not sent yet, and each person's unfinished one.
+// What this device keeps: entries that are not sent yet, and each person's unfinished ones.
+// An entry's kind is "observation" or "visit".
 
 let database;
 
@@ -7,7 +8,7 @@ function open() {
     const request = indexedDB.open("leafscout", 1);
     request.onupgradeneeded = () => {
       request.result.createObjectStore("outbox", { keyPath: "id" });
-      request.result.createObjectStore("drafts", { keyPath: "sender" });
+      request.result.createObjectStore("drafts", { keyPath: ["sender", "kind"] });
     };
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
@@ -37,7 +38,7 @@ export async function entries() {
 
 export function addEntry(entry) {
   return transact("readwrite", (outbox, drafts) => {
-    drafts.delete(entry.sender);
+    drafts.delete([entry.sender, entry.kind]);
     return outbox.put(entry);
   });
 }
@@ -52,9 +53,8 @@ export function markRefused({ id, savedAt }, cause) {
 }
 
 export const removeEntry = (id) => transact("readwrite", (outbox) => outbox.delete(id));
-export const loadDraft = (sender) => transact("readonly", (_, drafts) => drafts.get(sender));
+export const loadDraft = (sender, kind) => transact("readonly", (_, drafts) => drafts.get([sender, kind]));
 export const saveDraft = (draft) => transact("readwrite", (_, drafts) => drafts.put(draft));
 
-// The copy of the capture page that opens without a connection.
-export const PAGE_CACHE = "page";
-export const PAGE_KEY = "/send/offline/";
+// The copies of pages that open without a connection.
+export const PAGE_CACHE = "pages";

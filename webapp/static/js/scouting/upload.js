@@ -1,6 +1,7 @@
-// One attempt to send one observation. The server stores an id once, so an attempt may always be repeated.
+// One attempt to send one observation or visit. The server stores an id once, so an attempt may always be repeated.
 
 export const OBSERVATIONS = "/api/v1/observations/";
+const VISITS = "/api/v1/visits/";
 const SESSION = "/send/session/";
 const PATIENCE_MS = 60_000;
 const SLOWEST_BYTES_A_MS = 4;
@@ -29,22 +30,33 @@ export async function currentSession() {
   }
 }
 
-// The outcome is "sent", "refused" (with a cause), or "later" where another attempt may succeed.
-export async function upload({ id, sender, values, photos }, session) {
-  const body = new FormData();
-  for (const [name, value] of Object.entries({ id, sender, ...values })) {
-    if (value !== "" && value != null) body.append(name, value);
-  }
-  for (const { blob, name } of photos) body.append("photos", blob, name || "photo");
-  const bytes = photos.reduce((sum, { blob }) => sum + blob.size, 0);
-  const signal = AbortSignal.timeout(PATIENCE_MS + Math.ceil(bytes / SLOWEST_BYTES_A_MS));
+export const bytesOf = (photos) => photos.reduce((sum, { blob }) => sum + blob.size, 0);
+
+// The outcome is "sent" (with what is stored), "refused" (with a cause), or "later" where another attempt may succeed.
+export async function upload(entry, session) {
+  const [address, body] = entry.kind === "visit" ? [VISITS, asJson(entry)] : [OBSERVATIONS, asForm(entry)];
+  const headers = { "X-CSRFToken": session.csrf, "X-Sender": entry.sender };
+  const signal = AbortSignal.timeout(PATIENCE_MS + Math.ceil(bytesOf(entry.photos) / SLOWEST_BYTES_A_MS));
   try {
-    const headers = { "X-CSRFToken": session.csrf };
-    return await outcomeOf(await fetch(OBSERVATIONS, { method: "POST", headers, body, signal }));
+    return await outcomeOf(await fetch(address, { method: "POST", headers, body, signal }));
   } catch {
     return { outcome: "later" };
   }
 }
+
+const asJson = ({ id, values }) => new Blob([JSON.stringify({ id, ...values })], { type: "application/json" });
+
+function asForm({ id, values, photos }) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ id, ...values })) {
+    if (value !== "" && value != null) body.append(name, value);
+  }
+  for (const { blob, name } of photos) body.append("photos", blob, name || "photo");
+  return body;
+}
+
+// The server's own name for itself may not be the one that this device reaches it by.
+export const local = (url) => url && new URL(url).pathname;
 
 // Only the server's own JSON counts as a receipt: a Wi-Fi login page answers 200 too.
 async function outcomeOf(response) {
@@ -52,7 +64,7 @@ async function outcomeOf(response) {
   if (status >= 500 || [401, 403, 408, 429].includes(status)) return { outcome: "later" };
   const answer = await response.json().catch(() => null);
   if (response.ok) {
-    return answer?.id ? { outcome: "sent", observation: answer, repeat: status === 200 } : { outcome: "later" };
+    return answer?.id ? { outcome: "sent", stored: answer, repeat: status === 200 } : { outcome: "later" };
   }
   if (status === 410 && answer) return { outcome: "sent", repeat: true };
   return { outcome: "refused", cause: answer ? inWords(answer) : `${status} ${response.statusText}` };
@@ -60,6 +72,6 @@ async function outcomeOf(response) {
 
 function inWords(errors) {
   if (typeof errors === "string") return errors;
-  const named = ([key, value]) => (/^(detail|non_field_errors|\d+)$/.test(key) ? "" : `${key}: `) + inWords(value);
+  const named = ([key, value]) => (/^(detail|non_field_errors|farm|field|\d+)$/.test(key) ? "" : `${key}: `) + inWords(value);
   return Object.entries(errors).map(named).join(" ");
 }

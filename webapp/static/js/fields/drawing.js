@@ -1,10 +1,10 @@
 // Drawing a boundary. The form's list of corners holds it, so typing and drawing stay in step.
 
-import { map, show } from "./fields-map.js";
+import { map, show } from "./map.js";
 
 const list = document.getElementById("id_corners");
 const words = document.getElementById("drawing").dataset;
-const outline = L.polygon([], { color: "#9c2216", weight: 3, interactive: false }).addTo(map);
+const outline = L.polygon([], { className: "outline", weight: 3, interactive: false }).addTo(map);
 const handles = L.layerGroup().addTo(map);
 const earlier = [];
 

@@ -3,8 +3,6 @@
 const element = document.getElementById("map");
 const { tiles, credit, shapes, points } = JSON.parse(document.getElementById("map-content").textContent);
 const MAX_LABELS = 200;
-const GREEN = "#1c6339";
-const RED = "#9c2216";
 
 export const map = L.map(element, { zoomControl: false, scrollWheelZoom: false, maxZoom: 21, zoomSnap: 0.1 });
 L.control.zoom({ zoomInTitle: element.dataset.zoomIn, zoomOutTitle: element.dataset.zoomOut }).addTo(map);
@@ -27,20 +25,23 @@ function topOf({ type, coordinates }) {
 }
 
 function drawShape({ name, boundary, url, shade, figures = [] }) {
-  const fill = shade ? { fillColor: RED, fillOpacity: 0.08 + 0.42 * shade } : { fillOpacity: 0.12 };
-  const layer = L.geoJSON(boundary, { style: { color: GREEN, weight: 2, ...fill }, interactive: Boolean(url) });
+  const style = { className: shade ? "boundary shaded" : "boundary", weight: 2, fillOpacity: 0.1 + 0.4 * (shade ?? 0) };
+  const layer = L.geoJSON(boundary, { style, interactive: Boolean(url) });
   // Leaflet takes a string for HTML, so names go in as elements.
-  const label = document.createElement("div");
+  const label = Object.assign(document.createElement("div"), { className: "name" });
   label.append(link(name, url), ...figures.map((figure) => link(figure.text, figure.url)));
-  layer.bindTooltip(label, { permanent: shapes.length <= MAX_LABELS, direction: points.length ? "bottom" : "center" });
+  layer.bindTooltip(label, { permanent: shapes.length <= MAX_LABELS, direction: "center", opacity: 1 });
   // The inside of a field is left to its points.
-  if (points.length) layer.on("tooltipopen", ({ tooltip }) => tooltip.setLatLng(topOf(boundary)));
+  if (points.length) {
+    label.classList.add("hanging");
+    layer.on("tooltipopen", ({ tooltip }) => tooltip.setLatLng(topOf(boundary)));
+  }
   return url ? layer.on("click", () => location.assign(url)) : layer;
 }
 
 function drawPoint({ latitude, longitude, confirmed, url }) {
-  const look = confirmed ? { color: "#fff", fillColor: RED, weight: 1 } : { color: "#18211a", fillColor: "#fff", weight: 2 };
-  return L.circleMarker([latitude, longitude], { pane: "points", radius: 5, fillOpacity: 1, ...look }).on("click", () => location.assign(url));
+  const look = { className: confirmed ? "point confirmed" : "point", pane: "points", radius: 5, fillOpacity: 1 };
+  return L.circleMarker([latitude, longitude], look).on("click", () => location.assign(url));
 }
 
 export function show(bounds) {
@@ -48,27 +49,37 @@ export function show(bounds) {
   else map.fitWorld();
 }
 
-// Labels would pile up where fields are specks, as when several farms are in view. Their figures go first.
-function hideCrowdedLabels() {
-  const boxes = fields.getLayers().map((layer) => layer.getBounds());
-  const size = (box) => map.project(box.getNorthEast()).distanceTo(map.project(box.getSouthWest()));
-  const allBelow = (pixels) => boxes.length > 1 && boxes.every((box) => size(box) < pixels);
-  element.classList.toggle("tight", allBelow(150));
-  element.classList.toggle("crowded", allBelow(50));
-  // Leaflet centres a label by its width, which has just changed.
-  fields.eachLayer((layer) => layer.getTooltip().update());
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+// No label covers another. Names are placed first, then the figures that still fit; zooming in shows the rest.
+function placeLabels() {
+  const labels = [...element.querySelectorAll(".name")];
+  const placed = new Map();
+  for (const size of ["short", "full"]) {
+    for (const label of labels) label.dataset.size = size;
+    const boxes = labels.map((label) => label.getBoundingClientRect());
+    labels.forEach((label, index) => {
+      const isFree = [...placed].every(([other, { box }]) => other === label || !overlap(box, boxes[index]));
+      if (isFree) placed.set(label, { size, box: boxes[index] });
+    });
+  }
+  for (const label of labels) label.dataset.size = placed.get(label)?.size ?? "none";
 }
 
 const fields = L.featureGroup(shapes.map(drawShape));
 const marks = L.featureGroup(points.map(drawPoint));
-map.on("zoomend", hideCrowdedLabels);
 show(shapes.length ? fields.getBounds() : marks.getBounds());
 fields.addTo(map);
 marks.addTo(map);
+placeLabels();
+// Leaflet moves the labels after it reports the zoom.
+map.on("zoomend", () => requestAnimationFrame(placeLabels));
 
 if (tiles) {
   // OpenStreetMap's tile policy asks for a Referer, which the site's own policy would withhold,
   // for visible credit, and for no tiles beyond those in view.
   const policy = { referrerPolicy: "origin", attribution: credit, updateWhenIdle: true, updateWhenZooming: false };
-  L.tileLayer(tiles, { ...policy, maxNativeZoom: 19, maxZoom: 21 }).addTo(map);
+  // A drawn map can be turned into its negative in the dark theme; an aerial photo cannot.
+  const className = credit.includes("OpenStreetMap") ? "drawn" : "";
+  L.tileLayer(tiles, { ...policy, className, maxNativeZoom: 19, maxZoom: 21 }).addTo(map);
 }
