@@ -132,7 +132,11 @@ class Observation(models.Model):
                 models.Index(fields=[column, "created_at", "id", "day"], name=f"observation_by_{column}")
                 for column in ("farm", "field", "scout", "subject", "outcome")
             ),
-            models.Index(fields=["outcome", "queue_rank", "created_at", "id"], name="observation_queue"),
+            # With the queue's filters, so that a walk to the few cases that pass them reads the index alone.
+            models.Index(
+                fields=["outcome", "queue_rank", "created_at", "id", "day", "farm", "subject", "field"],
+                name="observation_queue",
+            ),
             models.Index(fields=["day"], name="observation_by_day"),
             models.Index(fields=["field", "-day"], name="observation_field_days"),
             models.Index(fields=["subject", "audited", "day"], name="observation_audit"),

@@ -19,8 +19,14 @@ function showBusy(event) {
   addEventListener("pagehide", rest, { once: true });
 }
 
-document.addEventListener("change", (event) => {
-  event.target.closest("form[data-submit-on-change]")?.requestSubmit();
+// A date changes with every digit that is typed, so a typed one waits for Enter or for the focus to leave.
+let typedDate;
+document.addEventListener("keydown", ({ target }) => (typedDate = target.type === "date" && target));
+document.addEventListener("pointerdown", () => (typedDate = null));
+document.addEventListener("change", ({ target }) => {
+  const submit = () => target.closest("form[data-submit-on-change]")?.requestSubmit();
+  if (target === typedDate) target.onblur = submit;
+  else submit();
 });
 
 document.addEventListener("click", (event) => {
