@@ -38,8 +38,10 @@ def test_what_the_pages_refuse_the_api_refuses(call, admin, scout):
     assert call("get", "me/").json()["is_active"]
 
 
-def test_a_scout_is_not_said_to_see_every_farm(api, scout):
-    assert api(scout).get("/api/v1/me/").json()["all_farms"] is False
+def test_a_promoted_scout_keeps_to_their_farms(call, web, admin, scout):
+    assert not web(admin).get(f"/people/{scout.pk}/").context["form"]["all_farms"].value()
+    assert not call("get", f"people/{scout.pk}/").json()["all_farms"]
+    assert not call("patch", f"people/{scout.pk}/", role="agronomist").json()["all_farms"]
 
 
 def test_deactivating_ends_tokens_and_password_links(call, api, scout):

@@ -45,12 +45,12 @@ class PersonSerializer(KnownKeysOnly, serializers.ModelSerializer):
 
     def validate(self, changes: dict[str, Any]) -> dict[str, Any]:
         person = cast(User, self.instance)
-        if "farms" in changes:  # Naming an agronomist's farms must not leave every other one open.
-            changes.setdefault("all_farms", person.all_farms and not changes["farms"])
+        # Neither naming farms nor promoting a scout may leave every other farm open.
+        changes.setdefault("all_farms", person.sees_every_farm and not changes.get("farms"))
         if changes.get("is_active", person.is_active):
             people.require_farm(
                 role=changes.get("role", person.role),
-                all_farms=changes.get("all_farms", person.all_farms),
+                all_farms=changes["all_farms"],
                 farms=changes.get("farms", person.farms.all()),
             )
         return changes

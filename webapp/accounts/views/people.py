@@ -71,7 +71,7 @@ def withdraw(request: UserRequest, pk: int) -> HttpResponse:
 def person(request: UserRequest, pk: int) -> HttpResponse:
     edited = get_object_or_404(User, pk=pk)
     title = str(edited)
-    form = PersonForm(submitted(request), instance=edited)
+    form = PersonForm(submitted(request), instance=edited, initial={"all_farms": edited.sees_every_farm})
     if form.is_valid():
         try:
             people.change_access(by=request.user, person=edited, farms=form.cleaned_data["farms"])
