@@ -2,6 +2,7 @@
 
 import base64
 import math
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import Any
@@ -16,7 +17,7 @@ from reportlab.lib.colors import HexColor
 
 Series = Mapping[str, Sequence[tuple[Any, float | None]]]
 
-WIDTH, PLOT_HEIGHT, LEFT, RIGHT = 440, 170, 50, 30
+WIDTH, PLOT_HEIGHT, LEFT, RIGHT = 390, 150, 54, 34
 FONT_SIZE, LINE_HEIGHT = 14, 20
 INK, GRID = HexColor("#2b352d"), HexColor("#dcdcd2")
 # A series differs from the others in colour, marker and dashes, so that any one of them tells it apart.
@@ -30,7 +31,7 @@ LOOKS = [
 ]
 MAX_SERIES = len(LOOKS)
 MAX_MARKED_POINTS = 30
-KEY_LETTERS = 48
+KEY_LETTERS = 44
 
 
 class Chart(Drawing):
@@ -51,34 +52,38 @@ def line_chart(
     y_title: str,
     percent: bool = False,
     x_percent: bool = False,
-    from_zero: bool = True,
+    reach: Sequence[float] = (0,),
     font: str = "Helvetica",
 ) -> Chart:
     """Lines through (x, y) points; x may be dates. `percent` shows shares from 0 to 1 as percentages.
 
-    Points without a finite y are left out. Looks repeat after `MAX_SERIES` lines.
+    The y axis spans `reach` as well as the points. Points without a finite y are left out.
+    A series with no points is not shown, but uses up its look. Looks repeat after `MAX_SERIES` lines.
     """
     lines = {
         str(name): [(x, y) for x, y in points if y is not None and math.isfinite(y)]
         for name, points in series.items()
     }
-    columns = 2 if all(len(name) <= KEY_LETTERS // 2 - 2 for name in lines) else 1
-    base = LINE_HEIGHT * (math.ceil(len(lines) / columns) + 2.5)
+    keys = {index: name for index, name in enumerate(lines) if lines[name]}
+    columns = 2 if all(breadth(name) <= KEY_LETTERS // 2 - 2 for name in keys.values()) else 1
+    base = LINE_HEIGHT * (math.ceil(len(keys) / columns) + 2.5)
     chart = Chart(WIDTH, base + PLOT_HEIGHT + 1.7 * LINE_HEIGHT)
-    chart.description = f"{y_title} / {x_title}: {', '.join(lines)}"
+    chart.description = f"{y_title} / {x_title}: {', '.join(keys.values())}"
     if any(lines.values()):
-        plot = plot_lines(list(lines.values()), percent, x_percent, from_zero, font)
+        plot = plot_lines(list(lines.values()), percent, x_percent, reach, font)
         plot.x, plot.y, plot.width, plot.height = LEFT, base, WIDTH - LEFT - RIGHT, PLOT_HEIGHT
         chart.add(plot)
     chart.add(caption(2, chart.height - FONT_SIZE, y_title, font))
     chart.add(caption((WIDTH + LEFT - RIGHT) / 2, base - 2 * LINE_HEIGHT, x_title, font, "middle"))
-    for index, name in enumerate(lines):
-        row, column = divmod(index, columns)
+    for place, (index, name) in enumerate(keys.items()):
+        row, column = divmod(place, columns)
         add_key(chart, 4 + column * WIDTH / 2, base - LINE_HEIGHT * (row + 3), index, name, font)
     return chart
 
 
-def plot_lines(lines: list[list], percent: bool, x_percent: bool, from_zero: bool, font: str) -> LinePlot:
+def plot_lines(
+    lines: list[list], percent: bool, x_percent: bool, reach: Sequence[float], font: str
+) -> LinePlot:
     plot = LinePlot()
     dated = any(isinstance(x, date) for line in lines for x, _ in line)
     drawn = {index: line for index, line in enumerate(lines) if line}
@@ -95,8 +100,9 @@ def plot_lines(lines: list[list], percent: bool, x_percent: bool, from_zero: boo
         plot.xValueAxis.valueMax = max(*xs, *plot.xValueAxis.valueSteps)
     else:
         set_axis(plot.xValueAxis, round_ticks(xs), number_format(x_percent), font)
-    set_axis(plot.yValueAxis, round_ticks([0, *ys] if from_zero else ys), number_format(percent), font)
+    set_axis(plot.yValueAxis, round_ticks([*reach, *ys]), number_format(percent), font)
     plot.yValueAxis.visibleGrid, plot.yValueAxis.gridStrokeColor = True, GRID
+    plot.yValueAxis.labels.dx, plot.xValueAxis.labels.dy = -9, -7
     plot.yValueAxis.visibleAxis = plot.yValueAxis.visibleTicks = False
     return plot
 
@@ -123,7 +129,7 @@ def day_ticks(first: int, last: int) -> list[int]:
     """Over longer spans the ticks are whole weeks apart."""
     if first == last:
         return [first - 1, first, first + 1]
-    step = math.ceil((last - first) / 5)
+    step = math.ceil((last - first) / 4)
     return list(range(first, last + 1, step if last - first < 7 else 7 * math.ceil(step / 7)))
 
 
@@ -156,4 +162,11 @@ def add_key(chart: Chart, x: float, y: float, index: int, name: str, font: str) 
     symbol.x, symbol.y = x + 17, y
     chart.add(symbol)
     # Labels of one crop often differ only at the end.
-    chart.add(caption(x + 40, y - 4, name if len(name) <= KEY_LETTERS else f"{name[:18]}…{name[-29:]}", font))
+    kept = len(name) * KEY_LETTERS // (breadth(name) or 1)
+    shown = name if kept >= len(name) else f"{name[: kept // 3]}…{name[-kept * 2 // 3 + 1 :]}"
+    chart.add(caption(x + 40, y - 4, shown, font))
+
+
+def breadth(text: str) -> int:
+    """In Latin letters, of which a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

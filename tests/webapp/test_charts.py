@@ -2,11 +2,12 @@ import base64
 from datetime import date
 from xml.etree import ElementTree
 
+import pytest
 from django.utils.translation import override
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.charts import LOOKS, line_chart, round_ticks
+from webapp.charts import KEY_LETTERS, LOOKS, breadth, line_chart, round_ticks
 
 
 def words(series, **options):
@@ -28,7 +29,13 @@ def test_dates_are_written_as_the_readers_language_does():
 
 def test_names_stay_text_and_gaps_are_left_out():
     shown = words({"<b>锈&\x0b": [(1, float("nan")), (2, None), (3, 4)], "empty": []})
-    assert {"<b>锈&", "empty"} <= set(shown)
+    assert "<b>锈&" in shown and "empty" not in shown
+
+
+@pytest.mark.parametrize("letter", "n锈")
+def test_a_long_name_is_cut_to_fit_and_keeps_its_end(letter):
+    name = words({letter * 100 + "end": [(1, 1)]})[-1]
+    assert name.endswith("end") and KEY_LETTERS - 6 <= breadth(name) <= KEY_LETTERS
 
 
 def test_no_two_series_share_a_marker_or_dashes():

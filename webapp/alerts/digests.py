@@ -1,5 +1,6 @@
 """The weekly digest: what last week brought on a person's own farms."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -13,11 +14,12 @@ from django.utils.translation import gettext as _
 
 from webapp.accounts.models import Farm, User
 from webapp.alerts.models import Alert, Digest
-from webapp.fields.models import Visit
+from webapp.fields.models import Visit, VisitCount
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import mail_footer, mail_readers
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Label
+from webapp.tags import percent
 from webapp.weeks import WEEK, monday_of, sunday_of
 
 SENT_AFTER = timedelta(hours=6)
@@ -76,6 +78,26 @@ def farm_lines(farm: Farm, monday: date) -> Iterator[str]:
     totals = visits.aggregate(visits=Count("pk"), plants=Sum("inspected"))
     if totals["visits"]:
         yield _("Visits: %(visits)d. Plants inspected: %(plants)d") % totals
+        yield from incidence_lines(visits)
+
+
+def incidence_lines(visits: QuerySet[Visit]) -> Iterator[str]:
+    """For each disease that was found, its fields from the worst down. The week's visits are pooled."""
+    counts = VisitCount.objects.filter(visit__in=visits, label__healthy=False)
+    pooled = counts.values_list("label", "visit__field__name").annotate(
+        Sum("affected"), Sum("visit__inspected")
+    )
+    shares = defaultdict(list)
+    for pk, field, affected, inspected in pooled:
+        if affected:
+            shares[pk].append((affected / inspected, field))
+    for label in Label.objects.filter(pk__in=shares).select_related("subject"):
+        fields = ", ".join(f"{field} {percent(share, 1)}" for share, field in sorted(shares[label.pk])[::-1])
+        yield _("%(subject)s, %(label)s, plants affected: %(fields)s") % {
+            "subject": label.subject,
+            "label": label,
+            "fields": fields,
+        }
 
 
 def label_lines(observations: QuerySet[Observation]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from webapp.alerts.digests import farm_weeks, last_week
 from webapp.alerts.filters import AlertFilter
 from webapp.alerts.models import Alert
 from webapp.paging import page_of
+from webapp.weeks import sunday_of
 
 
 def alert_list(request: UserRequest) -> HttpResponse:
@@ -18,4 +19,5 @@ def alert_list(request: UserRequest) -> HttpResponse:
 def digest(request: UserRequest) -> HttpResponse:
     monday = last_week(request.user)
     weeks = farm_weeks(request.user, monday) if monday else []
-    return render(request, "alerts/digest.html", {"monday": monday, "weeks": weeks})
+    context = {"monday": monday, "sunday": monday and sunday_of(monday), "weeks": weeks}
+    return render(request, "alerts/digest.html", context)

@@ -8,6 +8,8 @@ from webapp.charts import MAX_SERIES, Chart, line_chart
 from webapp.reports.figures import DiseaseReport
 
 MAX_INCIDENCE_CHARTS = 4
+LEAST_INCIDENCE_AXIS = 0.2
+"""So that one plant in fifty does not fill a chart as an epidemic does."""
 
 
 def weekly_charts(report: DiseaseReport, font: str = "Helvetica") -> list[Chart]:
@@ -31,9 +33,17 @@ def incidence_charts(report: DiseaseReport, font: str = "Helvetica") -> list[Cha
     for curve in report.incidence:
         if curve.audpc and len(lines := by_disease[curve.label.name]) < MAX_SERIES:
             lines[curve.field.name] = [(point.day, point.share) for point in curve.days]
+    charted = list(by_disease.items())[:MAX_INCIDENCE_CHARTS]
+    # Where there are looks enough, a field has the same one in every chart.
+    fields: dict[str, list] = {field: [] for _disease, lines in charted for field in lines}
     return [
         line_chart(
-            lines, x_title=_("Visit"), y_title=_("%s: plants affected") % name, percent=True, font=font
+            fields | lines if len(fields) <= MAX_SERIES else lines,
+            x_title=_("Visit"),
+            y_title=_("%s: plants affected") % disease,
+            percent=True,
+            reach=(0, LEAST_INCIDENCE_AXIS),
+            font=font,
         )
-        for name, lines in list(by_disease.items())[:MAX_INCIDENCE_CHARTS]
+        for disease, lines in charted
     ]

@@ -18,6 +18,7 @@ class Named(BaseModel):
 class ReportLabel(Named):
     healthy: bool
     notifiable: bool
+    incidence_threshold: float | None = Described(description="In percent.")
 
 
 class Figure(BaseModel):
@@ -76,6 +77,11 @@ class IncidenceCurve(BaseModel):
         return self.days[-1]
 
     @property
+    def over_threshold(self) -> bool:
+        threshold = self.label.incidence_threshold
+        return threshold is not None and 100 * self.latest.affected / self.latest.inspected > threshold
+
+    @property
     def ever_found(self) -> bool:
         return any(day.affected for day in self.days)
 
@@ -122,3 +128,7 @@ class DiseaseReport(BaseModel):
     @property
     def diseases(self) -> list[ReportLabel]:
         return [label for label in self.labels if not label.healthy]
+
+    @property
+    def has_records(self) -> bool:
+        return bool(self.observations.count or self.visits.count)

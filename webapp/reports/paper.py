@@ -14,6 +14,7 @@ from reportlab.lib.units import mm
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph, SimpleDocTemplate, Table
 
 from mlcore.batches import batched
+from webapp.charts import breadth
 from webapp.reports.fonts import BOLD, REGULAR, fonts_for
 
 MARGIN = 18 * mm
@@ -56,7 +57,11 @@ class Paper:
         return printable
 
     def paragraph(self, text: object, look: str) -> Paragraph:
-        return Paragraph(escape(self.noted(text)).replace("\n", "<br/>"), STYLES[look])
+        plain, chosen = self.noted(text), STYLES[look]
+        # Chinese has no spaces to break its lines at.
+        if breadth(plain) > len(plain):
+            chosen = chosen.clone("", wordWrap="CJK")
+        return Paragraph(escape(plain).replace("\n", "<br/>"), chosen)
 
     def write(self, text: object, look: str = "body") -> None:
         self.story.append(self.paragraph(text, look))

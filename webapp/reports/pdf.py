@@ -6,7 +6,6 @@ from datetime import date
 from django.core.files.storage import default_storage
 from django.template.defaultfilters import floatformat
 from django.utils import timezone
-from django.utils.dates import MONTHS_3
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
@@ -15,7 +14,7 @@ from reportlab.lib.units import mm
 
 from webapp.photos.models import file_name
 from webapp.reports.drawings import incidence_charts, weekly_charts
-from webapp.reports.figures import DiseaseReport, Named, ReportLabel
+from webapp.reports.figures import DiseaseReport, IncidenceCurve, Named, ReportLabel
 from webapp.reports.fonts import REGULAR
 from webapp.reports.mapping import disease_map
 from webapp.reports.paper import Paper
@@ -35,7 +34,7 @@ def report_pdf(scope: Scope, report: DiseaseReport, remarks: str) -> bytes:
     today = timezone.localdate(timezone=scope.farm.zone if scope.farm else None)
     paper = Paper(footer=f"Leafscout · {place[:70]} · {day(today)}")
     # The charts' axes write their dates only as they are drawn.
-    paper.noted("".join(f"{month}".title() + f"{month}" for month in MONTHS_3.values()))
+    paper.noted("".join(day(date(2000, month, 1)) for month in range(1, 13)))
     paper.write(place, "title")
     paper.write(
         _("Disease report for %(subject)s, %(period)s") % {"subject": report.subject, "period": period}
@@ -98,7 +97,7 @@ def first_detections(paper: Paper, report: DiseaseReport) -> None:
             [day(find.day), find.field, disease(find.label), sources[find.source]]
             for find in report.first_detections
         ]
-        paper.table([_("Day"), _("Field"), _("Disease"), _("Evidence")], rows, [3, 4, 4, 4], words=4)
+        paper.table([_("Day"), _("Field"), _("Disease"), _("Evidence")], rows, [3, 4, 5, 4], words=4)
 
 
 def incidence(paper: Paper, report: DiseaseReport) -> None:
@@ -113,26 +112,24 @@ def incidence(paper: Paper, report: DiseaseReport) -> None:
         ),
         "note",
     )
-    rows = [
-        [
-            *(curve.field, disease(curve.label), day(last.day), f"{last.affected} / {last.inspected}"),
-            *(
-                percent(last.share, 1),
-                f"{percent(last.low, 1)} – {percent(last.high, 1)}",
-                whole(curve.audpc),
-            ),
-        ]
-        for curve in report.incidence
-        if curve.ever_found and (last := curve.latest)
-    ]
+    rows = [incidence_row(curve) for curve in report.incidence if curve.ever_found]
     if not rows:
         paper.write(_("The visits found no disease."))
         return
     # xgettext:no-python-format
     interval = _("95% interval")
     headings = [_("Field"), _("Disease"), _("Visit"), _("Plants"), _("Incidence"), interval, "AUDPC"]
-    paper.table(headings, rows, [16, 17, 17, 11, 11, 16, 9], words=3)
+    paper.table(headings, rows, [14, 23, 18, 11, 12, 16, 9], words=3)
     paper.drawings(incidence_charts(report, REGULAR))
+
+
+def incidence_row(curve: IncidenceCurve) -> list[object]:
+    last, name = curve.latest, disease(curve.label)
+    if curve.over_threshold:
+        name += "\n" + _("Over threshold (%g%%)") % curve.label.incidence_threshold
+    interval = f"{percent(last.low, 1)} – {percent(last.high, 1)}"
+    counted = [day(last.day), f"{last.affected} / {last.inspected}"]
+    return [curve.field, name, *counted, percent(last.share, 1), interval, whole(curve.audpc)]
 
 
 def by_field(paper: Paper, report: DiseaseReport) -> None:

@@ -77,7 +77,11 @@ class Scope:
     def labels(self) -> dict[int, ReportLabel]:
         return {
             label.pk: ReportLabel(
-                id=label.pk, name=str(label), healthy=label.healthy, notifiable=label.notifiable
+                id=label.pk,
+                name=str(label),
+                healthy=label.healthy,
+                notifiable=label.notifiable,
+                incidence_threshold=label.incidence_threshold,
             )
             for label in self.subject.labels.all()
         }

@@ -8,6 +8,7 @@ from reportlab.graphics.shapes import FILL_EVEN_ODD, Circle, Drawing, Path, Rect
 from reportlab.lib.colors import HexColor, linearlyInterpolatedColor, white
 from shapely.geometry import shape
 
+from webapp.charts import breadth
 from webapp.reports.fonts import BOLD, REGULAR
 from webapp.reports.paper import GREEN, INK, RULE, TINT
 
@@ -31,16 +32,15 @@ def sketch(content: dict[str, Any]) -> Drawing:
     placed = list(zip(content["shapes"], shapely.transform(areas, place), strict=True))
     for field, area in placed:
         drawing.add(outline(area, field["shade"]))
+    for field, area in placed:
+        if math.sqrt(area.envelope.area) >= MIN_LABELLED_SIDE:
+            counts = " · ".join(figure["text"] for figure in field["figures"])
+            add_label(drawing, area, [field["name"], counts] if counts else [field["name"]])
     for point in content["points"]:
         x, y = place([point["longitude"], point["latitude"]])[0]
         if 0 < x < WIDTH and 0 < y < HEIGHT:
             fill, edge = (RED, white) if point["confirmed"] else (white, INK)
-            drawing.add(Circle(x, y, 2.2, fillColor=fill, strokeColor=edge, strokeWidth=0.5))
-    for field, area in placed:
-        if math.sqrt(area.envelope.area) >= MIN_LABELLED_SIDE:
-            add_label(
-                drawing, area.centroid, [field["name"], *(figure["text"] for figure in field["figures"])]
-            )
+            drawing.add(Circle(x, y, 2.6, fillColor=fill, strokeColor=edge, strokeWidth=0.5))
     return drawing
 
 
@@ -56,8 +56,10 @@ def outline(area: Any, shade: float) -> Path:
     return path
 
 
-def add_label(drawing: Drawing, centre: Any, lines: list[str]) -> None:
-    width, top = 4.6 * max(map(len, lines)) + 6, centre.y + 5 * len(lines)
+def add_label(drawing: Drawing, area: Any, lines: list[str]) -> None:
+    """Along the field's northern edge, which leaves its inside to the dots."""
+    centre, top = area.centroid, area.bounds[3] - 4
+    width = 4.4 * max(map(breadth, lines)) + 6
     plate = {"fillColor": white, "fillOpacity": 0.85, "strokeColor": None}
     drawing.add(Rect(centre.x - width / 2, top + 1, width, -10 * len(lines) - 2, **plate))
     for index, line in enumerate(lines):

@@ -39,6 +39,6 @@ def dashboard(request: UserRequest) -> HttpResponse:
         "several_farms": not scope.farm and request.user.visible_farms().count() > 1,
         "max_lines": MAX_SERIES,
         "max_points": MAX_POINTS,
-        "queue_query": scope.query(since=None),
+        "queue_query": scope.query(since=None, until=None),
     }
     return render(request, "reports/dashboard.html", context)

@@ -37,6 +37,7 @@ def test_once_a_week_and_own_farms_only(
     seen()
     seen(sure=False)
     visit(0)
+    visit(250)
     make_case(subject, neighbour, "leaf_spot", photos=0, taken_at=timezone.now())
     raise_alerts()
     Alert.objects.update(created_at=timezone.now())
@@ -48,7 +49,13 @@ def test_once_a_week_and_own_farms_only(
         run_jobs("general")
     assert len(mailoutbox) == 3
     bodies = {mail.to[0]: mail.body for mail in mailoutbox}
-    for line in ("Rust: 1 confirmed, 1 suspected", "Observations: 3.", "Visits: 1.", "First detection: Rust"):
+    for line in (
+        "Rust: 1 confirmed, 1 suspected",
+        "Observations: 3.",
+        "Visits: 2.",
+        "North 12.5%",
+        "First detection: Rust",
+    ):
         assert line in bodies[scout.email]
         assert line not in bodies[neighbour.email]
     assert "Riverside" not in bodies[scout.email]

@@ -135,7 +135,7 @@ def test_visits_export_a_row_for_each_disease(records, scout, neighbour, api):
 def test_the_pdf_keeps_any_text_and_drops_exif(records, agronomist, api):
     name, advice = "Łąka Київ 北坡", '<img src="x"/> & <b>锈病 🌱'
     records.farm.fields.filter(name="North").update(name=name)
-    records.subject.labels.filter(name="rust").update(advice=advice)
+    records.subject.labels.filter(name="rust").update(advice=advice, incidence_threshold=89.5)
     exif = Image.Exif()
     exif.get_ifd(0x8825).update({1: "N", 2: (1.0, 2.0, 3.0), 3: "E", 4: (32.0, 0.0, 0.0)})
     plant = records.observe(
@@ -148,7 +148,10 @@ def test_the_pdf_keeps_any_text_and_drops_exif(records, agronomist, api):
     answer = api(agronomist).post("/api/v1/report.pdf?since=2024-06-01&until=2024-06-30", remarks)
     pages = PdfReader(io.BytesIO(answer.content)).pages
     text = "".join(page.extract_text() for page in pages)
-    assert all(part in text for part in (name, advice[:-2], "1,015", "Map of Rust", *remarks.values()))
+    assert all(
+        part in text
+        for part in (name, advice[:-2], "1,015", "(89.5%)", "Map of Rust", *remarks.values())
+    )
     [photo] = [image for page in pages for image in page.images]
     assert not photo.image.getexif() and b"Exif" not in photo.data
     assert AuditEntry.objects.filter(detail__startswith="report.pdf?subject=beans").exists()

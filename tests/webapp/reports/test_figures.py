@@ -198,6 +198,7 @@ def test_charts_and_map_show_in_a_browser(records, agronomist, browse):
     for field in (records.north, records.north, records.south):
         records.observe(field, confirmed=[records.rust], latitude=1.005, longitude=32.005)
     page = browse(agronomist)
+    page.goto("/reports/")  # An empty period, where no script may look for a map.
     page.goto("/reports/?since=2024-06-01&until=2024-06-30")
     assert page.locator("img.chart").evaluate("chart => chart.naturalWidth") > 0
     page.locator("#map").get_by_role("link", name="2 confirmed").click()

@@ -114,3 +114,5 @@ def test_the_grid_confirms_many_and_undoes_them_together(new_case, browse, agron
     press(page, "u")
     expect(page.locator("#cases > li")).to_have_count(4)
     assert not Item.objects.exists()
+    press(page, "ArrowRight", " ", "ArrowRight", "ArrowRight", "Shift+Space")
+    expect(page.locator("#ticked")).to_have_text("3")

@@ -93,7 +93,7 @@ async function decide(choice) {
   }).catch(explainRefusal);
   comment.value = "";
   remember([review]);
-  await forward(`${desk.saved} ${review.summary}.`);
+  await forward(`${desk.saved} · ${review.summary}.`);
 }
 
 async function explainRefusal(error) {

@@ -7,6 +7,7 @@ export function setUpChooser(article, decide) {
   const search = dialog.querySelector("#label-search");
   const list = dialog.querySelector(".options");
   const add = dialog.querySelector("[data-add]");
+  const alert = dialog.querySelector("[role=alert]");
   const box = (option) => option.querySelector("input");
   let matches = [];
   let marked = null;
@@ -25,7 +26,8 @@ export function setUpChooser(article, decide) {
     matches = [...list.children].filter((option) => names(option).some((name) => name.includes(wanted)));
     for (const option of list.children) option.hidden = !matches.includes(option) && !box(option).checked;
     const exact = wanted && having((name) => name === wanted);
-    mark(wanted ? (exact ?? having((name) => name.startsWith(wanted)) ?? matches[0]) : null);
+    const begun = having((name) => name.startsWith(wanted)) ?? having((name) => name.includes(` ${wanted}`));
+    mark(wanted ? (exact ?? begun ?? matches[0]) : null);
     if (!add) return;
     add.hidden = !wanted || Boolean(exact);
     add.querySelector("q").textContent = search.value.trim();
@@ -40,6 +42,7 @@ export function setUpChooser(article, decide) {
   function finish() {
     const values = (selector) => [...list.querySelectorAll(selector)].map((input) => input.value);
     if (values(":checked").length) decide({ labels: values(":checked"), new_labels: values("[data-new]:checked") });
+    else Object.assign(alert, { hidden: false, textContent: alert.dataset.none });
   }
 
   search.addEventListener("input", narrow);
@@ -67,7 +70,7 @@ export function setUpChooser(article, decide) {
   dialog.querySelector("[data-close]").addEventListener("click", () => dialog.close());
   article.querySelector("[data-choose]").addEventListener("click", () => {
     for (const option of list.children) box(option).checked = false;
-    dialog.querySelector("[role=alert]").hidden = true;
+    alert.hidden = true;
     dialog.showModal();
     restart();
   });

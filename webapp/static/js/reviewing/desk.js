@@ -12,6 +12,9 @@ export function report(text, tone = "good") {
   reportLine.textContent = text;
   reportLine.className = `note small ${tone}`;
   reportLine.hidden = !text;
+  // On a phone, good news fades, so each report starts that afresh.
+  for (const fading of reportLine.getAnimations()) fading.currentTime = 0;
+  if (tone === "bad") reportLine.scrollIntoView({ block: "nearest" });
 }
 
 export function leaveFor(address, text, tone) {

@@ -5,10 +5,20 @@ import { act, desk, isShortcut, leaveFor, onUndo, outcome, post, remember } from
 const grid = document.getElementById("cases");
 const reload = (...report) => leaveFor(location.pathname + location.search, ...report);
 const ticked = () => [...grid.querySelectorAll("input:checked")];
+const [tickAll, confirmButton] = ["tick-all", "confirm"].map((id) => document.getElementById(id));
+let lastTicked;
 
 function count() {
   document.getElementById("ticked").textContent = ticked().length;
-  document.getElementById("confirm").disabled = !ticked().length;
+  confirmButton.disabled = !ticked().length;
+}
+
+function afterTick(box, withShift) {
+  const boxes = [...grid.querySelectorAll("input")];
+  const ends = [box, withShift ? (lastTicked ?? box) : box].map((each) => boxes.indexOf(each));
+  for (const each of boxes.slice(Math.min(...ends), Math.max(...ends) + 1)) each.checked = box.checked;
+  lastTicked = box;
+  count();
 }
 
 function tickRoutine() {
@@ -31,16 +41,18 @@ function move(event) {
   const tile = event.target.closest("#cases > li");
   const across = tiles.filter((each) => each.offsetTop === tiles[0].offsetTop).length;
   const step = { ArrowRight: 1, ArrowLeft: -1, ArrowDown: across, ArrowUp: -across }[event.key];
+  const box = event.key === " " && event.target.matches("a") && tile?.querySelector("input");
   if (step) tiles[tile ? tiles.indexOf(tile) + step : 0]?.querySelector("a").focus();
-  else if (event.key === " " && tile && event.target.matches("a")) tile.querySelector("input")?.click();
+  else if (box) box.dispatchEvent(new MouseEvent("click", { bubbles: true, shiftKey: event.shiftKey }));
   else return;
   event.preventDefault();
 }
 
 onUndo((_reviews, ...report) => reload(...report));
-if (grid) {
-  grid.addEventListener("change", count);
-  document.addEventListener("keydown", move);
-  document.getElementById("tick-all").addEventListener("click", tickRoutine);
-  document.getElementById("confirm").addEventListener("click", () => act(confirmTicked));
+if (grid) document.addEventListener("keydown", move);
+if (confirmButton) {
+  grid.addEventListener("click", ({ target, shiftKey }) => target.matches("input") && afterTick(target, shiftKey));
+  tickAll.disabled = !grid.querySelector("[data-routine]");
+  tickAll.addEventListener("click", tickRoutine);
+  confirmButton.addEventListener("click", () => act(confirmTicked));
 }

@@ -36,7 +36,7 @@ function showBeside(article, heat, similar = null) {
     if (!similar) continue;
     pane.querySelector("img").src = similar.dataset.compare;
     pane.querySelector("span").textContent = similar.textContent;
-    pane.scrollIntoView({ block: "nearest" });
+    pane.parentElement.scrollIntoView({ block: "nearest" });
   }
   // V presses the next one, and on the last one puts it away.
   const buttons = [...article.querySelectorAll("[data-compare]")];
