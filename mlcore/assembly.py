@@ -45,7 +45,7 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
     apart = held_out_distances(known, references, held_out, features)
     numbers = {label: number for number, label in enumerate(blueprint.labels)}
     thresholds = calibrate(logits, torch.tensor([numbers[sample.label] for sample in held_out]), apart)
-    looks = map(Look, logits, strangeness(apart, thresholds.distances).tolist())
+    looks = map(Look, logits, apart.tolist(), strangeness(apart, logits, thresholds).tolist())
     predictions = (decide(look, blueprint.labels, blueprint.angles, thresholds) for look in looks)
     results = list(map(Result, held_out, predictions))
     trained_on = frozenset(sample.digest for sample in (*run.train, *run.validation))

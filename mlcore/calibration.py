@@ -1,29 +1,49 @@
 """From held-out scores to honest confidence and the thresholds of "not sure"."""
 
+import math
+
 import torch
 from torch import Tensor
 
 from mlcore.card import Thresholds
-from mlcore.familiarity import strangeness
+from mlcore.familiarity import leads, weighed
 
 TEMPERATURES = torch.logspace(-2, 2, 321)
 SURE_ACCURACY = 0.995
-CONFIDENCE_RANGE = (0.8, 0.95)
-FAMILIAR_SHARES = (0.975, 0.93)
+CONFIDENCE_RANGE = (0.9, 0.95)
+FAMILIAR_SHARES = (0.985, 0.935)
 """Of the subject's own photos, by aspect. An untaught disease differs only in detail: that cut is closer."""
-LEAST_DISTANCE = 1e-3
+STANDARD_ERRORS = 3
+"""The shares are lowered by this many, or one odd photo among a few would let any other subject in."""
+LEAD_SHARE = 0.6
+"""How much a weak lead counts beside the distance in detail, each measured by its own spread."""
+TINY = 1e-3
 
 
 def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
     temperature = fit_temperature(logits, truths)
     confidence, guesses = (logits / temperature).softmax(1).max(1)
-    limits = [
-        max(float(aspect.quantile(share)), LEAST_DISTANCE)
-        for aspect, share in zip(distances.T, FAMILIAR_SHARES, strict=False)
-    ]
-    familiar = strangeness(distances, limits) <= 1
-    least = least_confidence(confidence[familiar], (guesses == truths)[familiar])
-    return Thresholds(temperature=temperature, confidence=least, distances=limits)
+    usual_lead, has_detail = float(leads(logits).median()), distances.shape[1] > 1
+    lead_weight = LEAD_SHARE * spread(distances[:, -1]) / spread(leads(logits)) if has_detail else 0
+    lengthened = weighed(distances, logits, usual_lead, lead_weight)
+    limits = list(map(distance_limit, lengthened.T, FAMILIAR_SHARES))
+    familiar = (lengthened <= torch.tensor(limits)).all(1)
+    return Thresholds(
+        temperature=temperature,
+        confidence=least_confidence(confidence[familiar], (guesses == truths)[familiar]),
+        distances=limits,
+        usual_lead=usual_lead,
+        lead_weight=lead_weight,
+    )
+
+
+def spread(values: Tensor) -> float:
+    return max(float(values.quantile(0.75) - values.quantile(0.25)), TINY)
+
+
+def distance_limit(distances: Tensor, share: float) -> float:
+    share -= STANDARD_ERRORS * math.sqrt(share * (1 - share) / len(distances))
+    return max(float(distances.quantile(share)), TINY)
 
 
 def fit_temperature(logits: Tensor, truths: Tensor) -> float:

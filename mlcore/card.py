@@ -35,6 +35,10 @@ class Thresholds(BaseModel):
     """An answer below it is not sure."""
     distances: list[PositiveFloat] = Field(min_length=1)
     """For each aspect of the features, how far a familiar photo may be from its nearest training photos."""
+    usual_lead: float = 0
+    """Of the best label's logit over the next one's."""
+    lead_weight: float = Field(default=0, ge=0)
+    """The distance that each unit by which a lead falls short adds to the last aspect's."""
 
 
 class ModelCard(BaseModel):

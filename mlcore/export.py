@@ -73,7 +73,7 @@ class Look(nn.Module):
 
     def forward(self, squeezed: Tensor) -> tuple[Tensor, ...]:
         logits, features, *windows = self.network(squeezed.round().clamp(0, 255).to(torch.uint8))
-        strange = strangeness(distances(self.known.likeness(features)), self.thresholds.distances)[0]
+        strange = strangeness(distances(self.known.likeness(features)), logits, self.thresholds)[0]
         # Tied to the input, since ONNX Runtime warns of a constant among these outputs.
         left, top, size = windows[0][0] if windows else torch.tensor([0.0, 0.0, 1.0]) + 0 * strange
         return (

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from mlcore.card import Thresholds
+
 NEIGHBOURS = 3
 SIMILAR = 12
 """More than a page shows, since the viewer may not be allowed to see them all."""
@@ -40,9 +42,24 @@ def distances(likeness: Tensor) -> Tensor:
     return 1 - likeness.topk(min(NEIGHBOURS, likeness.shape[2])).values.mean(2)
 
 
-def strangeness(apart: Tensor, limits: Sequence[float]) -> Tensor:
+def leads(logits: Tensor) -> Tensor:
+    best, second = logits.topk(2).values.unbind(1)
+    return best - second
+
+
+def weighed(apart: Tensor, logits: Tensor, usual_lead: float, lead_weight: float) -> Tensor:
+    """`distances`, the last of them lengthened where no label is clearly ahead.
+
+    A disease that was never taught is often a little far off and a little undecided, and neither alone tells.
+    """
+    shortfall = (usual_lead - leads(logits)).relu()
+    return apart + functional.pad(lead_weight * shortfall[:, None], (apart.shape[1] - 1, 0))
+
+
+def strangeness(apart: Tensor, logits: Tensor, thresholds: Thresholds) -> Tensor:
     """Given `distances`, above 1 for a photo that is unfamiliar in any aspect."""
-    return (apart / torch.tensor(limits)).amax(1)
+    lengthened = weighed(apart, logits, thresholds.usual_lead, thresholds.lead_weight)
+    return (lengthened / torch.tensor(thresholds.distances)).amax(1)
 
 
 def pack(digests: Sequence[str]) -> Tensor:

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,7 @@ MISMATCH = "The model is damaged: its weights do not fit its method and labels."
 
 class Look(NamedTuple):
     logits: Tensor
+    distances: list[float]
     strangeness: float
     similar: tuple[str, ...] = ()
 
@@ -77,8 +79,10 @@ class Model:
         if not (logits.isfinite().all() and features.isfinite().all()):
             raise ModelError("The model is damaged: its scores are not numbers.")
         likeness = self.known.likeness(features)
-        strange = strangeness(distances(likeness), self.card.thresholds.distances).tolist()
-        return dict(zip(readings, map(Look, logits, strange, self.known.similar(likeness)), strict=True))
+        apart = distances(likeness)
+        strange = strangeness(apart, logits, self.card.thresholds).tolist()
+        looks = map(Look, logits, apart.tolist(), strange, self.known.similar(likeness))
+        return dict(zip(readings, looks, strict=True))
 
     def save(self, folder: Path) -> None:
         known = {
@@ -128,10 +132,12 @@ def stack(rows: Sequence[np.ndarray]) -> Tensor:
 def decide(look: Look, labels: list[str], angles: dict[str, int], thresholds: Thresholds) -> Prediction:
     probabilities = (look.logits.double() / thresholds.temperature).softmax(0)
     doubt: Doubt | None = None
-    if look.strangeness > 1:
-        doubt = "unfamiliar"
-    elif probabilities.max() < thresholds.confidence:
+    # A photo that lies between two known labels is strange too, but only by its weak lead.
+    near = all(map(operator.le, look.distances, thresholds.distances))
+    if near and probabilities.max() < thresholds.confidence:
         doubt = "low_confidence"
+    elif not near or look.strangeness > 1:
+        doubt = "unfamiliar"
     turn = -angles[labels[int(probabilities.argmax())]] % 360 if angles else None
     return Prediction(dict(zip(labels, probabilities.tolist(), strict=True)), doubt, look.similar, turn)
 

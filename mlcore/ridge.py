@@ -13,6 +13,8 @@ PENALTIES = (0.03, 0.1, 0.3, 1.0)
 EMPHASES = (1.0, 4.0, 16.0)
 """How much more the last layer's features may count. Species want more; lesions do not."""
 SEARCH_PHOTOS = 1000
+RARITY_POWER = 0.25
+"""Shrinkage hits a rare label's scores hardest, so its targets are raised by this power of its rarity."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def fit_ridge(
 ) -> Ridge:
     """Fit on float16 vectors, whose last `summary` values are the last layer's. A penalty of 0 is chosen."""
     mean, spread = moments(vectors)
-    targets = functional.one_hot(labels, classes).float() - 1 / classes
+    targets = targets_for(labels, classes)
     chosen = torch.randperm(len(vectors), generator=torch.Generator().manual_seed(0))[:SEARCH_PHOTOS]
     emphasis, penalty = search(
         (vectors[chosen] - mean) / spread,
@@ -55,6 +57,11 @@ def fit_ridge(
         solution, held_out = solve_primal(rows, targets, groups, penalty)
     weight = solution[:-1].T * scale
     return Ridge(weight.contiguous(), solution[-1] - weight @ mean, mean, spread, held_out)
+
+
+def targets_for(labels: Tensor, classes: int) -> Tensor:
+    rarity = len(labels) / classes / labels.bincount()[labels, None]
+    return (functional.one_hot(labels, classes) - 1 / classes) * rarity**RARITY_POWER
 
 
 def moments(vectors: Tensor) -> tuple[Tensor, Tensor]:

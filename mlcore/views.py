@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from mlcore.errors import PhotoError
-from mlcore.photos import read_photo
+from mlcore.photos import cause, read_photo
 from mlcore.samples import Sample
 
 
@@ -34,6 +34,10 @@ VARIATIONS = (
     View("/turned", lambda _: Window(turn=Image.Transpose.ROTATE_90)),
     View("/near", lambda _: Window(0.125, 0.125, 0.75, Image.Transpose.FLIP_LEFT_RIGHT)),
     View("/nearer", lambda _: Window(0.225, 0.225, 0.55, Image.Transpose.TRANSVERSE)),
+    View("/top-left", lambda _: Window(0, 0, 0.75, Image.Transpose.ROTATE_180)),
+    View("/bottom-right", lambda _: Window(0.25, 0.25, 0.75, Image.Transpose.ROTATE_270)),
+    View("/bottom-left", lambda _: Window(0, 0.25, 0.75, Image.Transpose.TRANSPOSE)),
+    View("/top-right", lambda _: Window(0.25, 0, 0.75, Image.Transpose.FLIP_TOP_BOTTOM)),
 )
 
 
@@ -42,10 +46,8 @@ def read_pixels(sample: Sample, side: int, window: Window = FULL) -> np.ndarray 
     try:
         with sample.open() as stream:
             image = read_photo(stream, side=round(side / window.size)).image
-    except PhotoError as error:
-        return PhotoError(str(error))  # Without its traceback, which holds the half-decoded photo.
-    except OSError as error:
-        return PhotoError(f"The file cannot be read: {error.strerror or error}.")
+    except (PhotoError, OSError) as error:
+        return PhotoError(cause(error))  # Without its traceback, which holds the half-decoded photo.
     return squeeze(image, side, window)
 
 

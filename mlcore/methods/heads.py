@@ -30,6 +30,8 @@ DETAIL_STEP = 5
 """A fifth of the features tell an untaught disease about as well as all, in a far smaller model."""
 FEW_PHOTOS = 20
 """With no more than this many a label, the head also learns from turned and nearer views of each."""
+VIEW_BUDGET = 300
+"""Each photo gets three views, and more while all of them together stay within this."""
 
 
 class Head(nn.Module):
@@ -123,8 +125,9 @@ def fit(run: Run) -> Fitted:
         )
         check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in known))
     if len(known) <= FEW_PHOTOS * len(labels) and run.blueprint.kind != "orientation":
-        run.progress.stage(_("Making the most of few photos"), len(known) * len(VARIATIONS))
-        for view in VARIATIONS:
+        views = VARIATIONS[: max(3, VIEW_BUDGET // len(known))]
+        run.progress.stage(_("Making the most of few photos"), len(known) * len(views))
+        for view in views:
             rows += readable(known, embed(known, run.cache, run.progress, backbone, view))
     run.progress.stage(_("Fitting"), 0)
     numbers = {label: number for number, label in enumerate(labels)}

@@ -2,6 +2,8 @@ import pytest
 import torch
 
 from mlcore.calibration import CONFIDENCE_RANGE, calibrate, fit_temperature
+from mlcore.familiarity import strangeness
+from mlcore.model import Look, decide
 
 
 @pytest.mark.parametrize("temperature", [0.1, 1, 5])
@@ -23,3 +25,37 @@ def test_a_model_that_guesses_is_never_sure():
     logits = 10 * torch.randn(300, 3)
     thresholds = calibrate(logits, torch.arange(300) % 3, torch.rand(300, 2))
     assert (logits / thresholds.temperature).softmax(1).max() < CONFIDENCE_RANGE[0] <= thresholds.confidence
+
+
+def calibrated(photos, odd=0):
+    """Own photos lie about 0.3 from the known ones, and their label leads by about 1."""
+    torch.manual_seed(0)
+    truths = torch.arange(photos) % 2
+    distances = 0.3 + 0.05 * torch.randn(photos, 2)
+    distances[:odd] = 0.9
+    return calibrate(torch.eye(2)[truths] + 0.1 * torch.randn(photos, 2), truths, distances)
+
+
+def doubt(thresholds, lead, distance):
+    logits, apart = torch.tensor([[lead, 0.0]]), torch.tensor([[0.3, distance]])
+    look = Look(logits[0], apart[0].tolist(), float(strangeness(apart, logits, thresholds)))
+    return decide(look, ["a", "b"], {}, thresholds).doubt
+
+
+@pytest.mark.parametrize(
+    ("lead", "distance", "expected"),
+    [
+        (1, 0.37, None),
+        (0.7, 0.3, None),
+        (0.7, 0.37, "unfamiliar"),
+        (9, 0.5, "unfamiliar"),
+        (0.02, 0.3, "low_confidence"),
+        (0.02, 0.5, "unfamiliar"),
+    ],
+)
+def test_the_further_off_a_photo_is_the_clearer_its_lead_must_be(lead, distance, expected):
+    assert doubt(calibrated(1000), lead, distance) == expected
+
+
+def test_one_odd_photo_among_few_lets_no_stranger_in():
+    assert max(calibrated(30, odd=1).distances) < 0.45

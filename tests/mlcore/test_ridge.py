@@ -38,6 +38,15 @@ def test_a_head_separates_clusters_with_fewer_or_more_photos_than_features(photo
     assert (vectors[photos:].float() @ ridge.weight.T + ridge.bias).argmax(1).equal(labels[photos:])
 
 
+def test_a_rare_label_is_not_drowned_by_a_common_one():
+    torch.manual_seed(0)
+    labels = torch.tensor([0] * 300 + [1] * 10 + [0, 1] * 200)
+    vectors = (0.25 * torch.randn(2, 600)[labels] + torch.randn(len(labels), 600)).half()
+    ridge = fit_ridge(vectors[:310], labels[:310], list(map(str, range(310))), 2, summary=8)
+    guesses = (vectors[310:].float() @ ridge.weight.T + ridge.bias).argmax(1)
+    assert (guesses == labels[310:]).float().mean() > 0.9
+
+
 def test_copies_in_one_group_do_not_vouch_for_each_other():
     torch.manual_seed(0)
     vectors, labels = torch.randn(100, 256).half().repeat(2, 1), (torch.arange(100) % 2).repeat(2)
