@@ -72,8 +72,8 @@ def wake(queue: str) -> None:
 def publish(queue: str) -> None:
     unsent[queue].release()
     try:
-        with app.connection_for_write() as connection:
-            connection.ensure_connection(max_retries=0)
-            app.send_task(DRAIN, args=[str(queue)], queue=str(queue), connection=connection)
+        with app.producer_or_acquire() as producer:
+            producer.connection.ensure_connection(max_retries=0)
+            app.send_task(DRAIN, args=[str(queue)], queue=str(queue), producer=producer)
     except Exception as error:
         log.warning("The broker is not answering, so workers find their jobs a second late: %s", error)
