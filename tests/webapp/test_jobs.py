@@ -1,9 +1,10 @@
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from mlcore.errors import Refusal
+from webapp.accounts.languages import admins_language
 from webapp.accounts.models import Farm
 from webapp.jobs.claims import MAX_ATTEMPTS, claim_next, hand_back, recover_abandoned
 from webapp.jobs.models import Interrupted, Job
@@ -83,14 +84,18 @@ def test_a_worker_that_lost_its_claim_can_store_nothing():
     assert second.held().exists()
 
 
-def test_a_job_that_kills_its_workers_fails_with_a_reason():
-    enqueue("a", {})
+@pytest.mark.parametrize(("language", "reason"), [("en", "worker died 3 times"), ("zh-hans", "内存")])
+def test_a_scheduled_job_that_kills_its_workers_tells_the_admin_why(admin, language, reason):
+    admin.language = language
+    admin.save()
+    with translation.override(admins_language()):
+        enqueue("a", {})
     for _ in range(MAX_ATTEMPTS):
         assert claim_next("general", "w", {})
         recover_abandoned(restarted_worker="w")
     job = Job.objects.get()
     assert job.state == "failed"
-    assert "worker died" in job.error
+    assert reason in job.error
 
 
 def test_an_orderly_stop_costs_no_attempt():

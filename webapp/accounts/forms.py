@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import (
     AuthenticationForm,
     PasswordChangeForm,
@@ -53,7 +54,7 @@ class ChangePasswordForm(BriefPasswordHelp, PasswordChangeForm):
 class JoinForm(BriefPasswordHelp, UserCreationForm):
     class Meta(UserCreationForm.Meta):
         model = User
-        fields = ["first_name", "username", "email"]
+        fields = ["username", "first_name", "email"]
         labels = {"first_name": _("Your name")}
         help_texts = {
             "username": _("You sign in with it. No spaces."),
@@ -110,6 +111,11 @@ class FarmForm(forms.ModelForm):
     class Meta:
         model = Farm
         fields = ["name", "time_zone"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not (self.instance.pk or self.is_bound) and settings.TIME_ZONE == "UTC":  # Nobody has chosen one.
+            self.fields["time_zone"].widget.attrs["data-guess-zone"] = True
 
 
 class TokenForm(forms.ModelForm):

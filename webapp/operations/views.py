@@ -13,10 +13,9 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
@@ -102,11 +101,8 @@ class NameForm(forms.Form):
 def delete_farm(request: UserRequest, pk: int) -> HttpResponse:
     farm, form = get_object_or_404(Farm, pk=pk), NameForm(submitted(request))
     if form.is_valid():
-        try:
+        with refusals_as_errors(form, "name"):
             request_deletion(farm=farm, user=request.user, name=form.cleaned_data["name"])
-        except Refusal as error:
-            form.add_error("name", str(error))
-        else:
             return redirect("jobs:list")
     context = {"farm": farm, "form": form, "back": reverse("accounts:farm", args=[pk])}
     return render(request, "operations/delete_farm.html", context)

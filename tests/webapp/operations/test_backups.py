@@ -173,7 +173,9 @@ def test_admins_hear_of_a_failed_backup(api, admin, run_jobs, settings, tmp_path
     settings.BACKUPS = tmp_path / "file" / "folder"
     assert api(admin).post("/api/v1/backups/").status_code == 202
     run_jobs()
-    assert Notice.objects.get(user=admin).text.startswith("The backup failed.")
+    assert Notice.objects.get(user=admin).text == (
+        f"The backup failed. {tmp_path / 'file'} is not a folder that Leafscout may write to."
+    )
     assert "The latest backup failed." in api(admin).get("/api/v1/status/").json()["warnings"]
 
 

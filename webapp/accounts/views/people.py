@@ -9,13 +9,12 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mlcore.errors import Refusal
 from webapp.accounts import links, people
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.actions import ACTIONS
 from webapp.accounts.forms import FarmForm, InvitationForm, PersonForm
 from webapp.accounts.models import AuditEntry, Farm, Invitation, User
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, submitted
 from webapp.operations.farm_saving import save_farm
 from webapp.paging import page_of
 
@@ -73,11 +72,8 @@ def person(request: UserRequest, pk: int) -> HttpResponse:
     title = str(edited)
     form = PersonForm(submitted(request), instance=edited, initial={"all_farms": edited.sees_every_farm})
     if form.is_valid():
-        try:
+        with refusals_as_errors(form):
             people.change_access(by=request.user, person=edited, farms=form.cleaned_data["farms"])
-        except Refusal as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, _("Saved."))
             return redirect("home" if edited == request.user else BACK)
     return render(request, "accounts/person.html", {"title": title, "form": form, "back": BACK})

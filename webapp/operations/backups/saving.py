@@ -1,6 +1,7 @@
 """Writing a backup while the server goes on working."""
 
 import gzip
+import os
 import socket
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -82,6 +83,9 @@ def check_target(path: Path) -> None:
         raise Refusal(_("%s exists and is not a backup, so it is left alone. Choose another name.") % path)
     if path.resolve().is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
         raise Refusal(_("%s is among the files to be backed up. Choose another folder.") % path)
+    nearest = next(folder for folder in path.resolve().parents if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise Refusal(_("%s is not a folder that Leafscout may write to.") % nearest)
 
 
 class Copier:
