@@ -149,8 +149,7 @@ def test_the_pdf_keeps_any_text_and_drops_exif(records, agronomist, api):
     pages = PdfReader(io.BytesIO(answer.content)).pages
     text = "".join(page.extract_text() for page in pages)
     assert all(
-        part in text
-        for part in (name, advice[:-2], "1,015", "(89.5%)", "Map of Rust", *remarks.values())
+        part in text for part in (name, advice[:-2], "1,015", "(89.5%)", "Map of Rust", *remarks.values())
     )
     [photo] = [image for page in pages for image in page.images]
     assert not photo.image.getexif() and b"Exif" not in photo.data
