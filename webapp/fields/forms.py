@@ -21,8 +21,7 @@ MAX_EDITABLE_CORNERS = 300
 def only_choices(field: Any, rows: Any) -> None:
     """Offer these rows, and preselect a sole one."""
     field.queryset = rows
-    if len(rows[:2]) == 1:
-        field.empty_label = None
+    field.empty_label = None if len(rows[:2]) == 1 else _("Choose…")
 
 
 def corners_text(boundary: dict[str, Any] | None) -> str | None:
@@ -87,7 +86,7 @@ class VisitForm(forms.Form):
     subject = forms.ModelChoiceField(
         Subject.objects.none(), label=_("Subject"), to_field_name="slug", empty_label=None
     )
-    field = forms.ModelChoiceField(Field.objects.none(), label=_("Field"), empty_label=_("Choose a field"))
+    field = forms.ModelChoiceField(Field.objects.none(), label=_("Field"))
     day = forms.DateField(label=_("Day"), widget=DATE)
     inspected = forms.IntegerField(
         label=_("Plants inspected"),
@@ -103,7 +102,7 @@ class VisitForm(forms.Form):
         super().__init__(*args, **kwargs)
         only_choices(self.fields["field"], Field.objects.visible_to(user).defer("boundary"))
         name_with_owner(self.fields["field"], "farm")
-        only_choices(self.fields["subject"], subjects)
+        self.fields["subject"].queryset = subjects  # type: ignore[attr-defined]
         self.subjects = list(subjects)
         diseases = Label.objects.filter(subject__in=self.subjects, healthy=False)
         self.diseases = {count_name(label): label for label in diseases}

@@ -168,7 +168,9 @@ def test_names_on_a_small_map_never_cover_each_other(records, scout, browse):
         boundary = square(32.01 + number / 400, side=1 / 400)
         records.farm.fields.create(name=f"Lower terrace strip {number}", boundary=boundary)
     page = browse(scout, **PHONE)
+    records.visit(records.north)
     page.goto("/fields/")
+    assert page.get_by_text("visited 3 Jun 2024").count() == 1
     boxes = [name.bounding_box() for name in page.locator("#map .name:visible").all()]
     labels = [shapely.box(at["x"], at["y"], at["x"] + at["width"], at["y"] + at["height"]) for at in boxes]
     assert 3 <= len(labels) < 14

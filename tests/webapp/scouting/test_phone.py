@@ -74,6 +74,13 @@ def pick(page, *contents):
     expect(page.locator("#shots li")).to_have_count(len(contents))
 
 
+def drop(page, path):
+    session = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": dragged})
+
+
 def sign_in(page, name):
     page.fill("[name=username]", name)
     page.fill("[name=password]", PASSWORD)
@@ -179,7 +186,7 @@ def test_a_refusal_stays_with_its_cause_and_can_be_corrected(browse, scout, subj
     page.click("#send")
     expect(page.locator("#queue")).to_contain_text("1.jpg: The file is not a photo")
     page.goto("/observations/")
-    page.get_by_role("link", name="not sent yet: 1").click()
+    page.get_by_role("link", name="to be corrected: 1").click()
     page.get_by_role("button", name="Correct it").click()
     page.get_by_role("button", name="Remove this photo").last.click()
     page.click("#send")
@@ -233,8 +240,11 @@ def test_an_added_photo_outlasts_a_lost_signal(browse, scout, send):
     expect(page.locator("#trouble")).to_be_visible()
     page.context.set_offline(False)
     page.get_by_role("button", name="Not sent. Try again").click()
-    page.get_by_role("link", name="Photo 2").click()
-    expect(page.get_by_role("dialog").locator("img")).to_have_js_property("complete", True)
+    page.get_by_role("link", name="Photo 2").press("Enter")
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_role("dialog")).to_contain_text("Photo 1")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("link", name="Photo 1")).to_be_focused()
 
 
 def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, subject):
@@ -260,11 +270,15 @@ def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, su
         page.get_by_role("button", name="Remove this photo").click()
 
 
-def test_bulk_upload_fills_its_table_through_an_outage(browse, scout, subject, run_jobs):
+def test_bulk_upload_fills_its_table_through_an_outage(browse, scout, subject, run_jobs, tmp_path):
     real_model(subject)
     page = browse(scout)
     page.goto("/send/many/")
-    page.set_input_files("#files", as_files(*(leaf(SICK, seed) for seed in (0, 1, 2, 3, 0)), b"text"))
+    (folder := tmp_path / "card" / "DCIM").mkdir(parents=True)
+    for file in as_files(*(leaf(SICK, seed) for seed in (0, 1, 2, 3, 0)), b"text"):
+        (folder / file["name"]).write_bytes(file["buffer"])
+    drop(page, folder.parent)
+    expect(page.locator("#chosen")).to_contain_text("6")
     page.context.set_offline(True)
     page.click("#send")
     expect(page.locator("#offline")).to_be_visible()

@@ -35,14 +35,18 @@ function isFresh(headers) {
   return !hasQueue && age < COPY_LASTS_MS && headers.get("Content-Language") === document.documentElement.lang;
 }
 
-const note = document.getElementById("unsent-note").content.firstElementChild;
+const notes = [...document.getElementById("unsent-notes").content.children];
 
+// Those that were refused are counted apart, since they will not go by themselves.
 async function showUnsent() {
-  const count = (await entries().catch(() => [])).filter((entry) => entry.sender === sender).length;
-  note.querySelector("strong").textContent = count;
-  if (hasQueue) note.querySelector("a").href = "#queue";
-  if (count) document.getElementById("main").prepend(note);
-  else note.remove();
+  const own = (await entries().catch(() => [])).filter((entry) => entry.sender === sender);
+  for (const note of notes) {
+    const count = own.filter((entry) => Boolean(entry.cause) === note.matches(".bad")).length;
+    note.querySelector("strong").textContent = count;
+    if (hasQueue) note.querySelector("a").href = "#queue";
+    if (count) document.getElementById("main").prepend(note);
+    else note.remove();
+  }
 }
 
 keepSending();

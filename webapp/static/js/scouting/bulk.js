@@ -90,7 +90,7 @@ async function send(row) {
   const { stored, repeat, cause } = await uploadPatiently({ id: newId(), sender, values, photos });
   if (repeat) row.element.querySelector("small").textContent = words.repeat;
   if (stored) showObservation(row, stored);
-  else setState(row, cause ? "refused" : "deleted", cause);
+  else setState(row, cause ? "refused" : "deleted", cause?.replace(`${file.name}: `, ""));
 }
 
 async function lane() {

@@ -1,11 +1,11 @@
 // The capture form: photos, hints on their quality, and where they were taken.
 
-import { onFiles } from "../files.js";
+import { onDrop, onFiles } from "../files.js";
 import { sender, show } from "./app.js";
 import { apiValues, formValues, restoreValues, setUpChoices } from "./choices.js";
 import { justTaken, locate, phoneValues } from "./phone.js";
 import { measure } from "./quality.js";
-import { showQueue } from "./queue.js";
+import { preview, showQueue } from "./queue.js";
 import { save, stayHere } from "./saving.js";
 import { loadDraft, saveDraft } from "./storage.js";
 import { copyOf, newId } from "./upload.js";
@@ -42,7 +42,7 @@ function changed() {
 
 function tile(photo) {
   const element = document.getElementById("shot").content.firstElementChild.cloneNode(true);
-  Object.assign(element.querySelector("img"), { src: URL.createObjectURL(photo.blob), alt: photo.name });
+  preview(Object.assign(element.querySelector("img"), { alt: photo.name }), photo.blob);
   for (const mark of element.querySelectorAll("[data-mark]")) mark.hidden = !photo[mark.dataset.mark];
   element.querySelector("button").onclick = () => {
     photos = photos.filter((other) => other !== photo);
@@ -51,17 +51,15 @@ function tile(photo) {
   return element;
 }
 
-async function addFiles(input) {
-  const files = [...input.files];
+async function addFiles(files, byCamera) {
   stayHere();
   for (const note of ["too-large", "too-many"]) show(note, false);
   for (const file of files) {
     const blob = file.size <= limits.maxBytes && (await copyOf(file).catch(() => null));
     if (!blob?.size) show("too-large", true);
     else if (photos.length >= limits.most) show("too-many", true);
-    else addPhoto({ blob, name: file.name }, input.id === "camera" && justTaken(file));
+    else addPhoto({ blob, name: file.name }, byCamera && justTaken(file));
   }
-  input.value = "";
 }
 
 async function addPhoto(photo, takenNow) {
@@ -125,7 +123,11 @@ show("plain-http", !isSecureContext);
 form.addEventListener("submit", send);
 form.addEventListener("input", keepDraft);
 form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
-onFiles(form, addFiles);
+onFiles(form, async (input) => {
+  await addFiles([...input.files], input.id === "camera");
+  input.value = "";
+});
+onDrop(document.getElementById("pickers"), (picked) => addFiles(picked.map(({ file }) => file)), () => show("too-large", true));
 for (const [one, other] of [["severity", "severity_class"], ["severity_class", "severity"]]) {
   form.elements[one].addEventListener("input", () => (form.elements[other].value = ""));
 }

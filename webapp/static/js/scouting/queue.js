@@ -6,7 +6,14 @@ import { entries, removeEntry } from "./storage.js";
 import { bytesOf } from "./upload.js";
 
 const section = document.getElementById("queue");
+const WHEN = { month: "short", day: "numeric", hour: "numeric", minute: "numeric", hourCycle: "h23" };
 const rows = new Map();
+
+// A format that this browser cannot draw, such as HEIC, is shown by the app's icon.
+export function preview(image, blob) {
+  image.addEventListener("error", () => (image.src = document.querySelector("[rel=icon]").href), { once: true });
+  image.src = URL.createObjectURL(blob);
+}
 
 // `restore(entry, question)` puts a refused entry of this page's kind back in its form.
 export async function showQueue(kind, restore) {
@@ -49,13 +56,13 @@ async function refresh(correct) {
 function newRow({ id, kind, title, savedAt, photos }) {
   const element = document.getElementById("queued").content.firstElementChild.cloneNode(true);
   const language = document.documentElement.lang;
-  const time = new Date(savedAt).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+  const time = new Date(savedAt).toLocaleString(language, WHEN);
   const size = Math.max(0.1, bytesOf(photos) / 2 ** 20).toFixed(1);
   element.dataset.id = id;
   element.querySelector("[data-part=title]").textContent = title;
   element.querySelector("[data-part=time]").textContent = photos.length ? `${time} · ${size} MB` : time;
   element.querySelectorAll(`[data-kind]:not([data-kind=${kind}])`).forEach((other) => other.remove());
-  if (photos.length) element.querySelector("img").src = URL.createObjectURL(photos[0].blob);
+  if (photos.length) preview(element.querySelector("img"), photos[0].blob);
   section.querySelector("ul").prepend(element);
   return element;
 }

@@ -5,6 +5,7 @@ import { announce, flush, listen } from "./outbox.js";
 import { addEntry } from "./storage.js";
 import { currentSession, local, upload } from "./upload.js";
 
+const SAVED_SHOWN_MS = 2500;
 let awaited; // The id of the entry whose page opens when it is sent.
 
 // Someone who has begun the next one is not led away from it.
@@ -19,6 +20,8 @@ export async function save(entry) {
   }
   awaited = entry.id;
   show("not-saved", false);
+  show("saved", true);
+  setTimeout(show, SAVED_SHOWN_MS, "saved", false);
   scrollTo(0, 0);
   announce();
   flush();
