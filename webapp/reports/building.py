@@ -21,6 +21,7 @@ from webapp.reports.progress import incidence_curves, severity_ratings
 from webapp.reports.scope import NO_FIELD, Scope, having
 from webapp.reports.tallies import Tallies, Tally, count_observations, summed
 from webapp.scouting.models import Outcome
+from webapp.subjects.models import Subject
 from webapp.weeks import WEEK, monday_of, sunday_of
 
 UNSURE = {"status": "unreviewed", "sure": "false"}
@@ -56,6 +57,7 @@ def build_report(scope: Scope) -> DiseaseReport:
     established, suspected = first_detections(scope, tallies, curves)
     return DiseaseReport(
         subject=Named(id=scope.subject.pk, name=scope.subject.name),
+        of_diseases=scope.subject.kind == Subject.Kind.DISEASE,
         farm=named(scope.farm),
         field=named(scope.field),
         since=scope.since,

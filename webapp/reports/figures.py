@@ -108,6 +108,7 @@ class ReviewBacklog(BaseModel):
 
 class DiseaseReport(BaseModel):
     subject: Named
+    of_diseases: bool = Described(description="False where the labels are species or orientations.")
     farm: Named | None
     field: Named | None
     since: date

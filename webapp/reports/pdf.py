@@ -36,9 +36,7 @@ def report_pdf(scope: Scope, report: DiseaseReport, remarks: str) -> bytes:
     # The charts' axes write their dates only as they are drawn.
     paper.noted("".join(day(date(2000, month, 1)) for month in range(1, 13)))
     paper.write(place, "title")
-    paper.write(
-        _("Disease report for %(subject)s, %(period)s") % {"subject": report.subject, "period": period}
-    )
+    paper.write(f"{report.subject} · {period}")
     paper.write(_("Prepared by %(name)s on %(day)s") % {"name": scope.user, "day": day(today)}, "note")
     if remarks:
         paper.heading(_("Remarks and recommendations"))
@@ -90,7 +88,7 @@ def summary(paper: Paper, report: DiseaseReport) -> None:
 
 
 def first_detections(paper: Paper, report: DiseaseReport) -> None:
-    if report.first_detections:
+    if report.of_diseases and report.first_detections:
         paper.heading(_("First detections"))
         sources = {"confirmed": _("Confirmed from photos"), "visit": _("Counted on a visit")}
         rows = [
@@ -141,7 +139,7 @@ def by_field(paper: Paper, report: DiseaseReport) -> None:
     ]
     if rows:
         paper.heading(_("Observations by field"))
-        paper.table([_("Field"), _("Disease"), _("Confirmed"), _("Unreviewed")], rows, [2, 2, 1, 1], words=2)
+        paper.table([_("Field"), _("Finding"), _("Confirmed"), _("Unreviewed")], rows, [2, 2, 1, 1], words=2)
 
 
 def severity(paper: Paper, report: DiseaseReport) -> None:

@@ -169,8 +169,7 @@ def test_the_longest_names_and_advice_fit_a_pdf(records, agronomist, api):
     records.subject.labels.filter(name="rust").update(display_name="W" * 200, advice="Rotate crops. " * 1000)
     records.observe(records.north, confirmed=[records.rust], severity=5)
     records.visit(records.north, rust=1)
-    answer = api(agronomist).get("/api/v1/report.pdf", {"since": "2024-06-03", "until": "2024-06-03"})
-    assert (
-        "".join(page.extract_text() for page in PdfReader(io.BytesIO(answer.content)).pages).count("Rotate")
-        == 1000
-    )
+    remarks = {"remarks": "Revisit 北坡 and the neighbouring plots.\n" + "轮作。Inspect afterwards " * 400}
+    answer = api(agronomist).post("/api/v1/report.pdf?since=2024-06-03&until=2024-06-03", remarks)
+    text = "".join(page.extract_text() for page in PdfReader(io.BytesIO(answer.content)).pages)
+    assert [text.count(word) for word in ("Rotate", "轮", "afterwards")] == [1000, 400, 400]

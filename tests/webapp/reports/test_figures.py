@@ -184,6 +184,14 @@ def test_the_dashboard_says_when_it_is_empty(agronomist, web):
     assert "Nothing in this period" in answer.text and len(answer.context["report"].weeks) == 12
 
 
+def test_a_report_on_species_speaks_of_no_incidence_or_detection(records, agronomist, web):
+    records.observe(records.north, confirmed=[records.rust])
+    for kind in ("disease", "species"):
+        Subject.objects.update(kind=kind)
+        page = web(agronomist).get("/reports/", JUNE).text
+        assert [words in page for words in ("Incidence", "First detections")] == [kind == "disease"] * 2
+
+
 def test_the_dashboards_queries_do_not_grow(records, agronomist, web):
     client, numbers = web(agronomist), []
     for size in (20, 40):

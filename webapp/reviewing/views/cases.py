@@ -1,5 +1,6 @@
 """The queue and its cases. Their scripts make decisions through the API."""
 
+from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -22,17 +23,13 @@ from webapp.scouting.models import Observation, Outcome
 from webapp.scouting.severity import class_choices
 
 GRID_SIZE = 48
-MAIN_FILTERS = ("subject", "farm", "diagnosed", "sure")
+ANSWERS_OFFERED = 6
 PILES = [
     ("", gettext_lazy("Waiting")),
     (Outcome.LABORATORY, gettext_lazy("At a laboratory")),
-    (Outcome.RETAKE, gettext_lazy("New photo asked for")),
+    (Outcome.RETAKE, gettext_lazy("Photo asked for")),
 ]
 """The statuses of cases that are not over yet."""
-
-
-def is_set(value: object) -> bool:
-    return value not in (None, "")
 
 
 def chosen_cases(request: UserRequest) -> QueueFilter:
@@ -47,7 +44,7 @@ def queue(request: UserRequest) -> HttpResponse:
         cases, cursor = stretch(chosen.qs, request.GET.get("after", ""), GRID_SIZE)
     except Refusal:
         return redirect("reviewing:queue")
-    other_filters = [field for field in chosen.form.visible_fields() if field.name not in MAIN_FILTERS]
+    answers = Counter(case.diagnosis.label for case in cases if case.diagnosis)
     context = {
         "cases": cases,
         "cursor": cursor,
@@ -55,10 +52,8 @@ def queue(request: UserRequest) -> HttpResponse:
         "unanswered": unanswered(cases),
         "status": request.GET.get("status", ""),
         "piles": PILES,
-        "main_filters": [chosen.form[name] for name in MAIN_FILTERS],
-        "other_filters": other_filters,
-        "others_in_use": any(is_set(field.data) for field in other_filters if field.name != "status"),
-        "filtered": any(is_set(field.data) for field in chosen.form),
+        "form": chosen.form,
+        "answers": [label for label, _count in answers.most_common(ANSWERS_OFFERED)],
     }
     return render(request, "reviewing/queue.html", context)
 
