@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.http import FileResponse
+from django.http import FileResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -121,7 +121,7 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 
     @gives_file
     @action(detail=True, permission_classes=[IsAdmin])
-    def download(self, request: Request, pk: str) -> FileResponse:
+    def download(self, request: Request, pk: str) -> StreamingHttpResponse:
         return transfers.model_response(model=self.get_object(), user=caller(request))
 
     @gives_file

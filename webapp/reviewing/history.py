@@ -52,4 +52,6 @@ def history(case: Observation) -> list[Entry]:
 def diagnosis_entry(diagnosis: Diagnosis) -> Entry:
     guess = f"{diagnosis.label}, {percent(diagnosis.confidence)}"
     text = guess if diagnosis.sure else _("Not sure (best guess: %s)") % guess
+    if diagnosis.doubt == "unfamiliar":  # Its best guess means nothing.
+        text = _("Not sure")
     return Entry(diagnosis.created_at, "Leafscout", "diagnosed", text, str(diagnosis.model))

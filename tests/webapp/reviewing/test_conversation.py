@@ -78,6 +78,12 @@ def test_history_is_in_its_readers_language(new_case, scout, agronomist):
     assert [entry.text for entry in history(case)[2:]] == ["Corrected: Blight"] * 2
 
 
+def test_history_gives_no_guess_for_an_unfamiliar_photo(new_case):
+    case = new_case(photos=0, sure=False)
+    case.diagnoses.update(doubt="unfamiliar")
+    assert history(case)[-1].text == "Not sure"
+
+
 def test_history_holds_every_change(new_case, api, scout, agronomist):
     case = new_case(severity=5)
     undo(decision=decide(case, agronomist, "blight", comment="Look", severity=20), actor=agronomist)
