@@ -66,6 +66,10 @@ def open_findings(subject: Subject, user: User) -> QuerySet[Finding]:
     return findings.select_related("item__label", "twin__label", "label", "suggestion")
 
 
+def dismissed_findings(subject: Subject) -> QuerySet[Finding]:
+    return Finding.objects.filter(label__subject=subject, dismissed=True)
+
+
 def thin_labels(subject: Subject) -> list[tuple[Label, int]]:
     """Those with photos, but too few. A label with none is one that only reviewers use so far."""
     counts = label_counts(subject)
@@ -87,7 +91,7 @@ def photos_to_look_at(subject: Subject, user: User) -> int:
 
 
 def fix_findings(*, subject: Subject, kind: str, findings: QuerySet[Finding]) -> Edit | None:
-    """A likely wrong label becomes the suggested one; any other finding's photo is removed."""
+    """A likely wrong label becomes the suggested one; any other finding's photos are removed."""
     findings = findings.filter(kind=kind)
     if kind == Kind.BORDER:
         raise Refusal(_("Removing photos does not cure this. Add some that were taken elsewhere."))

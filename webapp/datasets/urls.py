@@ -14,6 +14,7 @@ of_subject = [
     path("imports/<int:pk>/discard/", imports.discard, name="discard"),
     path("health/", health.health, name="health"),
     path("health/check/", health.check, name="check"),
+    path("health/reopen/", health.reopen, name="reopen"),
     path("health/disputed/", health.disputed, name="disputed"),
     path("health/<slug:kind>/", health.findings, name="findings"),
     path("health/<slug:kind>/settle/", health.settle, name="settle"),

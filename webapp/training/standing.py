@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from webapp.datasets.versions import new_labels_since
 from webapp.jobs.models import Job, State
@@ -10,6 +11,7 @@ from webapp.subjects.models import Subject
 from webapp.training.models import Run, TrainedModel, live_model
 from webapp.training.promotions import predecessor
 from webapp.training.runs import shortfall
+from webapp.training.transfers import UPLOAD_LIFETIME
 
 
 class Standing:
@@ -47,10 +49,13 @@ class Standing:
         return list(under_way) or [run for run in runs[:1] if run.state == State.FAILED]
 
     def uploads(self) -> list[Job]:
+        """Those being checked, or else the latest if it failed and can still be tried again."""
         jobs = Job.objects.filter(kind="upload_model", payload__subject=self.subject.pk).order_by("-pk")
         return list(jobs.active()) or [
             job for job in jobs[:1] if job.state == State.FAILED and self.is_news(job)
         ]
 
     def is_news(self, job: Job) -> bool:
+        if job.created_at < timezone.now() - UPLOAD_LIFETIME:
+            return False
         return not self.subject.trained_models.filter(created_at__gt=job.created_at).exists()

@@ -31,7 +31,7 @@ def test_a_folder_survives_a_broken_connection_and_a_reload(browse, admin, subje
     page.get_by_text("Importing leaves into Beans").wait_for()
     assert subject.imports.get().pieces.count() == 3
     run_jobs()
-    page.get_by_text("5 photos added, 1 file left out").wait_for()
+    page.get_by_text("5 photos added · 1 file left out").wait_for()
     assert label_counts(subject) == {f"{'oïdium ' * 20}x": 2, "healthy": 3}
     assert sum(subject.items.values_list("photo__byte_count", flat=True)) == sum(
         map(len, [*files.values(), jpeg(4)])
@@ -65,18 +65,20 @@ def test_dropping_then_curating(browse, admin, subject, run_jobs, tmp_path):
     assert subject.imports.count() == 2
     page.unroute_all()
 
-    page.get_by_label("Choose files").set_input_files(
-        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": jpeg(9)}
-    )
+    (tmp_path / "a.jpg").write_bytes(jpeg(9))
+    page.get_by_label("Choose files").set_input_files([tmp_path / "a.jpg", tmp_path / "beans.zip"])
     expect(page.get_by_text("Which label do they show?")).to_be_visible()
     page.keyboard.type("healthy\n")
     page.get_by_text("Importing Loose photos").wait_for()
+    assert list(subject.imports.values_list("label", flat=True)) == ["healthy", "", "", ""]
     page.goto("/subjects/")
     run_jobs()
 
     page.goto("/subjects/beans/photos/")
     page.locator(".pick").nth(1).click()
     page.locator(".pick").nth(3).click(modifiers=["Shift"])
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("New label")).to_be_focused()
     page.get_by_label("New label").select_option(label="Healthy")
     page.get_by_role("button", name="Relabel").click()
     page.get_by_text("Relabelled 3 photos as Healthy.").wait_for()

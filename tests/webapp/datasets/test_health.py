@@ -97,6 +97,8 @@ def test_poor_photos_can_be_kept_for_good(subject, check, web, admin, no_weights
     assert (check("blurred"), check("dark")) == ([blurred], [dark])
     web(admin).post(f"{PAGE}dark/settle/", {"ids": dark.findings.get().pk, "dismiss": ""})
     assert (check("blurred"), check("dark"), label_counts(subject)) == ([blurred], [], {"rust": 3})
+    web(admin).post(f"{PAGE}reopen/")
+    assert open_findings(subject, admin).get(kind="dark").item == dark
 
 
 def test_a_background_that_gives_the_label_away(subject, check, web, api, admin, no_weights):
@@ -130,4 +132,7 @@ def test_a_thin_label_shows_its_photos_and_the_label_that_was_meant(subject, web
         (rare, {"action": "remove", "label": ""}),
     ):
         web(admin).post(f"/subjects/beans/photos/edit/?label={item.label_id}", fix | {"everything": "on"})
-    assert (label_counts(subject), "Thin labels" in web(admin).get(PAGE).text) == ({"bean_rust": 11}, False)
+    assert (label_counts(subject), "about ten photos" in web(admin).get(PAGE).text) == (
+        {"bean_rust": 11},
+        False,
+    )

@@ -9,7 +9,14 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.readiness import ADVISED_PHOTOS
 from webapp.accounts.access import UserRequest
 from webapp.datasets.forms import SelectionForm
-from webapp.datasets.health import fix_findings, likely_meant, open_findings, start_check, thin_labels
+from webapp.datasets.health import (
+    dismissed_findings,
+    fix_findings,
+    likely_meant,
+    open_findings,
+    start_check,
+    thin_labels,
+)
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.views.gallery import selected
 from webapp.paging import page_of
@@ -89,14 +96,23 @@ def health(request: UserRequest, subject: Subject) -> HttpResponse:
     # A label's examples of its background belong together.
     sizes = {Kind.BORDER.value: 8 * SHOWN}
     sections = [section(k, Paginator(found.filter(kind=k), sizes.get(k, SHOWN)).page(1)) for k in WORDING]
+    thin = thin_section(request, subject)
+    counts = [
+        ("disputed", _("The same photo under two labels"), disputes.paginator.count),
+        *((each["kind"], each["title"], each["count"]) for each in sections),
+        ("thin", _("Thin labels"), thin["page"].paginator.count),
+    ]
     context = {
         "subject": subject,
         "has_photos": subject.items.kept().exists(),
         "check": HealthCheck.objects.filter(subject=subject).first(),
         "disputes": disputes,
         "copies": copies_on(disputes, request, subject),
-        "thin": thin_section(request, subject),
+        "thin": thin,
         "sections": sections,
+        "open": [(kind, title, count) for kind, title, count in counts if count],
+        "clear": [title for _kind, title, count in counts if not count],
+        "dismissed": dismissed_findings(subject).exists(),
     }
     return render(request, "datasets/health.html", context)
 
@@ -134,3 +150,8 @@ def settle(request: UserRequest, subject: Subject, kind: str) -> None:
         chosen.update(dismissed=True)
     else:
         fix_findings(subject=subject, kind=kind, findings=chosen)
+
+
+@subject_action
+def reopen(request: UserRequest, subject: Subject) -> None:
+    dismissed_findings(subject).update(dismissed=False)

@@ -31,6 +31,7 @@ def report(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
         "subject": subject,
         "source": source,
         "counts": table(subject, source.counts),
+        "has_photos": source.items.kept().exists(),
         "disputed": source.items.disputed(subject).exists(),
         "kinds": [(kind.value, kind.label, files[kind]) for kind in kinds],
         "shown": shown,

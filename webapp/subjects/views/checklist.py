@@ -64,9 +64,3 @@ def first_steps() -> list[Step]:
             False,
         ),
     ]
-
-
-def next_step(page: str) -> Step | None:
-    """The first that is left, unless it is done on this very page."""
-    step = next((step for step in first_steps() if not step.done), None)
-    return step if step and step.url != page else None

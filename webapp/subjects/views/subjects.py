@@ -16,7 +16,7 @@ from webapp.jobs.models import Job
 from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
-from webapp.subjects.views.checklist import first_steps, next_step
+from webapp.subjects.views.checklist import first_steps
 from webapp.training.models import live_model
 from webapp.training.standing import Standing
 
@@ -46,6 +46,9 @@ def cover(request: UserRequest, subject: Subject) -> list[Item]:
 
 @subject_page
 def overview(request: UserRequest, subject: Subject) -> HttpResponse:
+    standing = Standing(subject)
+    # Until a model is live, the next step is on this very page.
+    steps = first_steps() if request.user.is_admin and standing.live else []
     context = {
         "subject": subject,
         "counts": table(subject, split_counts(Item.objects.usable(subject))),
@@ -54,8 +57,8 @@ def overview(request: UserRequest, subject: Subject) -> HttpResponse:
         "latest": subject.imports.exclude(finished_at=None).order_by("-finished_at").first(),
         "to_look_at": photos_to_look_at(subject, request.user),
         "check": HealthCheck.objects.filter(subject=subject, job__in=Job.objects.active()).first(),
-        "standing": Standing(subject),
-        "step": next_step(request.path) if request.user.is_admin else None,
+        "standing": standing,
+        "step": next((step for step in steps if not step.done), None),
     }
     return render(request, "subjects/overview.html", context)
 

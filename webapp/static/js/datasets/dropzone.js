@@ -24,7 +24,8 @@ function choose(picked) {
   const alone = ({ path }) => !needsBundle || (ARCHIVE.test(path) && !path.includes("/"));
   const rest = picked.filter((each) => !alone(each));
   const folders = new Set(rest.filter(({ path }) => path.includes("/")).map(({ path }) => path.split("/")[0]));
-  const contents = picked.filter(alone).map(single);
+  // A label that is asked for below is the loose photos' alone: an archive beside them keeps its own.
+  const contents = picked.filter(alone).map((each) => ({ ...single(each), label: label() }));
   if (rest.length) contents.push(bundle([...folders].join(", ") || texts.loose, rest));
   const unlabelled = rest.length && !folders.size && !rest.some(({ path }) => TABLE.test(path));
   if (unlabelled && !label()) return askForLabel(contents);
@@ -70,7 +71,7 @@ function sendOne(content) {
       showProgress(sent, size, seconds);
     },
   });
-  return upload.send(content, label());
+  return upload.send(content, content.label ?? label());
 }
 
 function showProgress(sent, size, seconds) {

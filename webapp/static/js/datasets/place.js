@@ -2,16 +2,18 @@
 
 const key = `place ${location.href}`;
 const fixes = [...document.querySelectorAll(".findings button")];
+const undo = document.querySelector(".undo");
+const lastEdit = undo?.action;
 
 document.addEventListener("submit", (event) => {
-  if (event.defaultPrevented || !event.target.closest(".findings, #gallery")) return;
-  sessionStorage.setItem(key, JSON.stringify({ top: scrollY, fix: fixes.indexOf(event.submitter) }));
+  if (event.defaultPrevented || !event.target.closest("main section, #gallery")) return;
+  sessionStorage.setItem(key, JSON.stringify({ top: scrollY, fix: fixes.indexOf(event.submitter), lastEdit }));
 });
 
 const place = JSON.parse(sessionStorage.getItem(key));
 sessionStorage.removeItem(key);
-if (place && !document.querySelector("main > .note.error")) {
-  document.querySelector(".undo")?.classList.add("pinned");
+if (place && !document.querySelector("main > .note:is(.error, .info)")) {
+  undo?.classList.toggle("pinned", lastEdit !== place.lastEdit);
   fixes[place.fix]?.focus({ preventScroll: true });
   scrollTo(0, place.top);
 }

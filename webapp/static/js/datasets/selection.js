@@ -38,9 +38,14 @@ form.addEventListener("change", ({ target }) => {
 
 // Enter would otherwise press the form's first button, whichever field it is typed in.
 form.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    tick(boxes, false);
+    show();
+  }
   if (event.key !== "Enter" || !event.target.matches("input, select")) return;
   event.preventDefault();
-  event.target.closest(".pair")?.querySelector("button").click();
+  if (event.target.type === "checkbox") actions.querySelector("select, button").focus();
+  else event.target.closest(".pair").querySelector("button").click();
 });
 
 addEventListener("pageshow", show);
