@@ -4,15 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import Model
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
+from webapp.forms import refusals_as_messages
 from webapp.subjects.models import Subject
 
 View = Callable[..., HttpResponse]
@@ -39,11 +38,9 @@ def action_on(model: type[Model], key: str = "pk") -> Callable[[Action], View]:
         @wraps(view)
         def act(request: UserRequest, **kwargs: Any) -> HttpResponse:
             row: Any = get_object_or_404(model, **{key: kwargs.pop(key)})
-            try:
+            with refusals_as_messages(request):
                 if response := view(request, row, **kwargs):
                     return response
-            except Refusal as refusal:
-                messages.error(request, str(refusal))
             page = request.headers.get("Referer", "")
             is_ours = "://" in page and url_has_allowed_host_and_scheme(page, request.get_host())
             return redirect(page if is_ours else row)

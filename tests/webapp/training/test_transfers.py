@@ -19,6 +19,7 @@ from webapp.jobs.models import Job
 from webapp.training import transfers
 from webapp.training.models import live_model
 from webapp.training.runs import start_run
+from webapp.training.standing import Standing
 from worker.loaded import load_model
 
 
@@ -88,6 +89,8 @@ def test_uploads_are_bounded_and_stale_ones_removed(subject, send, admin, web, m
     page = web(admin).post("/subjects/leaves/models/upload/", {"files": SimpleUploadedFile(CARD_FILE, b"{}")})
     assert f"Missing: {WEIGHTS_FILE}" in page.text
     waiting = transfers.upload_model(subject=subject, files=[SimpleUploadedFile("a.zip", b"x")], user=admin)
+    waiting.created_at -= transfers.UPLOAD_LIFETIME
+    assert not Standing(subject).is_news(waiting)
     monkeypatch.setattr(transfers, "UPLOAD_LIFETIME", timedelta(seconds=-1))
     transfers.remove_stale_uploads()
     assert default_storage.listdir(transfers.UPLOADS)[1] == [f"{waiting.payload['token']}-model.zip"]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
 from webapp.datasets.versions import label_counts
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, submitted
 from webapp.paging import page_of
 from webapp.subjects import labelling
 from webapp.subjects.forms import LabelForm, MergeForm, NewLabelForm
@@ -24,11 +24,8 @@ def label_list(request: UserRequest, subject: Subject) -> HttpResponse:
     if form.is_bound and not request.user.is_admin:
         raise PermissionDenied
     if form.is_valid():
-        try:
+        with refusals_as_errors(form, "name"):
             label = labelling.add_label(subject=subject, name=form.cleaned_data["name"])
-        except Refusal as refusal:
-            form.add_error("name", str(refusal))
-        else:
             messages.success(request, _("Added %s.") % label)
             return redirect("subjects:labels", subject.slug)
     counts = label_counts(subject)
@@ -47,11 +44,8 @@ def label_page(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
     label = get_object_or_404(subject.labels, pk=pk)
     form = LabelForm(submitted(request), subject.labels.get(pk=pk), advice_only=not request.user.is_admin)
     if form.is_valid():
-        try:
+        with refusals_as_errors(form):
             labelling.save_label(label=form.instance)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, _("Saved %s.") % form.instance)
             return redirect("subjects:labels", subject.slug)
     context = {

@@ -4,14 +4,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.figures import split_counts, table
 from webapp.datasets.health import photos_to_look_at
 from webapp.datasets.models import HealthCheck, Item
 from webapp.datasets.versions import label_counts
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
 from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
 from webapp.subjects.models import Subject
@@ -94,11 +93,8 @@ def edit(request: UserRequest, subject: Subject) -> HttpResponse:
 def delete(request: UserRequest, subject: Subject) -> HttpResponse:
     form = DeleteSubjectForm(submitted(request), subject)
     if form.is_valid():
-        try:
+        with refusals_as_errors(form):
             delete_subject(subject=subject, user=request.user)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, _("Deleted %s.") % subject)
             return redirect("subjects:list")
     context = {

@@ -5,9 +5,9 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from mlcore.errors import Refusal
 from mlcore.limits import MB
 from webapp.accounts.access import UserRequest, admins_only
+from webapp.forms import refusals_as_messages
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import action_on, subject_page
 from webapp.training import promotions, transfers
@@ -56,11 +56,9 @@ def examine(request: UserRequest, model: TrainedModel) -> None:
 @admins_only
 def download(request: UserRequest, pk: int) -> HttpResponseBase:
     model = find_model(pk)
-    try:
+    with refusals_as_messages(request):
         return transfers.model_response(model=model, user=request.user)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect(model)
+    return redirect(model)
 
 
 @admins_only
@@ -78,11 +76,9 @@ def onnx(request: UserRequest, pk: int) -> HttpResponseBase:
 @subject_page
 def upload(request: UserRequest, subject: Subject) -> HttpResponse:
     if request.method == "POST":
-        try:
+        with refusals_as_messages(request):
             transfers.upload_model(subject=subject, files=request.FILES.getlist("files"), user=request.user)
             return redirect("training:models", subject.slug)
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
     return render(
         request, "training/upload.html", {"subject": subject, "limit": transfers.MAX_MODEL_BYTES // MB}
     )

@@ -7,10 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from mlcore.catalogue import METHODS
-from mlcore.errors import Refusal
 from mlcore.recipe import Recipe
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
@@ -39,12 +38,10 @@ def new_run(request: UserRequest, subject: Subject) -> HttpResponse:
     form = RunForm(submitted(request), first_recipe(request, subject))
     if form.is_valid():
         promote = not form.cleaned_data["keep_back"]
-        try:
+        with refusals_as_errors(form):
             return redirect(
                 start_run(subject=subject, recipe=form.recipe, user=request.user, promote=promote)
             )
-        except Refusal as error:
-            form.add_error(None, str(error))
     return render(request, "training/new_run.html", form_context(subject, form))
 
 

@@ -54,5 +54,6 @@ def run_now(request: UserRequest, schedule: Schedule) -> None:
 
 
 @action_on(Schedule)
-def delete(request: UserRequest, schedule: Schedule) -> None:
+def delete(request: UserRequest, schedule: Schedule) -> HttpResponse:
     schedule.delete()
+    return redirect(schedule)

@@ -4,9 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
-from webapp.forms import submitted
+from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import State
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
@@ -37,12 +36,10 @@ def study_list(request: UserRequest, subject: Subject) -> HttpResponse:
 def new_study(request: UserRequest, subject: Subject) -> HttpResponse:
     form = StudyForm(submitted(request), first_recipe(request, subject))
     if form.is_valid():
-        try:
+        with refusals_as_errors(form):
             return redirect(
                 studies.start_study(subject=subject, user=request.user, recipe=form.recipe, **form.plan)
             )
-        except Refusal as error:
-            form.add_error(None, str(error))
     return render(request, "training/new_study.html", form_context(subject, form))
 
 

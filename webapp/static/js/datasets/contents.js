@@ -1,10 +1,10 @@
 // What is uploaded: an archive as it is, or many files as a tar archive that is made piece by piece.
 // Both have a name, a size, a signature to resume by, and read(from, to).
 
+import { Unreadable } from "../files.js";
+
 const BLOCK = 512;
 const encoder = new TextEncoder();
-
-export class Unreadable extends Error {}
 
 export function single({ path, file }) {
   return { name: path, size: file.size, signature: sign([{ path, file }]), read: (from, to) => slice(path, file, from, to) };

@@ -1,7 +1,7 @@
 // The drop zone: works out what was chosen, uploads it and shows how far it has got.
 
-import { onFiles } from "../files.js";
-import { Unreadable, bundle, single } from "./contents.js";
+import { Unreadable, onDrop, onFiles, withPaths } from "../files.js";
+import { bundle, single } from "./contents.js";
 import { Refused, Upload } from "./sending.js";
 
 const PHOTO = /\.(jpe?g|png|hei[cf]|webp|avif|tiff?|bmp|gif|jfif)$/i;
@@ -47,7 +47,7 @@ async function send(contents) {
     for (const content of contents) arrived &&= await sendOne(content);
   } catch (error) {
     arrived = false;
-    if (error instanceof Unreadable) complain(`${texts.unreadable} ${error.message}`);
+    if (error instanceof Unreadable) cannotRead(error);
     else if (error instanceof Refused) complain(error.message || texts.refused);
     else throw error;
   } finally {
@@ -85,29 +85,11 @@ function complain(text) {
   Object.assign(part("error"), { textContent: text, hidden: false });
 }
 
-async function walk(entry, picked) {
-  const call = (owner, method) => new Promise((resolve, reject) => owner[method](resolve, () => reject(new Unreadable(entry.fullPath))));
-  if (entry.isFile) return picked.push({ path: entry.fullPath.slice(1), file: await call(entry, "file") });
-  const reader = entry.createReader();
-  // A folder hands over its entries a hundred at a time.
-  for (let some; (some = await call(reader, "readEntries")).length; ) {
-    await Promise.all(some.map((child) => walk(child, picked)));
-  }
-}
+const cannotRead = (error) => complain(`${texts.unreadable} ${error.message}`);
 
-async function dropped({ items }) {
-  const picked = [];
-  const files = [...items].filter((item) => item.kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
-  try {
-    for (const [entry, file] of files) await (entry ? walk(entry, picked) : picked.push({ path: file.name, file }));
-  } catch (error) {
-    return complain(`${texts.unreadable} ${error.message}`);
-  }
-  choose(picked);
-}
-
+onDrop(part("chooser"), choose, cannotRead);
 onFiles(form, (input) => {
-  choose([...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+  choose(withPaths(input.files));
   input.value = "";
 });
 form.addEventListener("submit", (event) => {
@@ -116,15 +98,6 @@ form.addEventListener("submit", (event) => {
 });
 part("cancel").addEventListener("click", () => upload?.cancel());
 
-// The whole page takes a drop, since a near miss would otherwise open the file in place of the page.
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    part("chooser").classList.toggle("over", type === "dragover");
-    if (type === "drop") dropped(event.dataTransfer);
-  });
-}
 addEventListener("beforeunload", (event) => upload && event.preventDefault());
 // A job that ends reloads the page, which must wait for the upload.
 document.addEventListener("htmx:beforeRequest", (event) => upload && event.detail.requestConfig.verb === "get" && event.preventDefault());
