@@ -11,7 +11,7 @@ from torch import Tensor
 
 from mlcore import devices
 from mlcore.batches import batched
-from mlcore.calibration import calibrate
+from mlcore.calibration import FIRM_PHOTOS, calibrate
 from mlcore.card import ModelCard
 from mlcore.errors import TrainingError
 from mlcore.evaluation import Evaluation, Result
@@ -22,9 +22,8 @@ from mlcore.model import CHUNK, Look, Model, decide, stack
 from mlcore.recipe import Recipe
 from mlcore.samples import Sample
 
-FIRM_PHOTOS = 100
-"""With fewer held-out photos than this, or a label below `FIRM_LABEL_PHOTOS`, a model is provisional."""
 FIRM_LABEL_PHOTOS = 20
+"""With a label below this, or fewer than `FIRM_PHOTOS` held out, a model is provisional."""
 MAX_KNOWN = 5000
 """The training photos that a model keeps features of, which bounds its size and the cost of a diagnosis."""
 

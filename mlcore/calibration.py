@@ -10,7 +10,10 @@ from mlcore.familiarity import leads, weighed
 
 TEMPERATURES = torch.logspace(-2, 2, 321)
 SURE_ACCURACY = 0.995
-CONFIDENCE_RANGE = (0.9, 0.95)
+CONFIDENCE_RANGE = (0.8, 0.95)
+FIRM_PHOTOS = 100
+LEAST_UNPROVEN = 0.9
+"""Fewer than `FIRM_PHOTOS` held-out photos, even all right, do not prove a lower confidence safe."""
 FAMILIAR_SHARES = (0.985, 0.935)
 """Of the subject's own photos, by aspect. An untaught disease differs only in detail: that cut is closer."""
 STANDARD_ERRORS = 3
@@ -61,4 +64,6 @@ def least_confidence(confidence: Tensor, hits: Tensor) -> float:
     ranked, order = confidence.sort(descending=True)
     enough = hits[order].cumsum(0) / torch.arange(1, len(hits) + 1) >= SURE_ACCURACY
     lowest, highest = CONFIDENCE_RANGE
+    if len(hits) < FIRM_PHOTOS:
+        lowest = LEAST_UNPROVEN
     return min(max(float(ranked[enough].min()), lowest), highest) if enough.any() else highest

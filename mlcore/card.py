@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from mlcore.errors import ModelError
+from mlcore.language import gettext as _
 from mlcore.samples import Kind
 from mlcore.scores import Scores
 
@@ -83,18 +84,18 @@ class ModelCard(BaseModel):
         if not file.is_file():
             raise ModelError(f"{folder} is not a model folder: it has no {CARD_FILE}.")
         if file.stat().st_size > MAX_CARD_BYTES:
-            raise ModelError(f"{CARD_FILE} is larger than {MAX_CARD_BYTES // 2**20} MB.")
+            raise ModelError(_("model.json is larger than %d MB.") % (MAX_CARD_BYTES // 2**20))
         try:
             content = json.loads(file.read_bytes())
         except (ValueError, RecursionError) as error:
-            raise ModelError(f"{CARD_FILE} is damaged: {error}.") from None
+            raise ModelError(_("model.json is damaged: %s.") % error) from None
         check_version(content.get("format_version") if isinstance(content, dict) else None)
         try:
             return cls.model_validate(content)
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"])) or "labels"
-            raise ModelError(f"{CARD_FILE} is damaged at {place}: {fault['msg']}.") from None
+            raise ModelError(_("model.json is damaged: %s.") % f"{place}: {fault['msg']}") from None
 
     def write(self, folder: Path) -> None:
         (folder / CARD_FILE).write_text(self.model_dump_json(indent=2), encoding="utf-8")
@@ -102,9 +103,11 @@ class ModelCard(BaseModel):
 
 def check_version(version: object) -> None:
     if not isinstance(version, int) or version < 1:
-        raise ModelError(f"{CARD_FILE} does not describe a Leafscout model: it has no format version.")
+        raise ModelError(_("model.json does not describe a Leafscout model: it has no format version."))
     if version > FORMAT_VERSION:
         raise ModelError(
-            f"The model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
-            "it was made by a newer Leafscout, so upgrade this one."
+            _(
+                "The model has format version {version}, and this release reads up to {ours}: "
+                "it was made by a newer Leafscout, so upgrade this one."
+            ).format(version=version, ours=FORMAT_VERSION)
         )

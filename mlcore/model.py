@@ -19,6 +19,8 @@ from mlcore.card import KNOWN_FILE, WEIGHTS_FILE, ModelCard, Thresholds
 from mlcore.catalogue import find_method
 from mlcore.errors import ModelError, PhotoError, TrainingError
 from mlcore.familiarity import Known, distances, pack, strangeness, unpack
+from mlcore.language import gettext as _
+from mlcore.language import gettext_noop
 from mlcore.methods.base import Blueprint, Classifier, Reading
 from mlcore.predictions import Doubt, Prediction
 from mlcore.progress import SILENT, Progress
@@ -26,7 +28,7 @@ from mlcore.samples import Sample
 from mlcore.weights import read_tensors
 
 CHUNK = 256
-MISMATCH = "The model is damaged: its weights do not fit its method and labels."
+MISMATCH = gettext_noop("The model is damaged: its weights do not fit its method and labels.")
 
 
 class Look(NamedTuple):
@@ -75,9 +77,9 @@ class Model:
             return {}
         logits, features = (stack(part) for part in zip(*readings.values(), strict=True))
         if (logits.shape[1], features.shape[1]) != (len(self.card.labels), self.known.width):
-            raise ModelError(MISMATCH)
+            raise ModelError(_(MISMATCH))
         if not (logits.isfinite().all() and features.isfinite().all()):
-            raise ModelError("The model is damaged: its scores are not numbers.")
+            raise ModelError(_("The model is damaged: its scores are not numbers."))
         likeness = self.known.likeness(features)
         apart = distances(likeness)
         strange = strangeness(apart, logits, self.card.thresholds).tolist()
@@ -110,18 +112,20 @@ class Model:
                 card.method, method.configure(card.preset, card.settings), card.labels, card.kind, card.angles
             )
         except TrainingError as error:
-            raise ModelError(f"This release cannot run the model. {error}") from None
+            raise ModelError(_("This release cannot run the model. %s") % error) from None
         try:
             classifier = importlib.import_module(method.module).restore(blueprint, weights)
             digests = unpack(known["digests"])
             references = Known(digests, known["features"].view(len(digests), -1), classifier.cuts)
             trained_on = frozenset([*digests, *unpack(known["others"])])
         except (LookupError, RuntimeError, TypeError, ValueError) as error:
-            raise ModelError(MISMATCH) from error
+            raise ModelError(_(MISMATCH)) from error
         if len(references.aspects) != len(card.thresholds.distances):
-            raise ModelError(MISMATCH)
+            raise ModelError(_(MISMATCH))
         if classifier.embedding_key != card.embedding_key:
-            raise ModelError(f"This release cannot compute the model's embeddings, {card.embedding_key}.")
+            raise ModelError(
+                _("This release cannot compute the model's embeddings, %s.") % card.embedding_key
+            )
         return cls(card, classifier, references, trained_on)
 
 
@@ -144,11 +148,13 @@ def decide(look: Look, labels: list[str], angles: dict[str, int], thresholds: Th
 
 def checked_tensors(file: Path, card: ModelCard) -> dict[str, Tensor]:
     if not file.is_file():
-        raise ModelError(f"The model is incomplete: it has no {file.name}.")
+        raise ModelError(_("The model is incomplete: it has no %s.") % file.name)
     with file.open("rb") as stream:
         if hashlib.file_digest(stream, "sha256").hexdigest() != card.checksums.get(file.name):
-            raise ModelError(f"{file.name} is damaged, or belongs to another model. Copy the folder again.")
+            raise ModelError(
+                _("%s is damaged, or belongs to another model. Copy the folder again.") % file.name
+            )
     tensors = read_tensors(file)
     if not all(tensor.float().isfinite().all() for tensor in tensors.values()):
-        raise ModelError(f"{file.name} is damaged: it holds values that are not numbers.")
+        raise ModelError(_("%s is damaged: it holds values that are not numbers.") % file.name)
     return tensors

@@ -1,7 +1,9 @@
-"""The angle that each label of an orientation subject stands for."""
+"""The angle that each label of an orientation subject stands for, and the label that a turn makes of it."""
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from mlcore.errors import TrainingError
 from mlcore.language import gettext as _
@@ -10,6 +12,27 @@ DIRECTIONS = {"up": 0, "upright": 0, "right": 90, "down": 180, "inverted": 180, 
 # A hyphen after a letter joins words, as in "rot-90"; elsewhere it is a sign.
 NUMBER = re.compile(r"(?:(?<![^\W_])-)?\d+(?:\.\d+)?")
 ANTICLOCKWISE = re.compile(r"ccw|anti|counter")
+
+
+class Pose(NamedTuple):
+    mirror: bool
+    quarters: int
+    """The turns clockwise that follow."""
+    labels: tuple[int, ...]
+    """The number of the label that each label becomes."""
+
+
+def label_poses(labels: Sequence[str], given: Mapping[str, int]) -> tuple[Pose, ...]:
+    """The mirrorings and quarter turns that take every label to a label, the unchanged pose first."""
+    angles = [given[label] % 360 for label in labels if label in given]
+    if len(set(angles)) < len(labels):
+        return ()
+    poses = []
+    for mirror, quarters in product((False, True), range(4)):
+        moved = [((-angle if mirror else angle) + 90 * quarters) % 360 for angle in angles]
+        if set(moved) == set(angles):
+            poses.append(Pose(mirror, quarters, tuple(map(angles.index, moved))))
+    return tuple(poses)
 
 
 def label_angles(labels: Sequence[str], given: Mapping[str, int]) -> dict[str, int]:

@@ -39,6 +39,21 @@ VARIATIONS = (
     View("/bottom-left", lambda _: Window(0, 0.25, 0.75, Image.Transpose.TRANSPOSE)),
     View("/top-right", lambda _: Window(0.25, 0, 0.75, Image.Transpose.FLIP_TOP_BOTTOM)),
 )
+POSED = {
+    (False, 1): Image.Transpose.ROTATE_270,
+    (False, 2): Image.Transpose.ROTATE_180,
+    (False, 3): Image.Transpose.ROTATE_90,
+    (True, 0): Image.Transpose.FLIP_LEFT_RIGHT,
+    (True, 1): Image.Transpose.TRANSVERSE,
+    (True, 2): Image.Transpose.FLIP_TOP_BOTTOM,
+    (True, 3): Image.Transpose.TRANSPOSE,
+}
+
+
+def posed(mirror: bool, quarters: int) -> View:
+    """The whole photo, perhaps mirrored, and then turned clockwise."""
+    turn = POSED[mirror, quarters]
+    return View(f"/{turn.name.lower()}", lambda _: Window(turn=turn))
 
 
 def read_pixels(sample: Sample, side: int, window: Window = FULL) -> np.ndarray | PhotoError:

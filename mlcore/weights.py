@@ -8,6 +8,7 @@ import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from mlcore.errors import ModelError
+from mlcore.language import gettext as _
 
 VARIABLE = "LEAFSCOUT_WEIGHTS"
 HUB_FILE = "model.safetensors"
@@ -26,10 +27,16 @@ def find_weights(name: str) -> Path:
         return Path(hf_hub_download(repository, HUB_FILE))
     except Exception as error:  # Its HTTP client's errors share no base class with its own.
         raise ModelError(
-            f"The weights of {name} are not on this machine and could not be downloaded "
-            f"({type(error).__name__}). Connect it to the internet, or fetch "
-            f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE} elsewhere and save it as "
-            f"{name}.safetensors in {folder or f'a folder that you name in {VARIABLE}'}."
+            _(
+                "The weights of {name} are not on this machine and could not be downloaded ({cause}). "
+                "Connect it to the internet, or fetch {url} elsewhere and save it as {name}.safetensors in "
+                "a folder that you name in {variable}."
+            ).format(
+                name=name,
+                cause=type(error).__name__,
+                url=f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE}",
+                variable=VARIABLE,
+            )
         ) from error
 
 
@@ -37,4 +44,6 @@ def read_tensors(file: Path) -> dict[str, torch.Tensor]:
     try:
         return safetensors.torch.load_file(file)
     except (OSError, safetensors.SafetensorError) as error:
-        raise ModelError(f"{file} is damaged or cut short: {error}.") from None
+        raise ModelError(
+            _("{file} is damaged or cut short: {error}.").format(file=file, error=error)
+        ) from None

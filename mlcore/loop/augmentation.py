@@ -7,10 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mlcore.methods.base import Blueprint
-
-Pose = tuple[bool, int, tuple[int, ...]]
-"""Whether to mirror, the quarter turns clockwise that follow, and the label that each label becomes."""
+from mlcore.orientation import Pose
 
 
 @dataclass(frozen=True)
@@ -99,20 +96,6 @@ def flip_some(pixels: Tensor, dim: int) -> Tensor:
     flipped = pixels.permute(0, 2, 3, 1).clone()
     flipped.index_copy_(0, rows, flipped.index_select(0, rows).flip(dim - 1))
     return flipped.permute(0, 3, 1, 2)
-
-
-def label_poses(blueprint: Blueprint) -> tuple[Pose, ...]:
-    """The mirrorings and quarter turns that take every label to a label."""
-    angles = [blueprint.angles[label] % 360 for label in blueprint.labels if label in blueprint.angles]
-    if len(set(angles)) < len(blueprint.labels):
-        return ()
-    poses = []
-    for mirror in (False, True):
-        for quarters in range(4):
-            moved = [((-angle if mirror else angle) + 90 * quarters) % 360 for angle in angles]
-            if set(moved) == set(angles):
-                poses.append((mirror, quarters, tuple(map(angles.index, moved))))
-    return tuple(poses)
 
 
 NONE = Augmentation()

@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn, optim
 
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 
 LEAST_INTERVAL = 15
 """Seconds between checkpoints; more where saving would take over SAVING_SHARE of the run."""
@@ -73,7 +74,7 @@ class Checkpoint:
         try:
             save_file(tensors, draft, metadata={"standing": json.dumps(asdict(self.standing))})
         except (OSError, SafetensorError) as error:
-            raise TrainingError(f"Cannot write a checkpoint; is the disk full? {error}") from error
+            raise TrainingError(_("Cannot write a checkpoint; is the disk full? %s") % error) from error
         draft.replace(self.path)
         self.next_at = started + max(LEAST_INTERVAL, (time.monotonic() - started) / SAVING_SHARE)
 

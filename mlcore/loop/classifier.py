@@ -13,6 +13,7 @@ from mlcore import background
 from mlcore.cache import VectorCache
 from mlcore.embedding import as_batch
 from mlcore.errors import ModelError, PhotoError
+from mlcore.language import gettext as _
 from mlcore.loop.attention import attend
 from mlcore.loop.checkpoints import weights_of
 from mlcore.loop.pixels import Preparation, Square
@@ -76,8 +77,10 @@ class NetworkClassifier(Classifier):
     def exportable(self) -> tuple[nn.Module, int]:
         if self.preparation.remove_background:
             raise ModelError(
-                "This model removes backgrounds with GrabCut, which ONNX cannot express. "
-                "Train it with remove_background=false to export it."
+                _(
+                    "This model removes backgrounds with GrabCut, which ONNX cannot express. "
+                    "Train it with remove_background=false to export it."
+                )
             )
         network = copy.deepcopy(self.network).to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
         return Reader(network).eval(), network.side

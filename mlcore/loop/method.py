@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from mlcore.loop.augmentation import NONE, Augmentation, label_poses
+from mlcore.loop.augmentation import NONE, Augmentation
 from mlcore.loop.classifier import NetworkClassifier
 from mlcore.loop.memory import explained_memory_errors
 from mlcore.loop.pixels import Preparation, load_photos
@@ -16,6 +16,7 @@ from mlcore.loop.timing import preparing_seconds, stage_seconds
 from mlcore.loop.trainer import Trainer
 from mlcore.methods.base import Blueprint, Classifier, Fitted, Run
 from mlcore.nets.base import Network
+from mlcore.orientation import label_poses
 from mlcore.samples import Sample
 
 GENTLE = Augmentation(
@@ -42,7 +43,8 @@ class NetworkMethod(ABC):
         choice = settings_of(blueprint).augmentation
         chosen = {"none": NONE, "paper": self.paper, "tuned": self.tuned}[choice]
         if blueprint.kind == "orientation":
-            return chosen.for_orientation(label_poses(blueprint) if choice == "tuned" else ())
+            poses = label_poses(blueprint.labels, blueprint.angles) if choice == "tuned" else ()
+            return chosen.for_orientation(poses)
         return chosen
 
     def stored_side(self, network: Network, blueprint: Blueprint) -> int:

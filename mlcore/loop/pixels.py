@@ -124,7 +124,7 @@ def allocate(shape: tuple[int, ...], run: Run) -> np.ndarray:
         return np.empty(shape, np.uint8)
     if size > psutil.disk_usage(str(run.workspace)).free:
         raise TrainingError(
-            f"The decoded photos need {size / 1e9:.1f} GB, more than memory or disk has free."
+            _("The decoded photos need %.1f GB, more than memory or disk has free.") % (size / 1e9)
         )
     # The file has no name, so it goes with the mapping, even in a crash.
     with tempfile.TemporaryFile(dir=run.workspace) as file:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from torch import Tensor
 
 from mlcore.catalogue.networks.settings import CnnSvmSettings
+from mlcore.language import gettext as _
 from mlcore.loop.augmentation import Augmentation
 from mlcore.loop.method import NetworkMethod, settings_of
 from mlcore.loop.steps import Stage
@@ -25,7 +26,7 @@ def trials(settings: CnnSvmSettings, seed: int) -> Iterator[CnnSvmSettings]:
     settings = settings.model_copy(update={"head": "dense"})
     yield settings
     draw = random.Random(seed)
-    for _ in range(min(settings.trials, settings.epochs) - 1):
+    for _trial in range(min(settings.trials, settings.epochs) - 1):
         values = (
             draw.choice((8, 16, 24, 32)),
             draw.choice((3, 5)),
@@ -45,11 +46,15 @@ class CnnSvm(NetworkMethod):
     def teach(self, network: Network, trainer: Trainer) -> Network:
         blueprint = trainer.run.blueprint
         drawn = list(trials(settings_of(blueprint), trainer.run.seed))
-        tried = (self.attempt(trainer, each, f"Trial {n} of {len(drawn)}") for n, each in enumerate(drawn, 1))
-        _, settings, best = max(tried, key=lambda trial: trial[0])
+        title = _("Trial {number} of {count}")
+        tried = (
+            self.attempt(trainer, each, title.format(number=number, count=len(drawn)))
+            for number, each in enumerate(drawn, 1)
+        )
+        _merit, settings, best = max(tried, key=lambda trial: trial[0])
         if len(drawn) > 1:
             chosen = ", ".join(f"{name}={getattr(settings, name)}" for name in SEARCHED)
-            trainer.run.progress.notice(f"The best of {len(drawn)} trials had {chosen}.")
+            trainer.run.progress.notice(_("The best trial had %s.") % chosen)
         if settings_of(blueprint).head == "svm":
             fit_svm(best, trainer, SOLVER_PASSES)
         return best
@@ -63,7 +68,7 @@ class CnnSvm(NetworkMethod):
         return standing.merit, settings, network
 
     def restore(self, blueprint: Blueprint, tensors: dict[str, Tensor]) -> Classifier:
-        width, _, kernel, _ = tensors["stages.0.0.weight"].shape
+        width, kernel = tensors["stages.0.0.weight"].shape[::2]
         winner = CnnSvmSettings(**blueprint.settings.model_dump() | {"width": width, "kernel": kernel})
         return super().restore(replace(blueprint, settings=winner), tensors)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -19,11 +20,12 @@ from mlcore.embedding import Answer, as_batch, embed
 from mlcore.errors import PhotoError
 from mlcore.language import gettext as _
 from mlcore.methods.base import Blueprint, Classifier, Fitted, Reading, Run
+from mlcore.orientation import label_poses
 from mlcore.progress import SILENT, Progress
 from mlcore.readiness import check_counts
 from mlcore.ridge import fit_ridge
 from mlcore.samples import Sample
-from mlcore.views import LARGEST_WINDOW, VARIATIONS, View, Window, squeeze
+from mlcore.views import LARGEST_WINDOW, VARIATIONS, View, Window, posed, squeeze
 
 BACKBONES = {"standard": DINOV2, "fast": MOBILENET}
 DETAIL_STEP = 5
@@ -31,7 +33,9 @@ DETAIL_STEP = 5
 FEW_PHOTOS = 20
 """With no more than this many a label, the head also learns from turned and nearer views of each."""
 VIEW_BUDGET = 300
-"""Each photo gets three views, and more while all of them together stay within this."""
+"""Each photo gets three such views, and more while all of them together stay within this."""
+POSE_BUDGET = 3000
+"""The same for the turns of an orientation subject's photos, which teach it far more."""
 
 
 class Head(nn.Module):
@@ -51,9 +55,10 @@ class Head(nn.Module):
         self.register_buffer("spread", torch.ones(backbone.width))
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        # Standardised, the features show how this subject's photos differ from one another.
-        detail = (vectors[:, ::DETAIL_STEP] - self.mean[::DETAIL_STEP]) / self.spread[::DETAIL_STEP]
-        features = torch.cat([vectors[:, -self.summary :], detail], 1)
+        # The summary keeps what this subject's photos share; centred, the detail shows how they differ.
+        summary = (vectors / self.spread)[:, -self.summary :]
+        detail = ((vectors - self.mean) / self.spread)[:, ::DETAIL_STEP]
+        features = torch.cat([summary, detail], 1)
         return functional.linear(vectors, self.weight, self.bias), features, vectors[:, :3]
 
 
@@ -124,11 +129,10 @@ def fit(run: Run) -> Fitted:
             _("Photos left out because they cannot be read: {count}.").format(count=len(samples) - len(known))
         )
         check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in known))
-    if len(known) <= FEW_PHOTOS * len(labels) and run.blueprint.kind != "orientation":
-        views = VARIATIONS[: max(3, VIEW_BUDGET // len(known))]
+    if views := further_views(run.blueprint, known):
         run.progress.stage(_("Making the most of few photos"), len(known) * len(views))
-        for view in views:
-            rows += readable(known, embed(known, run.cache, run.progress, backbone, view))
+    for view, labelled in views:
+        rows += readable(labelled, embed(known, run.cache, run.progress, backbone, view))
     run.progress.stage(_("Fitting"), 0)
     numbers = {label: number for number, label in enumerate(labels)}
     ridge = fit_ridge(
@@ -142,6 +146,23 @@ def fit(run: Run) -> Fitted:
     tensors = {"weight": ridge.weight, "bias": ridge.bias, "mean": ridge.mean, "spread": ridge.spread}
     held_out = list(zip(known, ridge.held_out[: len(known)].numpy(), strict=True))
     return Fitted(restore(run.blueprint, tensors), known, held_out)
+
+
+def further_views(blueprint: Blueprint, samples: list[Sample]) -> list[tuple[View, list[Sample]]]:
+    """Other ways to see the photos, each with the photos under the labels that they then have."""
+    labels = blueprint.labels
+    if blueprint.kind == "orientation":
+        poses = label_poses(labels, blueprint.angles)[1 : 1 + POSE_BUDGET // len(samples)]
+        return [
+            (
+                posed(pose.mirror, pose.quarters),
+                [replace(each, label=labels[pose.labels[labels.index(each.label)]]) for each in samples],
+            )
+            for pose in poses
+        ]
+    if len(samples) > FEW_PHOTOS * len(labels):
+        return []
+    return [(view, samples) for view in VARIATIONS[: max(3, VIEW_BUDGET // len(samples))]]
 
 
 def readable(samples: Sequence[Sample], answers: list[Answer]) -> list[tuple[Sample, np.ndarray]]:

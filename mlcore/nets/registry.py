@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from mlcore.errors import TrainingError
+from mlcore.language import gettext as _
 from mlcore.nets.base import Maps, Network
 from mlcore.weights import find_weights
 
@@ -36,7 +37,7 @@ class RegistryNetwork(Network):
 def create(name: str, labels: int, side: int, pretrained: bool) -> Any:
     if not timm.is_model(name) or ("." in name and name not in timm.list_models(include_tags=True)):
         raise TrainingError(
-            f"timm has no network {name!r}; try one such as resnet50 or convnext_tiny.fb_in22k."
+            _("timm has no network %r; try one such as resnet50 or convnext_tiny.fb_in22k.") % name
         )
     fixed = timm.get_pretrained_cfg_value(name, "fixed_input_size")
     options: dict[str, Any] = {"img_size": side} if fixed else {}
@@ -45,22 +46,20 @@ def create(name: str, labels: int, side: int, pretrained: bool) -> Any:
         body = timm.create_model(
             name, pretrained, pretrained_cfg_overlay=source, num_classes=labels, **options
         )
-    except Exception as error:  # A thousand constructors fail in unrelated ways.
-        raise TrainingError(f"Cannot build {name} for side {side}: {first_line(error)}") from error
-    try:
         with torch.no_grad():
             body.eval()(torch.zeros(1, 3, side, side))
-    except (RuntimeError, AssertionError, ValueError) as error:
-        raise TrainingError(f"{name} cannot take RGB photos of side {side}: {first_line(error)}") from error
+    except Exception as error:  # A thousand networks fail in unrelated ways.
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise TrainingError(
+            _("{name} cannot take RGB photos of side {side}: {cause}").format(
+                name=name, side=side, cause=cause
+            )
+        ) from error
     return body
 
 
 def weights_file(name: str) -> Path:
     config = timm.get_pretrained_cfg(name)
     if not (config and config.has_weights):
-        raise TrainingError(f"timm has no pretrained weights for {name}; set initialisation to scratch.")
+        raise TrainingError(_("timm has no pretrained weights for %s; set initialisation to scratch.") % name)
     return find_weights(name if "." in name else f"{name}.{config.tag}")
-
-
-def first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0] or type(error).__name__

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from mlcore.calibration import CONFIDENCE_RANGE, calibrate, fit_temperature
+from mlcore.calibration import CONFIDENCE_RANGE, calibrate, fit_temperature, least_confidence
 from mlcore.familiarity import strangeness
 from mlcore.model import Look, decide
 
@@ -59,3 +59,7 @@ def test_the_further_off_a_photo_is_the_clearer_its_lead_must_be(lead, distance,
 
 def test_one_odd_photo_among_few_lets_no_stranger_in():
     assert max(calibrated(30, odd=1).distances) < 0.45
+
+
+def test_few_photos_ask_for_more_confidence_than_many():
+    assert [least_confidence(torch.linspace(0.5, 1, n), torch.ones(n)) for n in (30, 300)] == [0.9, 0.8]

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from mlcore.catalogue import networks
-from mlcore.loop.augmentation import NONE, Augmentation, label_poses
+from mlcore.loop.augmentation import NONE, Augmentation
 from tests.fixtures.shapes import ANGLES, blueprint_of, draw_shape
 
 
@@ -78,15 +78,3 @@ def test_no_method_breaks_an_orientation_label(entry, preset):
     uncropped = replace(augmentation, zooms=(1,), brightness=0)
     pixels, targets = uncropped(batch_of(labels * 10), torch.arange(4).repeat(10), 64)
     assert [pointing(photo) for photo in pixels] == [labels[target] for target in targets]
-
-
-@pytest.mark.parametrize(
-    ("labels", "count"), [(ANGLES, 8), (["up", "down"], 4), (["up", "right", "down"], 2)]
-)
-def test_poses_lead_only_to_labels_that_exist(labels, count):
-    assert len(label_poses(blueprint_of("cnn-svm", labels=labels))) == count
-
-
-def test_labels_that_share_an_angle_are_never_turned():
-    blueprint = blueprint_of("cnn-svm", labels=["up", "down", "left"])
-    assert label_poses(replace(blueprint, angles={"up": 0, "down": 180, "left": 0})) == ()

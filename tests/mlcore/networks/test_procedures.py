@@ -116,7 +116,7 @@ def test_heat_lies_on_the_object_even_after_centring(tmp_path):
     "name", ["hf-hub:timm/resnet18", "local-dir:weights", "../resnet18", "timm/resnet18", ""]
 )
 def test_finetune_takes_only_registry_names(name):
-    with pytest.raises(TrainingError, match="Setting network"):
+    with pytest.raises(TrainingError, match="setting network"):
         find_method("finetune").configure("tuned", {"network": name})
 
 
