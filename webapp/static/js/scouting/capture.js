@@ -47,6 +47,7 @@ function tile(photo) {
   element.querySelector("button").onclick = () => {
     photos = photos.filter((other) => other !== photo);
     changed();
+    form.querySelector("[data-opens]").focus();
   };
   return element;
 }
