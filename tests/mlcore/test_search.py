@@ -45,8 +45,8 @@ def test_an_ablation_reads_text_and_drops_repeats():
         ("epochs", [], "Give from 2 to 50"),
         ("epochs", range(1, 60), "Give from 2 to 50"),
         ("epochs", [1, "1"], "all the same"),
-        ("pools", [3, 9], "less than or equal to 5"),
-        ("colour", [1, 2], "no setting 'colour'"),
+        ("pools", [3, 9], "at most 5"),
+        ("colour", [1, 2], "no setting “colour”"),
     ],
 )
 def test_a_bad_ablation_is_refused(setting, values, complaint):
