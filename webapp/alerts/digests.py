@@ -60,7 +60,7 @@ def farm_weeks(user: User, monday: date) -> list[FarmWeek]:
 
 def digest_body(weeks: list[FarmWeek]) -> str:
     sections = ["\n".join([str(week.farm), *(f"- {line}" for line in week.lines)]) for week in weeks]
-    return "\n\n".join([*sections, settings.SITE_URL + reverse("alerts:list"), mail_footer()])
+    return "\n\n".join([*sections, settings.SITE_URL + reverse("alerts:digest"), mail_footer()])
 
 
 def farm_lines(farm: Farm, monday: date) -> Iterator[str]:

@@ -21,7 +21,10 @@ every(hours=1)(watch_agreement)
 @handles("digest")
 def write_digest(job: Job, progress: Progress) -> None:
     digest = Digest.objects.filter(pk=job.payload["digest"], user__in=mail_readers("digest")).first()
-    if digest and (weeks := farm_weeks(digest.user, digest.monday)):
-        with job.finishing(), override(digest.user.reading_language):
+    if digest is None:
+        return
+    with override(digest.user.reading_language):
+        if weeks := farm_weeks(digest.user, digest.monday):
             subject = _("Leafscout: the week from %s") % date_format(digest.monday)
-            send_mail_later([digest.user.email], subject, digest_body(weeks))
+            with job.finishing():
+                send_mail_later([digest.user.email], subject, digest_body(weeks))

@@ -69,3 +69,18 @@ def test_once_a_week_and_own_farms_only(
     queue_digests()
     run_jobs("general")
     assert {mail.to[0] for mail in mailoutbox} == {scout.email, agronomist.email}
+
+
+def test_the_whole_mail_is_in_its_readers_language(
+    clock, seen, subject, scout, settings, run_jobs, mailoutbox
+):
+    subject.labels.filter(name="rust").update(translated_names={"zh-hans": "锈病"})
+    scout.language, settings.MAIL_IS_SET_UP = "zh-hans", True
+    scout.save()
+    clock(3)
+    seen()
+    clock(8)
+    queue_digests()
+    run_jobs("general")
+    [mail] = mailoutbox
+    assert "2026年6月1日" in mail.subject and "锈病" in mail.body and "Observations" not in mail.body
