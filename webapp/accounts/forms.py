@@ -7,6 +7,7 @@ from django.contrib.auth.forms import (
     PasswordChangeForm,
     SetPasswordForm,
     UserCreationForm,
+    UsernameField,
 )
 from django.utils.translation import gettext_lazy as _
 
@@ -52,8 +53,9 @@ class ChangePasswordForm(BriefPasswordHelp, PasswordChangeForm):
 
 
 class JoinForm(BriefPasswordHelp, UserCreationForm):
-    class Meta(UserCreationForm.Meta):
+    class Meta:
         model = User
+        field_classes = {"username": UsernameField}
         fields = ["username", "first_name", "email"]
         labels = {"first_name": _("Your name")}
         help_texts = {

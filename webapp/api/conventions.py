@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
-from django.http import QueryDict
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import FormParser, JSONParser
@@ -70,7 +69,7 @@ def faults_in(value: Any, depth: int = 0) -> Iterator[str]:
 class FormNotJSON(FormParser):
     """`curl -d` labels JSON as a form, which would read as one unknown key and be ignored."""
 
-    def parse(self, *args: Any, **kwargs: Any) -> QueryDict:
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
         form = super().parse(*args, **kwargs)
         if next(iter(form), "").lstrip().startswith("{"):
             raise ParseError("This body looks like JSON. Send it with Content-Type: application/json.")

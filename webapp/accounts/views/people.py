@@ -41,7 +41,7 @@ def overview(request: UserRequest) -> HttpResponse:
 
 def show_link(request: UserRequest, title: str, intro: str, path: str) -> HttpResponse:
     link = links.shareable(request, path)
-    context = {"title": title, "intro": intro, "secret": link, "back": BACK}
+    context: dict[str, object] = {"title": title, "intro": intro, "secret": link, "back": BACK}
     context |= {"only_here": True} if links.opens_only_here(link) else {"qr_code": links.qr_code(link)}
     return render(request, "accounts/secret.html", context)
 
