@@ -5,7 +5,6 @@
 It signals only processes of the server that it started. It exits with 1 if anything was lost or half written.
 """
 
-import argparse
 import hashlib
 import itertools
 import random
@@ -21,6 +20,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import click
 import psutil
 import requests
 from PIL import Image
@@ -198,19 +198,18 @@ def run(trial: Trial, kills: int) -> None:
     report(trial)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--log", type=Path, help="keep the server's log in this file")
-    given = parser.parse_args()
+@click.command(help=__doc__)
+@click.option("--kills", default=100, show_default=True)
+@click.option("--log", type=click.Path(path_type=Path), help="Keep the server's log in this file.")
+def main(kills: int, log: Path | None) -> None:
     with tempfile.TemporaryDirectory(prefix="leafscout-faults-") as folder:
         trial = Trial(Path(folder, "home"))
         try:
-            run(trial, given.kills)
+            run(trial, kills)
         finally:
             trial.server.stop()
-            if given.log:
-                given.log.write_text(trial.log + trial.server.log.read_text())
+            if log:
+                log.write_text(trial.log + trial.server.log.read_text())
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from leafscout.installation import start_django
+from leafscout.installation import migrate_database, start_django
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -116,13 +116,6 @@ def fill_vectors(subject: "Subject", count: int) -> float:
     return each
 
 
-def make_home() -> None:
-    start_django()
-    from leafscout.schema import migrate
-
-    migrate()
-
-
 def measure(archive: Path, embedded: int) -> dict[str, float]:
     start_django()
     from webapp.accounts.models import User
@@ -167,7 +160,7 @@ def main(dataset: Path | None, sizes: tuple[int, int], embedded: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             apart(write_archive, archive := Path(folder, "photos.zip"), dataset, size)
             os.environ["LEAFSCOUT_HOME"] = str(Path(folder, "home"))
-            apart(make_home)
+            apart(migrate_database)
             results.append(each := apart(measure, archive, embedded))
         print(
             "import of {photos:,} photos: {seconds:.1f} s ({cpu:.1f} s of CPU), peak {peak:.0f} MB".format(

@@ -6,7 +6,6 @@
 Then one single-thread worker, and two, clear a backlog. It exits with 1 after any error, loss or duplicate.
 """
 
-import argparse
 import statistics
 import tempfile
 import threading
@@ -18,6 +17,7 @@ from contextlib import ExitStack, nullcontext
 from itertools import islice
 from pathlib import Path
 
+import click
 import requests
 
 from benchmarks import rig
@@ -129,47 +129,44 @@ def clear_backlog(home: Path, workers: int, size: int, settings: dict[str, str])
         return len(backlog) / (time.perf_counter() - began)
 
 
-def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--database", choices=["sqlite", "postgres"], default="sqlite")
-    parser.add_argument("--photos", type=Path, help="a folder of JPEGs to send; by default synthetic leaves")
-    parser.add_argument("--method", choices=["standard", "fast"], default="standard")
-    parser.add_argument("--scouts", type=int, default=50)
-    parser.add_argument("--observations", type=int, default=2000)
-    parser.add_argument("--backlog", type=int, default=400, help="0 leaves that part out")
-    return parser.parse_args()
-
-
-def main() -> None:
-    given = arguments()
-    if given.photos:
-        photos = [path.read_bytes() for path in islice(given.photos.rglob("*.[jJ][pP]*[gG]"), 100)]
+@click.command(help=__doc__)
+@click.option("--database", "engine", type=click.Choice(["sqlite", "postgres"]), default="sqlite")
+@click.option(
+    "--photos", "source", type=click.Path(path_type=Path), help="JPEGs; by default synthetic leaves."
+)
+@click.option("--method", type=click.Choice(["standard", "fast"]), default="standard")
+@click.option("--scouts", "senders", default=50, show_default=True)
+@click.option("--observations", default=2000, show_default=True)
+@click.option("--backlog", default=400, show_default=True, help="0 leaves that part out.")
+def main(
+    engine: str, source: Path | None, method: str, senders: int, observations: int, backlog: int
+) -> None:
+    if source:
+        photos = [path.read_bytes() for path in islice(source.rglob("*.[jJ][pP]*[gG]"), 100)]
     else:
         photos = [rig.leaf("healthy", seed, 384) for seed in range(100, 120)]
     if not photos:
-        raise SystemExit(f"There are no JPEGs in {given.photos}.")
+        raise SystemExit(f"There are no JPEGs in {source}.")
     with (
         tempfile.TemporaryDirectory(prefix="leafscout-load-") as folder,
-        services.postgres(durable=True) if given.database == "postgres" else nullcontext({}) as database,
+        services.postgres(durable=True) if engine == "postgres" else nullcontext({}) as database,
         services.redis() as broker,
     ):
         home, settings = Path(folder, "home"), database | broker
         server = start(home, "serve", "--port", 0, **settings)
         try:
             url = server.url
-            admin, *scouts = rig.add_people(home, lambda: url, given.scouts, **settings)
-            rig.go_live(home, admin, given.method, **settings)
+            admin, *scouts = rig.add_people(home, lambda: url, senders, **settings)
+            rig.go_live(home, admin, method, **settings)
             rig.look_inside(home, **settings)
             before = stored_bytes(home)
-            faults = under_load(Load(photos), admin, scouts, given.observations)
+            faults = under_load(Load(photos), admin, scouts, observations)
         finally:
             server.stop()
-        grown = {
-            name: (size - before[name]) / given.observations for name, size in stored_bytes(home).items()
-        }
+        grown = {name: (size - before[name]) / observations for name, size in stored_bytes(home).items()}
         print("For each photo:", ", ".join(f"{name} {size / 1000:.0f} kB" for name, size in grown.items()))
-        if given.backlog:
-            one, two = (clear_backlog(home, workers, given.backlog, settings) for workers in (1, 2))
+        if backlog:
+            one, two = (clear_backlog(home, workers, backlog, settings) for workers in (1, 2))
             print(f"Backlog: one worker {one:.1f}/s, two {two:.1f}/s; {two / one:.2f} times (goal: 1.7)")
     rig.conclude(faults)
 

@@ -6,10 +6,7 @@ Both runs go through the app's own jobs, in a throwaway home. The new photos hav
 which is the harder case: a reviewed photo was embedded when it was diagnosed.
 """
 
-import argparse
-import os
 import random
-import tempfile
 import time
 import uuid
 from collections.abc import Sequence
@@ -17,9 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unittest.mock import patch
 
-import django
-from django.core.management import call_command
+import click
 
+from benchmarks import rig
 from mlcore.datasets.reading import open_dataset
 from mlcore.recipe import Recipe
 from mlcore.samples import Sample
@@ -122,21 +119,14 @@ def measure(samples: Sequence[Sample], new_labels: int, method: str) -> None:
     print(f"target: {'met' if met else 'missed'}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("dataset", type=Path)
-    parser.add_argument("--new-labels", type=int, default=50)
-    parser.add_argument("--photos", type=int, help="use only this many of the dataset's photos")
-    parser.add_argument("--method", choices=["standard", "fast"], default="standard")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home, open_dataset(options.dataset) as dataset:
-        os.environ.update(LEAFSCOUT_HOME=home, DJANGO_SETTINGS_MODULE="webapp.settings")
-        for elsewhere in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_S3_BUCKET"):
-            os.environ.pop(elsewhere, None)
-        django.setup()
-        call_command("migrate", verbosity=0)
-        samples = random.Random(0).sample(dataset.samples, len(dataset.samples))[: options.photos]
-        measure(samples, options.new_labels, options.method)
+@click.command(help=__doc__)
+@click.argument("path", metavar="DATASET", type=click.Path(exists=True, path_type=Path))
+@click.option("--new-labels", default=50, show_default=True)
+@click.option("--photos", type=int, help="Use only this many of the dataset's photos.")
+@click.option("--method", type=click.Choice(["standard", "fast"]), default="standard")
+def main(path: Path, new_labels: int, photos: int | None, method: str) -> None:
+    with rig.empty_home(), open_dataset(path) as dataset:
+        measure(random.Random(0).sample(dataset.samples, len(dataset.samples))[:photos], new_labels, method)
 
 
 if __name__ == "__main__":

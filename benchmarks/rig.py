@@ -1,20 +1,22 @@
-"""What the fault and load benchmarks share: a throwaway installation on loopback, and its users."""
+"""What the benchmarks of the server share: a throwaway installation on loopback, and its users."""
 
 import io
 import json
 import os
 import random
+import tempfile
 import time
 import uuid
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import requests
 
-from leafscout.installation import start_django
+from leafscout.installation import migrate_database, start_django
 from mlcore.synthetic import LABELS, draw_leaf
 from tests.fixtures.server import SERVICES, eventually, leafscout
 
@@ -99,9 +101,10 @@ def fresh(photos: list[bytes]) -> bytes:
     return random.choice(photos) + uuid.uuid4().bytes
 
 
-def go_live(home: Path, admin: Person, method: str, **settings: str) -> None:
-    """Import a small dataset, and make a model of that method the live one."""
-    (archive := home.with_name("dataset.zip")).write_bytes(dataset(range(12)))
+def go_live(home: Path, admin: Person, method: str, archive: Path | None = None, **settings: str) -> None:
+    """Import a dataset, by default a small synthetic one, and make a model of that method the live one."""
+    if archive is None:
+        (archive := home.with_name("dataset.zip")).write_bytes(dataset(range(12)))
     script = (
         "from pathlib import Path; from mlcore.progress import SILENT;"
         "from webapp.datasets.importing import import_path; from webapp.subjects.models import Subject;"
@@ -120,10 +123,25 @@ def look_inside(home: Path, **settings: str) -> None:
     start_django()
 
 
+@contextmanager
+def empty_home() -> Iterator[None]:
+    """Let this process use a new database, with no server."""
+    with tempfile.TemporaryDirectory(prefix="leafscout-") as home:
+        look_inside(Path(home))
+        migrate_database()
+        yield
+
+
 def wait_for_diagnoses(seconds: float) -> None:
     from webapp.jobs.models import Job
 
     eventually(lambda: not Job.objects.active().filter(kind="diagnose").exists(), seconds)
+
+
+def wait_until_idle() -> None:
+    from webapp.jobs.models import Job
+
+    eventually(lambda: not Job.objects.active().exists(), 3600)
 
 
 def observation_faults(acknowledged: Collection[uuid.UUID]) -> dict[str, int]:

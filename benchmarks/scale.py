@@ -5,19 +5,17 @@
 Requests go through Django's test client to SQLite, so the CPU time includes the database's.
 """
 
-import os
-import tempfile
 import time
 import tracemalloc
 from datetime import timedelta
 from typing import Any
 
 import click
-import django
-from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+
+from benchmarks import rig
 
 REPEATS = 7
 EXPORTS = ["csv", "geojson", "xlsx"]
@@ -109,12 +107,7 @@ def measure(size: int, seasons: int, exports: list[str]) -> None:
 )
 @click.option("--exports/--no-exports", default=True, help="Tracing their memory takes most of the time.")
 def main(size: int, seasons: int, exports: bool) -> None:
-    with tempfile.TemporaryDirectory(prefix="leafscout-scale-") as home:
-        for name in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_URL"):
-            os.environ.pop(name, None)
-        os.environ.update(LEAFSCOUT_HOME=home, DJANGO_SETTINGS_MODULE="webapp.settings")
-        django.setup()
-        call_command("migrate", verbosity=0)
+    with rig.empty_home():
         measure(size, seasons, EXPORTS if exports else [])
 
 

@@ -1,13 +1,11 @@
-"""What the server adds to a prediction: one large photo through `predict`, and many through the queue.
+"""What the server adds to a prediction, and the memory that it takes: python -m benchmarks.serving DATASET
 
-    python -m benchmarks.serving http://127.0.0.1:8000 ADMIN_TOKEN SUBJECT PHOTOS_FOLDER
-
-Run it on the server's machine, since the same model runs in this process for comparison. It deletes the
-observations that it sends.
+A throwaway server learns the dataset. Its model then answers in this process and through the API: one
+12-megapixel photo, the same while a network trains, and many photos through upload, queue and worker.
 """
 
-import argparse
 import io
+import re
 import shutil
 import statistics
 import tempfile
@@ -17,133 +15,136 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
+import click
 import numpy as np
-import requests
 from PIL import Image
 
-from mlcore.batches import batched
+from benchmarks import rig
+from mlcore import devices
 from mlcore.card import CARD_FILE
-from mlcore.files import files_in, predict_files
+from mlcore.datasets.reading import open_dataset
+from mlcore.files import predict_files
 from mlcore.model import Model
 from mlcore.photos import read_photo
+from tests.fixtures.server import Server, eventually, start
 
 TWELVE_MEGAPIXELS = (4000, 3000)
 LANES = 3  # As the bulk upload page.
+REPEATS = 20
 
 
-class Server:
-    def __init__(self, url: str, token: str, subject: str) -> None:
-        self.api, self.subject, self.session = f"{url.rstrip('/')}/api/v1", subject, requests.Session()
-        self.session.headers["Authorization"] = f"Bearer {token}"
-
-    def call(self, method: str, path: str, **options: Any) -> requests.Response:
-        response = self.session.request(method, f"{self.api}/{path}", timeout=300, **options)
-        if not response.ok:
-            raise SystemExit(f"{method} {path}: {response.status_code} {response.text[:300]}")
-        return response
-
-    def predict(self, photo: Path) -> dict[str, Any]:
-        files = {"photo": photo.read_bytes()}
-        return self.call("POST", f"subjects/{self.subject}/predict/", files=files).json()
-
-    def download(self, model: int, folder: Path) -> Model:
-        (archive := folder / "model.zip").write_bytes(self.call("GET", f"models/{model}/download/").content)
-        shutil.unpack_archive(archive, folder)
-        return Model.load(next(folder.rglob(CARD_FILE)).parent)
-
-    def send(self, photo: Path, farm: int | None) -> str:
-        form = {"id": str(uuid.uuid4()), "subject": self.subject, "farm": farm, "bulk": True}
-        return self.call("POST", "observations/", data=form, files={"photos": photo.read_bytes()}).json()[
-            "id"
-        ]
-
-    def states(self, ids: list[str]) -> set[str]:
-        found = self.call("GET", "observations/", params={"ids": ",".join(ids)}).json()["results"]
-        return {observation["diagnosis_state"] for observation in found}
+def unseen_photos(dataset: Path, count: int) -> list[bytes]:
+    """Bytes after a picture's end change its hash, so the server has cached nothing of it."""
+    with open_dataset(dataset) as opened:
+        samples = islice(cycle(sorted(opened.samples, key=lambda sample: sample.digest)), count)
+        return [sample.open().read() + uuid.uuid4().bytes for sample in samples]
 
 
-def enlarged(source: str) -> bytes:
+def enlarged(photo: bytes) -> bytes:
     """With grain, so that it is as many bytes and as slow to decode as a phone's photo."""
-    pixels = np.asarray(read_photo(source).image.resize(TWELVE_MEGAPIXELS), np.int16)
+    pixels = np.asarray(read_photo(io.BytesIO(photo)).image.resize(TWELVE_MEGAPIXELS), np.int16)
     grain = np.random.default_rng(0).integers(-8, 9, (*pixels.shape[:2], 1), np.int16)
-    Image.fromarray((pixels + grain).clip(0, 255).astype(np.uint8)).save(
-        file := io.BytesIO(), "JPEG", quality=92
-    )
+    image = Image.fromarray((pixels + grain).clip(0, 255).astype(np.uint8))
+    image.save(file := io.BytesIO(), "JPEG", quality=92)
     return file.getvalue()
 
 
-def fresh_copies(sources: list[str], count: int, folder: Path) -> list[Path]:
-    """Bytes after a picture's end change its hash, so the server has cached nothing of it."""
-    copies = [folder / f"{number}.photo" for number in range(count)]
-    for copy, source in zip(copies, cycle(sources)):
-        copy.write_bytes(Path(source).read_bytes() + uuid.uuid4().bytes)
-    return copies
+def predict(caller: rig.Person, photo: bytes) -> int:
+    """The id of the model that answered."""
+    return caller.call("POST", f"subjects/{rig.SUBJECT}/predict/", files={"photo": photo}).json()["model"]
+
+
+def download(admin: rig.Person, model: int, folder: Path) -> Model:
+    (archive := folder / "model.zip").write_bytes(admin.call("GET", f"models/{model}/download/").content)
+    shutil.unpack_archive(archive, folder / "model")
+    return Model.load(next((folder / "model").rglob(CARD_FILE)).parent)
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    time.sleep(0.2)  # The runtime's threads spin for a while, on the cores that the other side needs.
+    begun = time.perf_counter()
     work()
-    return time.perf_counter() - start
+    return time.perf_counter() - begun
 
 
-def one_photo(server: Server, model: Model, photo: Path, repeats: int) -> None:
-    direct, served = [], []
-    for _ in range(repeats + 1):
-        direct.append(seconds(lambda: list(predict_files(model, [str(photo)]))))
-        time.sleep(0.2)  # The runtime's threads spin for a while, on the cores that the other side needs.
-        served.append(seconds(lambda: server.predict(photo)))
-        time.sleep(0.2)
-    here, there = statistics.median(direct[1:]), statistics.median(served[1:])
-    print(
-        f"12 megapixels ({photo.stat().st_size / 1e6:.1f} MB), median of {repeats}: in process "
-        f"{here * 1000:.0f} ms, through the API {there * 1000:.0f} ms; "
-        f"{there / here:.2f} times (goal: at most 2)"
-    )
+def median_ms(work: Callable[[], object]) -> float:
+    return 1000 * statistics.median(seconds(work) for _ in range(REPEATS))
 
 
-def many_photos(server: Server, model: Model, photos: list[Path], farm: int | None) -> None:
-    here = seconds(lambda: list(predict_files(model, map(str, photos))))
-    start = time.perf_counter()
-    with ThreadPoolExecutor(LANES) as pool:
-        ids = list(pool.map(lambda photo: server.send(photo, farm), photos))
-    uploaded = time.perf_counter() - start
-    # One worker takes jobs in order, so the last to be sent are the last to be answered.
-    while "waiting" in server.states(ids[-2 * LANES :]):
-        time.sleep(0.25)
-    there = time.perf_counter() - start
-    states = set().union(*map(server.states, batched(ids, 50)))
-    for pk in ids:
-        server.call("DELETE", f"observations/{pk}/")
-    if states != {"done"}:
-        raise SystemExit(f"Not every observation was diagnosed: {', '.join(sorted(states))}.")
+def many_photos(scout: rig.Person, model: Model, photos: list[bytes], folder: Path) -> None:
+    def send_all() -> None:
+        with ThreadPoolExecutor(LANES) as pool:
+            list(pool.map(scout.observe, ids, photos))
+        rig.wait_for_diagnoses(600)
+
+    ids = [uuid.uuid4() for _ in photos]
+    folder.mkdir()
+    for name, photo in zip(ids, photos, strict=True):
+        (folder / name.hex).write_bytes(photo)
+    here, there = seconds(lambda: list(predict_files(model, [str(folder)]))), seconds(send_all)
+    if any((faults := rig.observation_faults(ids)).values()):
+        rig.conclude(faults)
     print(
         f"{len(photos)} photos: in process {len(photos) / here:.1f}/s, through upload, queue and worker "
-        f"{len(photos) / there:.1f}/s (uploaded in {uploaded:.1f} s); {here / there:.0%} (goal: at least 70%)"
+        f"{len(photos) / there:.1f}/s; {here / there:.0%} (goal: at least 70%)"
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("url", "token", "subject", "folder"):
-        parser.add_argument(name)
-    parser.add_argument("--farm", type=int, help="a farm's id, where there are several")
-    parser.add_argument("--photos", type=int, default=500, help="0 times the single photo alone")
-    parser.add_argument("--repeats", type=int, default=20)
-    given = parser.parse_args()
-    server = Server(given.url, given.token, given.subject)
-    jpegs = (path for path in files_in(given.folder) if path.lower().endswith((".jpg", ".jpeg")))
-    if not (sources := list(islice(jpegs, given.photos + 1))):
-        raise SystemExit(f"There are no JPEGs in {given.folder}.")
-    with tempfile.TemporaryDirectory() as scratch:
+def one_photo(admin: rig.Person, model: Model, file: Path) -> None:
+    photo = file.read_bytes()
+    here = median_ms(lambda: list(predict_files(model, [str(file)])))
+    there = median_ms(lambda: predict(admin, photo))
+    print(
+        f"12 megapixels ({len(photo) / 1e6:.1f} MB), median of {REPEATS}: in process {here:.0f} ms, "
+        f"through the API {there:.0f} ms; {there / here:.2f} times (goal: at most 2)"
+    )
+    job = admin.start_training(**rig.NETWORK)
+    eventually(lambda: admin.get(f"jobs/{job}/")["stage"] == "Training")
+    busy = median_ms(lambda: predict(admin, photo))
+    print(f"while a network trains: {busy:.0f} ms; {busy / there:.2f} times that (goal: at most 2)")
+    admin.call("POST", f"jobs/{job}/cancel/")
+
+
+def peak_megabytes(server: Server, word: str) -> float:
+    """Of the largest process that has this word in its command. Linux alone keeps the figure."""
+    ids = [process.pid for process in server.descendants() if word in " ".join(process.cmdline())]
+    statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in ids)
+    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) * 1024 / 1e6
+
+
+@click.command(help=__doc__)
+@click.argument("dataset", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--method", type=click.Choice(["standard", "fast"]), default="standard")
+@click.option("--photos", "count", type=click.IntRange(1), default=500, show_default=True)
+def main(dataset: Path, method: str, count: int) -> None:
+    photos = unseen_photos(dataset, count)
+    with tempfile.TemporaryDirectory(prefix="leafscout-serving-") as scratch:
         folder = Path(scratch)
-        (large := folder / "large.jpg").write_bytes(enlarged(sources[0]))
-        model = server.download(server.predict(large)["model"], folder)
-        print(f"Method: {model.card.method}")
-        one_photo(server, model, large, given.repeats)
-        if given.photos:
-            many_photos(server, model, fresh_copies(sources, given.photos, folder), given.farm)
+        (large := folder / "large.jpg").write_bytes(enlarged(photos[0]))
+        server = start(folder / "home", "serve", "--port", 0)
+        try:
+            url = server.url
+            admin, scout = rig.add_people(server.home, lambda: url, 1)
+            rig.go_live(server.home, admin, method, dataset)
+            rig.look_inside(server.home)
+            rig.wait_until_idle()
+            model = download(admin, predict(admin, photos[0]), folder)
+            print(f"{method} on {devices.description()}")
+            list(predict_files(model, [str(large)]))
+            many_photos(scout, model, photos, folder / "photos")
+            one_photo(admin, model, large)
+            with ThreadPoolExecutor(LANES) as pool:
+                list(
+                    pool.map(
+                        lambda _: scout.observe(uuid.uuid4(), rig.fresh([large.read_bytes()])), range(24)
+                    )
+                )
+            rig.wait_until_idle()
+            worker, web = peak_megabytes(server, "diagnose"), peak_megabytes(server, "gunicorn")
+            print(f"peak memory: diagnose worker {worker:.0f} MB (goal: 1,000), web {web:.0f} MB (goal: 200)")
+        finally:
+            server.stop()
 
 
 if __name__ == "__main__":
