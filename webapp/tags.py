@@ -40,7 +40,7 @@ def duration(seconds: float) -> str:
 @register.filter
 def choices_made(form: forms.Form) -> list[tuple[object, object]]:
     """The label and value, in words, of each field of a valid form that is not empty."""
-    made = []
+    made: list[tuple[object, object]] = []
     for field in form if form.is_valid() else ():
         if (value := form.cleaned_data.get(field.name)) not in (None, ""):
             selected = [option.choice_label for option in field if option.data.get("selected")]

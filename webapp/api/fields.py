@@ -130,7 +130,7 @@ class VisitSerializer(serializers.ModelSerializer):
 
 
 def by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
-    labels, affected = subject.labels_by_key(), {}
+    labels, affected = subject.labels_by_key(), dict[Label, int]()
     for name, count in counts.items():
         if (label := labels.get(label_key(name))) is None:
             raise Refusal(_("%(label)s is no disease of %(subject)s.") % {"label": name, "subject": subject})

@@ -6,7 +6,8 @@ import os
 
 import pytest
 from django.contrib.sessions.models import Session
-from PIL import Image, ImageEnhance, ImageFilter
+from django.core.files.storage import default_storage
+from PIL import ExifTags, Image, ImageEnhance, ImageFilter, ImageOps
 from playwright.sync_api import expect
 
 from mlcore.quality import SIDE, measure
@@ -16,6 +17,7 @@ from tests.fixtures.network import relay_to
 from tests.fixtures.people import PASSWORD
 from tests.fixtures.server import eventually
 from tests.fixtures.work import jpeg
+from webapp.photos.models import file_name
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Subject
 
@@ -245,6 +247,24 @@ def test_an_added_photo_outlasts_a_lost_signal(browse, scout, send):
     expect(page.get_by_role("dialog")).to_contain_text("Photo 1")
     page.keyboard.press("Escape")
     expect(page.get_by_role("link", name="Photo 1")).to_be_focused()
+
+
+def test_a_smaller_photo_keeps_its_time_and_stays_upright(browse, scout, subject):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:06:03 10:00:00"
+    Image.open(io.BytesIO(jpeg(1, (3072, 768)))).save(large := io.BytesIO(), "JPEG", quality=95, exif=exif)
+    page = browse(scout, **PHONE)
+    page.goto("/send/")
+    page.get_by_label("send smaller photos").check()
+    page.reload()
+    pick(page, large.getvalue(), small := jpeg(2))
+    page.click("#send")
+    page.wait_for_url("**/observations/*/")
+    sent = Observation.objects.get()
+    first, second = (default_storage.open(file_name(link.photo_id, "original")) for link in sent.photos.all())
+    assert ImageOps.exif_transpose(Image.open(first)).size == (512, 2048) and second.read() == small
+    assert (sent.time_source, str(sent.day)) == ("photo", "2024-06-03")
 
 
 def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, subject):

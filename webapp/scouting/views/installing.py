@@ -17,7 +17,10 @@ from django.views.decorators.cache import never_cache
 from webapp.accounts.access import UserRequest
 from webapp.scouting.observations import sender_key
 
-SCRIPTS = ("app", "capture", "choices", "outbox", "phone", "quality", "queue", "saving", "storage", "upload")
+SCRIPTS = (
+    *("app", "capture", "choices", "outbox", "phone", "quality"),
+    *("queue", "saving", "shrinking", "storage", "upload"),
+)
 # All that the offline copies load.
 ASSETS = (
     *("css/leafscout.css", "css/scouting.css", "icon.svg"),

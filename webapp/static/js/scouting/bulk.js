@@ -3,6 +3,7 @@
 import { onDrop, onFiles, withPaths } from "../files.js";
 import { sender, show } from "./app.js";
 import { apiValues, formValues, setUpChoices } from "./choices.js";
+import { shrunk } from "./shrinking.js";
 import { copyOf, currentSession, local, newId, OBSERVATIONS, upload } from "./upload.js";
 
 const LANES = 3;
@@ -86,7 +87,7 @@ async function send(row) {
   const fits = file.size <= Number(form.dataset.maxBytes) && !file.type.startsWith("video/");
   const blob = fits && (await copyOf(file).catch(() => null));
   if (!blob) return setState(row, "refused", words.unfit);
-  const photos = [{ blob, name: file.name }];
+  const photos = [{ blob: form.elements.smaller.checked ? await shrunk(blob) : blob, name: file.name }];
   const { stored, repeat, cause } = await uploadPatiently({ id: newId(), sender, values, photos });
   if (repeat) row.element.querySelector("small").textContent = words.repeat;
   if (stored) showObservation(row, stored);

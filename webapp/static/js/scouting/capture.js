@@ -7,6 +7,7 @@ import { justTaken, locate, phoneValues } from "./phone.js";
 import { measure } from "./quality.js";
 import { preview, showQueue } from "./queue.js";
 import { save, stayHere } from "./saving.js";
+import { shrunk } from "./shrinking.js";
 import { loadDraft, saveDraft } from "./storage.js";
 import { copyOf, newId } from "./upload.js";
 
@@ -85,6 +86,7 @@ async function send(event) {
   busy = form.inert = form.elements.send.disabled = true;
   await Promise.race([locating, new Promise((resolve) => setTimeout(resolve, WAIT_FOR_POSITION_MS))]);
   const values = formValues(form);
+  if (values.smaller) for (const photo of photos) photo.blob = await shrunk(photo.blob);
   const entry = {
     id: (correcting ??= newId()),
     kind,
@@ -100,10 +102,10 @@ async function send(event) {
   changed();
 }
 
-function startAfresh({ subject, place }) {
+function startAfresh({ subject, place, smaller }) {
   [photos, correcting] = [[], undefined];
   form.reset();
-  restoreValues(form, { subject, place, placeChosenNow: false });
+  restoreValues(form, { subject, place, smaller, placeChosenNow: false });
   for (const note of ["too-large", "too-many"]) show(note, false);
 }
 

@@ -1,4 +1,4 @@
-// The subject and the field, remembered for each person, and the buttons that open file pickers.
+// The subject, the field and the size of photos, remembered for each person, and the buttons that open file pickers.
 
 import { sender } from "./app.js";
 
@@ -9,22 +9,23 @@ let placeChosenNow = false;
 export function fill(form, values) {
   for (const [name, value] of Object.entries(values)) {
     const control = form.elements[name];
-    if (control && (!control.options || [...control.options].some((option) => option.value === value))) {
+    if (control?.type === "checkbox") control.checked = Boolean(value);
+    else if (control && (!control.options || [...control.options].some((option) => option.value === value))) {
       control.value = value;
     }
   }
 }
 
 export function setUpChoices(form) {
-  const { subject, place } = form.elements;
   for (const button of form.querySelectorAll("[data-opens]")) {
     button.onclick = () => document.getElementById(button.dataset.opens).click();
   }
-  place.addEventListener("change", () => (placeChosenNow = true));
+  form.elements.place.addEventListener("change", () => (placeChosenNow = true));
   try {
     fill(form, JSON.parse(localStorage.getItem(KEY)) ?? {});
     form.addEventListener("change", () => {
-      localStorage.setItem(KEY, JSON.stringify({ subject: subject.value, place: place.value }));
+      const { subject, place, smaller } = formValues(form);
+      localStorage.setItem(KEY, JSON.stringify({ subject, place, smaller }));
     });
   } catch {
     // The browser forbids storage, so they are chosen each time.
@@ -39,7 +40,7 @@ export function restoreValues(form, values) {
 }
 
 // The form's values as the API takes them.
-export function apiValues({ place, placeChosenNow, ...rest }) {
+export function apiValues({ place, placeChosenNow, smaller, ...rest }) {
   const [farm, field] = place.split(":");
   return { ...rest, farm, field, habit: !placeChosenNow };
 }
