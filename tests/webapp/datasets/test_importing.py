@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -221,3 +222,14 @@ def test_the_command_imports_a_path(db, tmp_path):
     missing = CliRunner().invoke(cli, ["import", "bean-leaves", str(tmp_path / "nothing")])
     assert isinstance(missing.exception, Refusal)
     assert Subject.objects.get().imports.count() == 2
+
+
+def test_the_report_takes_a_wrong_upload_out_again(bring, subject, web, admin):
+    bring(folders(rust=range(2)))
+    wrong = bring(folders(daisy=range(1, 4)))
+    address = re.search(r'action="([^"]*photos/edit/[^"]*)"', web(admin).get(wrong.get_absolute_url()).text)[
+        1
+    ]
+    web(admin).post(address, {"action": "remove", "everything": "on"})
+    assert label_counts(subject) == {"rust": 2}
+    assert "Removed 3 photos." in web(admin).get(wrong.get_absolute_url()).text

@@ -1,4 +1,3 @@
-import pytest
 from django.utils import timezone
 
 from tests.fixtures.datasets import add_items
@@ -52,7 +51,6 @@ def test_a_subject_with_observations_stays(api, admin, scout, farm):
     assert subject.items.count() == 1
 
 
-@pytest.mark.usefixtures("scout")
 def test_the_checklist_follows_the_install_and_then_goes(web, admin, farm):
     def done():
         return [int(step.done) for step in web(admin).get("/subjects/").context["steps"]]

@@ -81,7 +81,7 @@ def thin_section(request: UserRequest, subject: Subject) -> dict[str, Any]:
     thin = dict(thin_labels(subject))
     page = page_of(request, list(thin), 2 * SHOWN)
     others = [label for label in subject.labels.all() if label not in thin]
-    items = subject.items.usable(subject).visible_to(request.user).select_related("label")
+    items = subject.items.kept().visible_to(request.user).select_related("label")
     rows = [
         (label, thin[label], items.filter(label=label)[:ADVISED_PHOTOS], likely_meant(label, others))
         for label in page

@@ -31,7 +31,7 @@ def report(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
         "subject": subject,
         "source": source,
         "counts": table(subject, source.counts),
-        "has_photos": source.items.kept().exists(),
+        "states": set(source.items.values_list("state", flat=True).distinct()),
         "disputed": source.items.disputed(subject).exists(),
         "kinds": [(kind.value, kind.label, files[kind]) for kind in kinds],
         "shown": shown,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from webapp.accounts.models import Role, User
+from webapp.accounts.models import Farm
 from webapp.datasets.models import Item
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Subject
@@ -46,10 +46,10 @@ def first_steps() -> list[Step]:
             LiveModel.objects.exists(),
         ),
         Step(
-            _("Add a farm and invite a scout"),
-            _("Scouts see the observations of their own farms alone."),
+            _("Add a farm"),
+            _("Every observation belongs to one. Invite its scouts now or later."),
             reverse("accounts:people"),
-            User.objects.filter(role=Role.SCOUT, farms__isnull=False).exists(),
+            Farm.objects.exists(),
         ),
         Step(
             _("Send an observation"),
