@@ -32,6 +32,8 @@ from tests.fixtures.server import Server, eventually, start
 TWELVE_MEGAPIXELS = (4000, 3000)
 LANES = 3  # As the bulk upload page.
 REPEATS = 20
+CROWD = 10
+"""Scouts who send 12-megapixel photos at once, before memory is read."""
 
 
 def unseen_photos(dataset: Path, count: int) -> list[bytes]:
@@ -134,7 +136,7 @@ def main(dataset: Path, method: str, count: int) -> None:
             list(predict_files(model, [str(large)]))
             many_photos(scout, model, photos, folder / "photos")
             one_photo(admin, model, large)
-            with ThreadPoolExecutor(LANES) as pool:
+            with ThreadPoolExecutor(CROWD) as pool:
                 list(
                     pool.map(
                         lambda _: scout.observe(uuid.uuid4(), rig.fresh([large.read_bytes()])), range(24)

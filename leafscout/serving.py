@@ -101,7 +101,9 @@ def broker() -> Iterator[list[Child]]:
 def web_server(listener: socket.socket) -> Child:
     # gunicorn imports from the folder that it starts in.
     options = ["--config=python:webapp.gunicorn", "--chdir=/", f"--bind=fd://{listener.fileno()}"]
-    return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),))
+    # With an arena each, glibc would keep a photo's worth of freed memory for every thread.
+    memory = {"MALLOC_ARENA_MAX": "1"}
+    return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),), memory)
 
 
 def workers() -> Iterator[Child]:

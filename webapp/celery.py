@@ -20,7 +20,7 @@ def broker_settings() -> dict[str, Any]:
         "control_folder": str(folder.with_name("broker-control")),
         "polling_interval": 0.02,
     }
-    return {"broker_url": "filesystem://", "broker_transport_options": options}
+    return {"broker_url": "filesystem://localhost", "broker_transport_options": options}
 
 
 app = Celery("leafscout", fixups=[])

@@ -63,11 +63,9 @@ def take_in(file: IO[bytes]) -> Intake:
 
 
 def as_jpeg(image: Image.Image, longest: int) -> io.BytesIO:
-    """A JPEG that any browser shows, with none of the photo's metadata."""
-    small = image.copy()
-    small.thumbnail((longest, longest))
-    small.info.clear()
-    small.save(buffer := io.BytesIO(), "JPEG", quality=85)
+    """A JPEG that any browser shows. The image itself is shrunk, which spares a copy of it."""
+    image.thumbnail((longest, longest))
+    image.save(buffer := io.BytesIO(), "JPEG", quality=85)
     return buffer
 
 

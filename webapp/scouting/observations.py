@@ -1,5 +1,6 @@
 """Taking in an observation exactly once."""
 
+import threading
 from collections.abc import Sequence
 from typing import IO, Any
 from uuid import UUID
@@ -15,6 +16,9 @@ from webapp.scouting.diagnosing import Priority, diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, ObservationPhoto, Source
 from webapp.scouting.whereabouts import Phone, set_field, set_position, set_time
 from webapp.subjects.models import Subject
+
+decoding = threading.BoundedSemaphore(2)
+"""A web process holds the pixels of no more photos than this, however many arrive at once."""
 
 
 class IdTaken(Refusal):
@@ -122,7 +126,8 @@ def read_photos(files: Sequence[IO[bytes]]) -> list[Intake]:
     intakes: dict[str, Intake] = {}
     for file in files:
         try:
-            intake = take_in(file)
+            with decoding:
+                intake = take_in(file)
         except PhotoError as error:
             raise PhotoError(f"{file.name}: {error}") from error
         intakes.setdefault(intake.photo.digest, intake)
