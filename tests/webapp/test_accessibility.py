@@ -1,12 +1,15 @@
-"""Every page that links lead to passes axe-core and fits a small phone. Swagger UI is not ours to check."""
+"""Every page that links lead to passes axe-core, fits a small phone and suits a thumb."""
 
+import re
 from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
+from django.contrib.auth.tokens import default_token_generator
 from django.urls import resolve, reverse
 from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
 from playwright.sync_api import expect
 
 from mlcore.comparison import compare
@@ -16,6 +19,7 @@ from tests.fixtures.cases import LABELS, decide, make_case
 from tests.fixtures.datasets import add_items, folders, send_archive
 from tests.fixtures.models import make_model
 from tests.fixtures.records import Records
+from webapp.accounts.models import Invitation, Role
 from webapp.alerts.raising import raise_alerts
 from webapp.datasets.models import Finding, HealthCheck
 from webapp.datasets.versions import freeze
@@ -38,14 +42,14 @@ DOWNLOADS = {
 UNFOLD = "document.querySelectorAll('details:not(.menu)').forEach((each) => (each.open = true))"
 OWN_LINKS = "[...document.links].filter((link) => link.origin === location.origin).map((link) => link.href)"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-SERIOUS_FAULTS = """async () => {
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+SERIOUS_FAULTS = """async (part) => {
+  const { violations } = await axe.run(part, { resultTypes: ["violations"], preload: false });
   return violations
     .filter((rule) => ["serious", "critical"].includes(rule.impact))
     .map((rule) => `${rule.id}: ${rule.nodes[0].html.slice(0, 150)} ${rule.nodes[0].failureSummary}`);
 }"""
 # As in WCAG, a link within a sentence is exempt, and a control's label is part of its target.
-SMALL_TARGETS = """(least) => [...document.querySelectorAll("a[href], button, summary, input, select")]
+SMALL_TARGETS = """(part, least) => [...part.querySelectorAll("a[href], button, summary, input, select")]
   .filter((control) => control.checkVisibility())
   .map((control) => control.closest(control.matches(".row-link") ? "li, tr" : "label") ?? control)
   .filter((target) => {
@@ -54,7 +58,12 @@ SMALL_TARGETS = """(least) => [...document.querySelectorAll("a[href], button, su
       && target.parentElement.textContent.trim() !== target.textContent.trim();
     return !inSentence && !target.closest(".leaflet-pane") && Math.round(Math.min(width, height)) < least;
   })
-  .map((target) => `small target: ${target.outerHTML.slice(0, 100)}`)"""
+  .map((target) => `small target: ${target.outerHTML.slice(0, 100)}`)
+  .slice(0, 5)"""
+JARGON = re.compile(
+    r"\b(models?(?!-translated)|labels?|datasets?|train\w*|confidence|predict\w*|classif\w*|embed\w*|features?|workers?)\b",
+    re.IGNORECASE,
+)
 
 
 def tour(page, *starts, skip=()):
@@ -69,20 +78,34 @@ def tour(page, *starts, skip=()):
             yield view.view_name
 
 
-def faults(page, *, by_thumb=False):
+def faults(page):
+    """Of the page unfolded, and of each of its dialogs and menus while it is open."""
     page.evaluate(UNFOLD)
     page.evaluate(AXE_SCRIPT)
-    page.set_viewport_size(DESKTOP["viewport"])
-    page.emulate_media(color_scheme="dark")
-    found = [f"dark desktop: {fault}" for fault in page.evaluate(SERIOUS_FAULTS)]
-    page.set_viewport_size(SMALL_PHONE)
-    page.emulate_media(color_scheme="light")
-    found += [f"light phone: {fault}" for fault in page.evaluate(SERIOUS_FAULTS)]
+    found = faults_in(page.locator("html"))
     if page.locator(".errorlist").count():
         found.append("shows errors before anything was sent")
+    for popup in reversed(page.locator("main dialog, main .menu").all()):
+        found += faults_while_open(popup)
+    return found
+
+
+def faults_while_open(popup):
+    popup.evaluate("(popup) => (popup.showModal ? popup.showModal() : (popup.open = true))")
+    found = faults_in(popup)
+    popup.evaluate("(popup) => popup.remove()")
+    return found
+
+
+def faults_in(part):
+    page, found = part.page, []
+    for size, scheme in [(DESKTOP["viewport"], "dark"), (SMALL_PHONE, "light")]:
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        found += [f"{scheme}, {size['width']} px: {fault}" for fault in part.evaluate(SERIOUS_FAULTS)]
     if pixels := page.evaluate(OVERFLOW):
         found.append(f"scrolls sideways by {pixels} px")
-    return found + (page.evaluate(SMALL_TARGETS, TOUCH) if by_thumb else [])
+    return found + part.evaluate(SMALL_TARGETS, TOUCH)
 
 
 def assert_no_faults(found):
@@ -135,11 +158,34 @@ SCOUTS_PAGES = {
 }
 
 
-def test_a_scouts_pages_are_accessible_and_fit_a_thumb(season, scout, browse):
+def test_a_scouts_pages_are_accessible(season, scout, browse):
     page = browse(scout, **PHONE)
-    found = {view: faults(page, by_thumb=True) for view in tour(page, reverse("scouting:capture"))}
+    starts = [reverse("scouting:capture"), reverse("scouting:offline", args=["elsewhere"])]
+    found = {view: faults(page) for view in tour(page, *starts)}
+    found["an enlarged photo"] = faults_while_open(page.locator("#enlarged"))
+    found["the account's menu"] = faults_while_open(page.locator("header .menu"))
     assert_no_faults(found)
     assert set(found) >= SCOUTS_PAGES
+
+
+def test_a_scout_meets_no_machine_learning_words(season, scout, agronomist, web):
+    for doubt in ("unfamiliar", "photos_disagree"):
+        make_case(season, scout, sure=False).diagnoses.update(doubt=doubt)
+    for outcome in ("retake", "laboratory", "unusable"):
+        decide(make_case(season, scout), agronomist, outcome=outcome)
+    for state in ("queued", "failed", None):
+        job = state and Job.objects.create(kind="diagnose", state=state, error="The model is missing.")
+        make_case(season, scout, None, job=job)
+    client, waiting, found = web(scout), [reverse("scouting:capture"), reverse("alerts:list")], {}
+    for address in waiting:
+        if address not in found:
+            html = client.get(address, follow=True).text
+            # Attributes hold what scripts and screen readers say.
+            spoken = re.findall(r' (?:alt|title|aria-label|placeholder|data-[\w-]+)="([^"/]*)"', html)
+            found[address] = JARGON.findall(" ".join([re.sub("<[^>]*>", " ", html), *spoken]))
+            waiting += re.findall(r'(?:<a [^>]*href|hx-get)="(/(?!api/)[^"?#]*)', html)
+    assert_no_faults(found)
+    assert all(case.get_absolute_url() in found for case in scout.observations.all())
 
 
 def test_the_other_pages_are_accessible(workshop, admin, browse):
@@ -154,11 +200,27 @@ def test_the_other_pages_are_accessible(workshop, admin, browse):
     # The lists of fields and visits lead an admin on to pages that a scout does not have.
     skip = SCOUTS_PAGES - {"fields:list", "fields:detail"}
     found = {view: faults(page) for view in tour(page, reverse("subjects:list"), *unlinked, skip=skip)}
+    page.goto(reverse("accounts:profile"))
+    page.locator("[action*=tokens] input:visible").fill("Spreadsheet")
+    page.keyboard.press("Enter")
+    page.locator("#secret").wait_for()
+    found["a new token"] = faults(page)
     assert_no_faults(found)
     assert set(found) >= {
         *("reviewing:case", "reviewing:agreement", "reports:dashboard", "alerts:list", "operations:status"),
         *("datasets:import", "datasets:version", "training:model", "training:study", "training:run"),
     }
+
+
+def test_the_api_docs_are_accessible(live_server, new_page):
+    """Swagger UI is a tool for the desk, with small controls of its own."""
+    page = new_page(live_server.url)
+    page.goto(reverse("api:docs"))
+    page.locator(".opblock-tag button").first.click(timeout=60_000)
+    page.locator(".opblock-summary-control").first.click()
+    page.get_by_role("button", name="Try it out").wait_for()
+    page.evaluate(AXE_SCRIPT)
+    assert_no_faults({"api:docs": page.locator("html").evaluate(SERIOUS_FAULTS)})
 
 
 def test_the_keyboard_reaches_the_content_and_leaves_a_menu(season, scout, browse):
@@ -175,6 +237,17 @@ def test_the_keyboard_reaches_the_content_and_leaves_a_menu(season, scout, brows
     expect(page.get_by_role("link", name="Your account")).to_be_hidden()
 
 
+def test_a_second_tap_does_not_send_a_form_again(scout, browse):
+    page, held = browse(scout), []
+    page.goto(reverse("accounts:profile"))
+    page.route("**/tokens/new/", lambda route: (held.append(route), route.fulfill(status=204)))
+    page.locator("[action*=tokens] input:visible").fill("Spreadsheet")
+    for _ in range(2):
+        page.get_by_role("button", name="Make a token").click()
+    page.get_by_role("link", name="Send", exact=True).click()
+    assert len(held) == 1
+
+
 def test_an_empty_install_is_accessible(admin, browse):
     page = browse(admin)
     sections = ("subjects:list", "scouting:capture", "reviewing:queue", "reports:dashboard", "fields:list")
@@ -187,7 +260,14 @@ def test_an_empty_install_is_accessible(admin, browse):
 
 def test_the_door_and_its_refusals_are_accessible(live_server, new_page, admin):
     page = new_page(live_server.url)
-    found = {view: faults(page) for view in tour(page, reverse("accounts:sign_in"))}
+    secret = Invitation.objects.issue(role=Role.SCOUT, invited_by=admin)
+    reset = [urlsafe_base64_encode(str(admin.pk).encode()), default_token_generator.make_token(admin)]
+    starts = [
+        reverse("accounts:sign_in"),
+        reverse("accounts:join", args=[secret]),
+        reverse("accounts:reset", args=reset),
+    ]
+    found = {view: faults(page) for view in tour(page, *starts)}
     page.goto(reverse("accounts:sign_in"))
     page.keyboard.type("nobody")
     page.keyboard.press("Tab")
