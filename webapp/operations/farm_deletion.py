@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from mlcore.batches import batched
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
-from webapp.accounts.models import Farm, User, audit
+from webapp.accounts.models import Farm, Role, User, audit
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Item
 from webapp.fields.models import Visit
@@ -34,6 +34,9 @@ def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
         return job
     audit(user, "delete farm", f"{farm}: {farm.observations.count()} observations")
     farm.members.clear()
+    # Whoever was invited to this farm alone would arrive with none.
+    limited = farm.invitation_set.exclude(role=Role.ADMIN).exclude(role=Role.AGRONOMIST, all_farms=True)
+    limited.exclude(farms__in=Farm.objects.exclude(pk=farm.pk)).delete()
     title = _("Deleting the farm %s") % farm
     return enqueue(DELETE_FARM, {"farm": farm.pk}, title=title, url=reverse("accounts:people"), user=user)
 

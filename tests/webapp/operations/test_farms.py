@@ -7,12 +7,14 @@ import pytest
 from django.core.files.storage import default_storage
 
 from tests.fixtures.work import jpeg, upload
-from webapp.accounts.models import AuditEntry, Farm
+from webapp.accounts.models import AuditEntry, Farm, Invitation
+from webapp.accounts.people import invite
 from webapp.alerts.raising import raise_alerts
 from webapp.datasets.models import Item, Member
 from webapp.datasets.versions import freeze
 from webapp.fields.visits import record_visit
 from webapp.notices.models import Notice
+from webapp.operations.farm_deletion import request_deletion
 from webapp.photos.models import Photo
 from webapp.reviewing.decisions import review
 from webapp.scouting.models import DeletedObservation, Observation
@@ -76,3 +78,11 @@ def test_only_admins_export_or_delete(farm, scout, agronomist, admin, web, api):
         assert api(user).post(f"/api/v1/farms/{farm.pk}/deletion/", {"name": farm.name}).status_code == 403
     assert api(admin).post(f"/api/v1/farms/{farm.pk}/deletion/", {"name": "no"}).status_code == 400
     assert api(admin).post(f"/api/v1/farms/{farm.pk}/deletion/", {"name": farm.name}).status_code == 202
+
+
+def test_invitations_to_a_deleted_farm_alone_are_withdrawn(admin, farm, other_farm):
+    invite(by=admin, name="here", role="scout", farms=[farm])
+    invite(by=admin, name="both", role="scout", farms=[farm, other_farm])
+    invite(by=admin, name="everywhere", role="agronomist", farms=[farm])
+    request_deletion(farm=farm, user=admin, name=farm.name)
+    assert set(Invitation.objects.values_list("name", flat=True)) == {"both", "everywhere"}
