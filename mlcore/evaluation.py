@@ -30,6 +30,11 @@ class Evaluation:
         scores = score([each.sample.label for each in results], [each.prediction for each in results])
         return cls(scores.model_copy(update=details), results)
 
+    @property
+    def labels(self) -> set[str]:
+        """The true labels of the photos that were scored."""
+        return {result.sample.label for result in self.results}
+
 
 def evaluate(
     model: Model, samples: Sequence[Sample], cache: VectorCache = NO_CACHE, progress: Progress = SILENT
@@ -49,7 +54,14 @@ def evaluate(
     results = [Result(sample, answer) for sample, answer in answers if isinstance(answer, Prediction)]
     if not results:
         raise DatasetError(_("There is nothing to score: none of the photos can be read."))
-    return Evaluation.of(results, trained_on=trained_on, unreadable=len(scored) - len(results))
+    evaluation = Evaluation.of(results, trained_on=trained_on, unreadable=len(scored) - len(results))
+    if unscored := sorted(set(model.card.labels) - evaluation.labels):
+        progress.notice(
+            _("The score says nothing of these labels, which have no photos to score: {labels}.").format(
+                labels=", ".join(unscored)
+            )
+        )
+    return evaluation
 
 
 def match_labels(model: Model, samples: Sequence[Sample], progress: Progress) -> list[Sample]:

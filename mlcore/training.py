@@ -3,7 +3,7 @@
 import importlib
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from mlcore.assembly import assemble
 from mlcore.cache import NO_CACHE, MemoryCache, VectorCache
 from mlcore.catalogue import find_method
-from mlcore.datasets.splits import carve_validation
+from mlcore.datasets.splits import FEW_PHOTOS, carve_validation
 from mlcore.destination import replacing
 from mlcore.errors import TrainingError
 from mlcore.evaluation import Evaluation, evaluate
@@ -50,10 +50,20 @@ def train(
         fitted = importlib.import_module(method.module).fit(run)
         model, evaluation = assemble(fitted, run, recipe, left_out)
         test = [each for each in kept if each.split == "test" and each.digest not in model.trained_on]
-        if test:
+        if test and not one_sided(test, evaluation, model.card.photos):
             evaluation = evaluate(model, test, run.cache, progress)
         replace(model, card=model.card.model_copy(update={"scores": evaluation.scores})).save(draft)
     return evaluation
+
+
+def one_sided(test: Sequence[Sample], held_out: Evaluation, photos: Mapping[str, int]) -> bool:
+    """Whether only one label could spare test photos, so that a model which always names it would score 100%.
+
+    The held-out scores, which cover the rare labels too, then say more.
+    """
+    tested = {sample.label for sample in test}
+    rare = {label for label, count in photos.items() if count < FEW_PHOTOS} - tested
+    return len(tested) == 1 and len(rare) == len(photos) - 1 and rare <= held_out.labels
 
 
 def estimate_seconds(recipe: Recipe, photos: int, labels: int) -> float:

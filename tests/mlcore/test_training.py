@@ -78,6 +78,15 @@ def test_too_little_is_refused_with_what_to_add(tmp_path, seeds, labels, advice)
     assert not list(tmp_path.iterdir())
 
 
+def test_rare_labels_never_leave_a_perfect_score_on_the_common_one_alone(tmp_path):
+    scores = train_fast([*leaves(range(10)), *leaves([10, 11], "test", LABELS[:1])], tmp_path).scores
+    assert (scores.source, scores.photos) == ("cross-validation", 30)
+    samples = [*leaves(range(10)), *leaves([10, 11], "test", LABELS[:2])]
+    scores = train_fast(samples, tmp_path, progress=(notices := Notices())).scores
+    assert (scores.source, scores.photos) == ("test", 4)
+    assert f"no photos to score: {LABELS[2]}." in notices.text
+
+
 def test_a_label_whose_photos_are_all_of_one_plant_still_trains(tmp_path):
     samples = [replace(sample, group=sample.label) for sample in leaves(range(10))]
     train_fast(samples, tmp_path)
