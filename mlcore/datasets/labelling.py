@@ -10,7 +10,7 @@ from mlcore.datasets.finder import PHOTO_SUFFIX
 from mlcore.datasets.labels import label_key
 from mlcore.datasets.layout import Placement, place_folders
 from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
-from mlcore.datasets.sheets import is_table
+from mlcore.datasets.sheets import find_tables
 from mlcore.datasets.tables import Tables
 from mlcore.errors import PhotoError
 from mlcore.language import gettext as _
@@ -28,8 +28,9 @@ def label_members(
 ) -> list[tuple[Member, Placement]]:
     """The labelled files that look like photos, not yet decoded. The rest are added to `skipped`."""
     pictures, tables = [], []
+    listings = set() if label else find_tables(members)
     for member in members:
-        if not label and not member.problem and is_table(member):
+        if member in listings and not member.problem:
             tables.append(member)
         elif problem := member.problem or not_a_photo(member):
             skipped.append(Skipped(member.path, _(problem)))

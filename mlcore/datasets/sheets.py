@@ -26,10 +26,18 @@ TABLE_NAME = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm|xls|ods|numbers)$", re.IGNORE
 LISTED_NUMBER = re.compile(r"(\.(?:jpe?g|png)) (?=\d+\s*$)", re.IGNORECASE | re.MULTILINE)
 """Research datasets list a photo and its label's number with only a space between."""
 TEXT_TABLE_WORDS = names.TABLE_WORDS.union(*names.SPLITS.values())
+PROSE_WORDS = {"readme", "read", "licence", "license", "credits", "notes"}
+
+
+def find_tables(members: list[Member]) -> set[Member]:
+    """Excel saves tab-separated text as .txt, but so is many a licence and bounding box."""
+    if tables := set(filter(is_table, members)):
+        return tables
+    texts = {member for member in members if member.name.lower().endswith(".txt")}
+    return {text for text in texts if len(texts) == 1 and PROSE_WORDS.isdisjoint(names.words(text.name))}
 
 
 def is_table(member: Member) -> bool:
-    """Excel saves tab-separated text as .txt, but so is many a licence and bounding box."""
     stem, _, suffix = member.name.rpartition(".")
     if suffix.lower() == "txt":
         found = set(names.words(stem))

@@ -59,6 +59,7 @@ def test_tables_as_people_save_them(tmp_path, name):
 
 def test_encodings(tmp_path):
     assert labels(dataset(tmp_path / "a", TABLES["tabs"].encode("utf-16"), name="labels.txt")) == LABELS
+    assert labels(dataset(tmp_path / "d", TABLES["tabs"].encode("utf-16"), name="豆 2026.txt")) == LABELS
     assert labels(dataset(tmp_path / "b", PLAIN.encode("utf-8-sig")), encoding="gbk") == LABELS
     assert labels(dataset(tmp_path / "c", PLAIN.encode("cp1252")), encoding="cp1252") == LABELS
     with pytest.raises(DatasetError, match="Choose the encoding"):
