@@ -6,6 +6,7 @@ class ReviewingConfig(AppConfig):
     name = "webapp.reviewing"
 
     def ready(self) -> None:
-        from webapp.reviewing.merging import settle_reviews
+        from webapp.reviewing.merging import raise_notifiable, settle_reviews
 
         post_delete.connect(settle_reviews, "subjects.Label")
+        post_delete.connect(raise_notifiable, "subjects.Label")

@@ -5,7 +5,7 @@ from django.db.models import F, Q
 from webapp.reviewing.decisions import apply, lock
 from webapp.reviewing.models import Review
 from webapp.reviewing.outcomes import verdict
-from webapp.scouting.models import Outcome
+from webapp.scouting.models import Observation, Outcome, Urgency
 from webapp.subjects.models import Label
 
 
@@ -18,6 +18,12 @@ def settle_reviews(instance: Label, **signal: object) -> None:
     reviews = Review.objects.filter(doubtful, observation__subject=instance.subject_id).distinct()
     for review in reviews.order_by("observation").prefetch_related("labels"):
         settle(review)
+
+
+def raise_notifiable(instance: Label, **signal: object) -> None:
+    """After a label is deleted: its waiting cases may now have a notifiable one, and so go first."""
+    waiting = Observation.objects.filter(subject=instance.subject_id, outcome="")
+    waiting.filter(diagnosis__label__notifiable=True).update(urgency=Urgency.NOTIFIABLE)
 
 
 def settle(review: Review) -> None:

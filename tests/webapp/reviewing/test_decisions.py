@@ -9,6 +9,7 @@ from webapp.datasets.models import Item
 from webapp.reviewing.decisions import Conflict, state_of
 from webapp.reviewing.models import Review
 from webapp.scouting.editing import add_photos, delete_observation, edit_observation
+from webapp.scouting.models import Urgency
 from webapp.subjects.labelling import merge_labels
 
 
@@ -234,3 +235,13 @@ def test_a_review_follows_a_merge_of_labels(new_case, subject, admin, undo, give
     for case in map(fresh, (standing, replaced)):
         assert (str(case.review), case.outcome) == (result, case.review.outcome)
         assert items(case) == ([case.labels.get().name] if case.outcome != "several" else [])
+
+
+@pytest.mark.parametrize("notifiable", ["rust", "leaf_spot"])
+def test_waiting_cases_go_first_once_merged_with_a_notifiable_label(new_case, subject, admin, notifiable):
+    case = new_case()
+    subject.labels.update(notifiable=False)
+    subject.labels.filter(name=notifiable).update(notifiable=True)
+    assert case.urgency != Urgency.NOTIFIABLE
+    merge_labels(label=subject.label_named("rust"), into=subject.label_named("leaf_spot"), user=admin)
+    assert fresh(case).urgency == Urgency.NOTIFIABLE
