@@ -69,7 +69,7 @@ def test_predict_gives_a_line_for_each_file(leafscout, tmp_path):
     ("command", "cause"),
     [
         ("train {tmp}/none --out {tmp}/new --method best", "no method 'best'"),
-        ("train {tmp}/none --out {tmp}/new --set depth=3", "no setting 'depth'"),
+        ("train {tmp}/none --out {tmp}/new --set depth=3", "no setting “depth”"),
         ("train {tmp}/none --out {tmp}/new --set penalty", "KEY=VALUE"),
         ("train {tmp} --out {tmp}", "not a model"),
         ("train {tmp} --out {tmp}/new", "Too few photos"),
