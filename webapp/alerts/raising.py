@@ -125,10 +125,10 @@ def publish(news: list[Alert]) -> None:
         people = list(people_with_access(farm))
         if len(alerts) > NOTICES_A_SCAN:
             alerts.sort(key=lambda alert: alert.kind != Kind.NOTIFIABLE)
-            notify(people, partial(summary, farm, alerts), reverse("alerts:list"))
+            notify(people, partial(summary, farm, alerts), reverse("alerts:list"), farm)
         else:
             for alert in alerts:
-                notify(people, partial(wording, alert), alert.get_absolute_url())
+                notify(people, partial(wording, alert), alert.get_absolute_url(), farm)
 
 
 def summary(farm: Farm, alerts: list[Alert]) -> str:

@@ -33,7 +33,7 @@ class NoticeList(generics.ListAPIView):
     filterset_class = NoticeFilter
 
     def get_queryset(self) -> QuerySet[Notice]:
-        return Notice.objects.filter(user=caller(self.request))
+        return Notice.objects.visible_to(caller(self.request))
 
 
 class ReadNoticesSerializer(serializers.Serializer):
@@ -44,7 +44,7 @@ class ReadNoticesSerializer(serializers.Serializer):
 @api_view(["POST"])
 def mark_read(request: Request) -> Response:
     notices, given = (
-        Notice.objects.filter(user=caller(request)),
+        Notice.objects.visible_to(caller(request)),
         validated(ReadNoticesSerializer, request.data),
     )
     (notices.filter(pk__in=given["ids"]) if "ids" in given else notices).mark_read()

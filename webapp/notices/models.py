@@ -8,12 +8,16 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from webapp.accounts.models import User
+from webapp.accounts.models import Farm, User
 
 KEPT_FOR = timedelta(days=180)
 
 
 class NoticeQuerySet(models.QuerySet["Notice"]):
+    def visible_to(self, user: User) -> Self:
+        """Their own, less those about a farm that they may no longer see."""
+        return self.filter(models.Q(farm=None) | models.Q(farm__in=user.visible_farms()), user=user)
+
     def unread(self) -> Self:
         return self.filter(read_at=None)
 
@@ -26,6 +30,7 @@ class NoticeQuerySet(models.QuerySet["Notice"]):
 
 class Notice(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="notices")
+    farm = models.ForeignKey(Farm, models.CASCADE, null=True, related_name="+", help_text="That it tells of.")
     text = models.TextField()
     url = models.CharField(max_length=300, blank=True, help_text="A path on this server.")
     count = models.PositiveIntegerField(default=1, help_text="How many like events it stands for.")

@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
-from webapp.accounts.models import User
+from webapp.accounts.models import Farm, User
 from webapp.jobs.sending import enqueue
 from webapp.notices.models import Notice
 
@@ -22,7 +22,7 @@ Wording = str | Callable[[], str]
 
 
 @transaction.atomic
-def notify(users: Iterable[User], text: Wording, url: str = "") -> None:
+def notify(users: Iterable[User], text: Wording, url: str = "", farm: Farm | None = None) -> None:
     """Leave each person a notice, and mail it to those who take mail. `url` is a path on this server."""
     by_language: dict[str, set[int]] = defaultdict(set)
     for user in users:
@@ -30,11 +30,11 @@ def notify(users: Iterable[User], text: Wording, url: str = "") -> None:
             by_language[user.reading_language].add(user.pk)
     for language, ids in by_language.items():
         with override(language):
-            deliver(ids, text() if callable(text) else text, url)
+            deliver(ids, text() if callable(text) else text, url, farm)
 
 
-def deliver(ids: set[int], text: str, url: str) -> None:
-    Notice.objects.bulk_create(Notice(user_id=pk, text=text, url=url) for pk in ids)
+def deliver(ids: set[int], text: str, url: str, farm: Farm | None) -> None:
+    Notice.objects.bulk_create(Notice(user_id=pk, farm=farm, text=text, url=url) for pk in ids)
     if settings.MAIL_IS_SET_UP:
         readers = mail_readers("notices").filter(pk__in=ids)
         body = f"{text}\n\n{settings.SITE_URL}{url}\n\n{mail_footer()}"

@@ -20,13 +20,13 @@ class PreferencesForm(forms.ModelForm):
 
 
 def notice_list(request: UserRequest) -> HttpResponse:
-    notices = Notice.objects.filter(user=request.user)
+    notices = Notice.objects.visible_to(request.user)
     context = {"page": page_of(request, notices), "any_unread": notices.unread().exists()}
     return render(request, "notices/list.html", context)
 
 
 def follow(request: UserRequest, pk: int) -> HttpResponse:
-    notices = Notice.objects.filter(user=request.user)
+    notices = Notice.objects.visible_to(request.user)
     notice = get_object_or_404(notices, pk=pk)
     notices.filter(pk=pk).mark_read()
     return redirect(notice.url or "notices:list")
@@ -34,7 +34,7 @@ def follow(request: UserRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def read_all(request: UserRequest) -> HttpResponse:
-    Notice.objects.filter(user=request.user).mark_read()
+    Notice.objects.visible_to(request.user).mark_read()
     return redirect("notices:list")
 
 

@@ -1,13 +1,9 @@
 """Deleting a farm with all that was recorded on it."""
 
-import re
-
 from django.db import transaction
-from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from mlcore.batches import batched
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.accounts.models import Farm, Role, User, audit
@@ -16,13 +12,11 @@ from webapp.datasets.models import Item
 from webapp.fields.models import Visit
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
-from webapp.notices.models import Notice
 from webapp.photos.storing import release_photos
 from webapp.scouting.models import DeletedObservation, ObservationPhoto
 
 DELETE_FARM = "delete_farm"
 BATCH = 200
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @transaction.atomic
@@ -44,7 +38,6 @@ def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
 def empty_farm(farm: Farm, progress: Progress) -> None:
     """In short transactions, so that other farms go on working."""
     progress.stage(_("Deleting observations"), farm.observations.count())
-    forget_notices(farm)
     while count := delete_some_observations(farm):
         progress.advance(count)
 
@@ -69,14 +62,3 @@ def delete_some_observations(farm: Farm) -> int:
     DeletedObservation.objects.bulk_create(tombstones, ignore_conflicts=True)
     farm.observations.filter(pk__in=scouts).delete()
     return len(scouts)
-
-
-def forget_notices(farm: Farm) -> None:
-    """Notices quote comments and alerts. Only the page that they lead to ties them to a farm."""
-    for notices in batched(list(Notice.objects.values_list("pk", "url"))):
-        named = {pk: found[0] for pk, url in notices if (found := UUID.search(url))}
-        own = {str(pk) for pk in farm.observations.filter(pk__in=named.values()).values_list("pk", flat=True)}
-        Notice.objects.filter(pk__in=[pk for pk, case in named.items() if case in own]).delete()
-    fields = "|".join(map(str, farm.fields.values_list("pk", flat=True))) or "none"
-    alerts = Q(url__regex=rf"[?&](farm={farm.pk}|field=({fields}))(&|$)")
-    Notice.objects.filter(alerts | Q(url__startswith="/alerts/", text__contains=farm.name)).delete()

@@ -92,9 +92,9 @@ def about(case: Observation) -> Q:
 
 def tell(readers: list[User], case: Observation, text: Wording) -> None:
     if scouts := [reader for reader in readers if not reader.can_review]:
-        notify(scouts, text, case.get_absolute_url())
+        notify(scouts, text, case.get_absolute_url(), case.farm)
     if reviewers := [reader for reader in readers if reader.can_review]:
-        notify(reviewers, text, reverse("reviewing:case", args=[case.pk]))
+        notify(reviewers, text, reverse("reviewing:case", args=[case.pk]), case.farm)
 
 
 def describe(case: Observation) -> str:

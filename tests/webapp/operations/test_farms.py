@@ -70,6 +70,19 @@ def test_deleting_a_farm_leaves_nothing_of_it(records, farm, admin, scout, web, 
     assert api(scout).post("/api/v1/observations/", resent).status_code == 410
 
 
+def test_a_farms_notices_go_with_access_to_it(records, farm, other_farm, scout, agronomist, web, api):
+    def shown(person):
+        notices = api(person).get("/api/v1/notices/").json()["count"]
+        page = web(person).get("/notices/").text
+        assert f"Notices: {notices} unread" in page
+        return notices, "Spray by the barn" in page, farm.name in page
+
+    assert shown(scout) == (3, True, True)
+    scout.farms.set([other_farm])
+    assert shown(scout) == (0, False, False)
+    assert shown(agronomist) == (2, False, True)
+
+
 def test_the_api_asks_for_the_farms_name_too(farm, admin, api):
     assert api(admin).post(f"/api/v1/farms/{farm.pk}/deletion/", {"name": "no"}).status_code == 400
     assert api(admin).post(f"/api/v1/farms/{farm.pk}/deletion/", {"name": farm.name}).status_code == 202
