@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 SOURCES = {
     "test": "photos that the model has not seen",
-    "validation": "validation photos, as there is no test split",
-    "cross-validation": "photos by cross-validation, as there is no test split",
+    "validation": "validation photos, for want of test photos",
+    "cross-validation": "photos by cross-validation, for want of test photos",
 }
 DOUBTS = {"low_confidence": "low confidence", "unfamiliar": "unlike the training photos"}
 SPLIT_HEADINGS = {"train": "train", "validation": "validation", "test": "test", None: "no split"}

@@ -61,9 +61,9 @@ def one_sided(test: Sequence[Sample], held_out: Evaluation, photos: Mapping[str,
 
     The held-out scores, which cover the rare labels too, then say more.
     """
-    tested = {sample.label for sample in test}
-    rare = {label for label, count in photos.items() if count < FEW_PHOTOS} - tested
-    return len(tested) == 1 and len(rare) == len(photos) - 1 and rare <= held_out.labels
+    tested = Counter(sample.label for sample in test)
+    common = {label for label, count in photos.items() if count + tested[label] >= FEW_PHOTOS}
+    return len(common) == 1 and set(tested) == common < held_out.labels
 
 
 def estimate_seconds(recipe: Recipe, photos: int, labels: int) -> float:

@@ -79,12 +79,12 @@ def test_too_little_is_refused_with_what_to_add(tmp_path, seeds, labels, advice)
 
 
 def test_rare_labels_never_leave_a_perfect_score_on_the_common_one_alone(tmp_path):
-    scores = train_fast([*leaves(range(10)), *leaves([10, 11], "test", LABELS[:1])], tmp_path).scores
+    scores = train_fast([*leaves(range(10)), *leaves(range(10, 20), "test", LABELS[:1])], tmp_path).scores
     assert (scores.source, scores.photos) == ("cross-validation", 30)
-    samples = [*leaves(range(10)), *leaves([10, 11], "test", LABELS[:2])]
+    samples = [*leaves(range(10)), *leaves([10, 11], "test", LABELS[:1])]
     scores = train_fast(samples, tmp_path, progress=(notices := Notices())).scores
-    assert (scores.source, scores.photos) == ("test", 4)
-    assert f"no photos to score: {LABELS[2]}." in notices.text
+    assert (scores.source, scores.photos) == ("test", 2)
+    assert f"no photos to score: {', '.join(LABELS[1:])}." in notices.text
 
 
 def test_a_label_whose_photos_are_all_of_one_plant_still_trains(tmp_path):
