@@ -2,8 +2,9 @@
 
 import sys
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import DisallowedHost
+from django.core.exceptions import DisallowedHost, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -34,6 +35,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
         cause = _("Leafscout does not answer to this host name. Set it in LEAFSCOUT_URL or LEAFSCOUT_HOSTS.")
         return refusal(request, cause, 400)
+    if isinstance(exception, TooManyFilesSent):
+        cause = _("A request may hold at most %d files. Send them in parts, or a dataset as one ZIP.")
+        return refusal(request, cause % settings.DATA_UPLOAD_MAX_NUMBER_FILES, 400)
     return refusal(request, _("The request is malformed or too large."), 400)
 
 

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import pytest
 from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.fixtures.work import upload
@@ -117,3 +118,10 @@ def test_the_log_ties_a_job_to_its_request_and_holds_no_secret(subject, api, sco
         client.get(path)
     logging.getLogger("celery").error("Cannot reach redis://:hunter2@broker/0 with Bearer hunter2")
     assert "hunter2" not in caplog.text
+
+
+def test_too_many_files_in_a_request_are_refused_with_the_limit(subject, admin, api):
+    photos = [SimpleUploadedFile(f"{number}.jpg", b"x") for number in range(101)]
+    response = api(admin).post("/api/v1/subjects/beans/imports/", {"label": "rust", "photos": photos})
+    assert response.status_code == 400
+    assert "at most 100 files" in response.json()["detail"]
