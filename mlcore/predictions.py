@@ -58,7 +58,8 @@ def combine(predictions: Sequence[Prediction], healthy: Collection[str] = ()) ->
         {label: fmean(each.probabilities[label] for each in deciding) for label in deciding[0].probabilities}
     )
     # A photo that leans to a disease is no proof of it, but it is reason enough to ask an agronomist.
-    witnesses = familiar if mean.label in healthy else sure
+    # That goes for an unfamiliar one too, which is how a disease that was never taught looks.
+    witnesses = predictions if mean.label in healthy else sure
     if sure:
         doubt: Doubt | None = (
             "photos_disagree" if any(each.label != mean.label for each in witnesses) else None

@@ -13,11 +13,11 @@ photos = st.builds(rust, st.floats(0, 1), st.sampled_from([None, "low_confidence
 
 
 @given(st.lists(photos, min_size=1, max_size=5))
-def test_a_sure_disease_rules_out_a_sure_healthy(predictions):
+def test_any_sign_of_disease_rules_out_a_sure_healthy(predictions):
     answer = combine(predictions, {"healthy"})
     assert sum(answer.probabilities.values()) == pytest.approx(1)
     assert not answer.sure or any(each.sure and each.label == answer.label for each in predictions)
-    if any(each.sure and each.label == "rust" for each in predictions):
+    if any(each.label == "rust" for each in predictions):
         assert not (answer.sure and answer.label == "healthy")
 
 
@@ -31,7 +31,8 @@ def test_one_photo_keeps_its_answer(prediction):
     [
         ([rust(0.01), rust(0.02), rust(0.9)], "rust", "photos_disagree"),
         ([rust(0.01), rust(0.6, "low_confidence")], "healthy", "photos_disagree"),
-        ([rust(0.01), rust(0.99, "unfamiliar")], "healthy", None),
+        ([rust(0.01), rust(0.99, "unfamiliar")], "healthy", "photos_disagree"),
+        ([rust(0.01), rust(0.2, "unfamiliar")], "healthy", None),
         ([rust(0.99), rust(0.4, "low_confidence")], "rust", None),
         ([rust(0.6, "low_confidence"), rust(0.01, "unfamiliar")], "rust", "low_confidence"),
     ],
