@@ -20,6 +20,12 @@ from webapp.home import BROKER_NOTE, home_folder, place, private_broker
 # -P keeps the current folder, which may hold a `worker.py` of the user's, off the import path.
 PYTHON = [sys.executable, "-P", "-m"]
 PRIVATE_REDIS = re.compile(r"redis\+socket://(/tmp/leafscout-\w+)/redis")
+WEB_MEMORY = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": "4000000",
+    "MALLOC_TRIM_THRESHOLD_": "16000000",
+}
+"""For glibc: all threads reuse the same small buffers, and a large photo's pixels are given back at once."""
 
 
 def serve(host: str, port: int, prepare: Callable[[], None]) -> None:
@@ -101,9 +107,7 @@ def broker() -> Iterator[list[Child]]:
 def web_server(listener: socket.socket) -> Child:
     # gunicorn imports from the folder that it starts in.
     options = ["--config=python:webapp.gunicorn", "--chdir=/", f"--bind=fd://{listener.fileno()}"]
-    # With an arena each, glibc would keep a photo's worth of freed memory for every thread.
-    memory = {"MALLOC_ARENA_MAX": "1"}
-    return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),), memory)
+    return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),), WEB_MEMORY)
 
 
 def workers() -> Iterator[Child]:

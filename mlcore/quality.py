@@ -42,7 +42,7 @@ def measure(image: Image.Image) -> Quality:
 def steepness(pixels: np.ndarray) -> np.ndarray:
     """In each direction, of the strongest edges alone: a sharp leaf before a soft background is sharp."""
     across, down = np.diff(pixels, axis=1), np.diff(pixels, axis=0)
-    slopes = np.stack([(across[1:] + across[:-1]).ravel(), (down[:, 1:] + down[:, :-1]).ravel()]) / 2
-    steps = np.abs(DIRECTIONS[:, :1] * slopes[0] + DIRECTIONS[:, 1:] * slopes[1])
-    count = max(1, steps.shape[1] // 200)
-    return np.partition(steps, -count, axis=1)[:, -count:].mean(axis=1).clip(min=1)
+    across, down = (across[1:] + across[:-1]).ravel(), (down[:, 1:] + down[:, :-1]).ravel()
+    count = max(1, len(across) // 200)
+    strongest = [np.partition(np.abs(x * across + y * down), -count)[-count:] for x, y in DIRECTIONS / 2]
+    return np.mean(strongest, axis=1).clip(min=1)

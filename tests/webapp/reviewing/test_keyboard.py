@@ -111,8 +111,10 @@ def test_the_grid_confirms_many_and_undoes_them_together(new_case, browse, agron
     expect(page.locator("#report")).to_have_text("Confirmed: 3.")
     assert {review.observation for review in Review.objects.all()} == {unsure, *routine}
     expect(page.locator("#cases a")).to_have_attribute("href", re.compile(str(notifiable.pk)))
+    page.wait_for_load_state()
     press(page, "u")
     expect(page.locator("#cases > li")).to_have_count(4)
     assert not Item.objects.exists()
+    page.wait_for_load_state()
     press(page, "ArrowRight", " ", "ArrowRight", "ArrowRight", "Shift+Space")
     expect(page.locator("#ticked")).to_have_text("3")
