@@ -60,6 +60,9 @@ SMALL_TARGETS = """(part, least) => [...part.querySelectorAll("a[href], button, 
   })
   .map((target) => `small target: ${target.outerHTML.slice(0, 100)}`)
   .slice(0, 5)"""
+UNREACHABLE = """(part) => [...part.querySelectorAll("a[href], button, summary, input, select, textarea")]
+  .filter((control) => control.checkVisibility() && !control.disabled && control.tabIndex < 0)
+  .map((control) => `Tab passes by: ${control.outerHTML.slice(0, 100)}`)"""
 JARGON = re.compile(
     r"\b(models?(?!-translated)|labels?|datasets?|train\w*|confidence|predict\w*|classif\w*|embed\w*|features?|workers?)\b",
     re.IGNORECASE,
@@ -105,7 +108,7 @@ def faults_in(part):
         found += [f"{scheme}, {size['width']} px: {fault}" for fault in part.evaluate(SERIOUS_FAULTS)]
     if pixels := page.evaluate(OVERFLOW):
         found.append(f"scrolls sideways by {pixels} px")
-    return found + part.evaluate(SMALL_TARGETS, TOUCH)
+    return found + part.evaluate(SMALL_TARGETS, TOUCH) + part.evaluate(UNREACHABLE)
 
 
 def assert_no_faults(found):

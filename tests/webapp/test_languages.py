@@ -8,8 +8,9 @@ import zipfile
 
 import openpyxl
 import pytest
+from django.forms import ModelForm
 from django.test import Client
-from django.urls import reverse
+from django.urls import get_resolver, reverse
 from django.utils import translation
 from pypdf import PdfReader
 
@@ -184,3 +185,20 @@ def test_chinese_survives_every_export(records, admin, api):
 def test_methods_and_their_settings_are_described_in_chinese(records, admin, web):
     page = web(in_chinese(admin)).get(reverse("training:new_run", args=["beans"])).text
     assert "适合大多数识别对象" in page and "由交叉验证选择" in page
+
+
+def forms_below(form):
+    return [each for child in form.__subclasses__() for each in (child, *forms_below(child))]
+
+
+def test_no_form_falls_back_on_a_fields_english_name():
+    assert get_resolver().url_patterns  # Imports every view, and so every form.
+    with translation.override("zh-hans"):
+        labels = {
+            f"{form.__name__}.{name}": str(field.label)
+            for form in forms_below(ModelForm)
+            if form.__module__.startswith("webapp.")
+            for name, field in form.base_fields.items()
+        }
+    assert "EditForm.field" in labels
+    assert [name for name, label in labels.items() if label.isascii()] == []

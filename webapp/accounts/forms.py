@@ -88,6 +88,11 @@ class AccessForm(forms.ModelForm):
         Farm.objects.all(), label=_("Farms"), required=False, widget=forms.CheckboxSelectMultiple
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not Farm.objects.exists():
+            self.fields["farms"].widget = forms.MultipleHiddenInput()
+
     def clean(self) -> None:
         super().clean()
         data = self.cleaned_data

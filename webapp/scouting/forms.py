@@ -55,6 +55,7 @@ class EditForm(DetailsForm):
 
     class Meta(DetailsForm.Meta):
         fields = EDITABLE
+        labels = {"subject": _("Subject"), "field": _("Field")}
 
     def __init__(self, data: QueryDict | None, instance: Observation) -> None:
         # As a browser sends them back, so that saving the form untouched changes nothing.
