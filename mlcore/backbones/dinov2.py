@@ -77,7 +77,9 @@ class Block(nn.Module):
 
 def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     if query.is_cpu and query.dtype == torch.bfloat16:
-        # Here the fused kernel takes twice as long.
+        # Here the fused kernel takes twice as long. Centring the keys leaves the softmax as it is,
+        # and keeps the scores small enough for bfloat16 to tell apart.
+        key = key - key.mean(2, keepdim=True)
         return (query * query.shape[3] ** -0.5 @ key.transpose(2, 3)).softmax(3) @ value
     return functional.scaled_dot_product_attention(query, key, value)
 
