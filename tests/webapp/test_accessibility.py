@@ -241,14 +241,17 @@ def test_the_keyboard_reaches_the_content_and_leaves_a_menu(season, scout, brows
 
 
 def test_a_second_tap_does_not_send_a_form_again(scout, browse):
-    page, held = browse(scout), []
+    page = browse(scout)
     page.goto(reverse("accounts:profile"))
-    page.route("**/tokens/new/", lambda route: (held.append(route), route.fulfill(status=204)))
+    # The last listener stands in for a slow server: it notes each send, and the page stays.
+    page.evaluate("""() => {
+      window.sent = [];
+      addEventListener("submit", (event) => (sent.push(!event.defaultPrevented), event.preventDefault()));
+    }""")
     page.locator("[action*=tokens] input:visible").fill("Spreadsheet")
     for _ in range(2):
         page.get_by_role("button", name="Make a token").click()
-    page.get_by_role("link", name="Send", exact=True).click()
-    assert len(held) == 1
+    assert page.evaluate("sent") == [True, False]
 
 
 def test_an_empty_install_is_accessible(admin, browse):
