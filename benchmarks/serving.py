@@ -37,10 +37,9 @@ CROWD = 10
 
 
 def unseen_photos(dataset: Path, count: int) -> list[bytes]:
-    """Bytes after a picture's end change its hash, so the server has cached nothing of it."""
     with open_dataset(dataset) as opened:
         samples = islice(cycle(sorted(opened.samples, key=lambda sample: sample.digest)), count)
-        return [sample.open().read() + uuid.uuid4().bytes for sample in samples]
+        return [rig.fresh([sample.open().read()]) for sample in samples]
 
 
 def enlarged(photo: bytes) -> bytes:

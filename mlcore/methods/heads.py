@@ -56,8 +56,8 @@ class Head(nn.Module):
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         # The summary keeps what this subject's photos share; centred, the detail shows how they differ.
-        summary = (vectors / self.spread)[:, -self.summary :]
-        detail = ((vectors - self.mean) / self.spread)[:, ::DETAIL_STEP]
+        summary = vectors[:, -self.summary :] / self.spread[-self.summary :]
+        detail = (vectors[:, ::DETAIL_STEP] - self.mean[::DETAIL_STEP]) / self.spread[::DETAIL_STEP]
         features = torch.cat([summary, detail], 1)
         return functional.linear(vectors, self.weight, self.bias), features, vectors[:, :3]
 
