@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import ApiToken, Farm, Invitation, Role, User
 from webapp.accounts.people import find_user, require_farm
+from webapp.merging import MergingForm
 
 PASSWORD_RULE = _("At least 8 characters, and not a common password.")
 ROLES = [
@@ -64,7 +65,7 @@ class JoinForm(BriefPasswordHelp, UserCreationForm):
         }
 
 
-class ProfileForm(forms.ModelForm):
+class ProfileForm(MergingForm, forms.ModelForm):
     class Meta:
         model = User
         fields = ["first_name", "email", "language"]
@@ -106,7 +107,7 @@ class InvitationForm(AccessForm):
         fields = ["name", "role", "all_farms", "farms"]
 
 
-class PersonForm(AccessForm):
+class PersonForm(MergingForm, AccessForm):
     class Meta:
         model = User
         fields = ["first_name", "email", "role", "all_farms", "farms", "is_active"]
@@ -114,7 +115,7 @@ class PersonForm(AccessForm):
         help_texts = {"is_active": _("Untick to end their sign-ins and tokens. Their observations stay.")}
 
 
-class FarmForm(forms.ModelForm):
+class FarmForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Farm
         fields = ["name", "time_zone"]

@@ -9,11 +9,12 @@ from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import UserRequest
 from webapp.forms import submitted
+from webapp.merging import MergingForm, editing_row
 from webapp.notices.models import MailPreferences, Notice
 from webapp.paging import page_of
 
 
-class PreferencesForm(forms.ModelForm):
+class PreferencesForm(MergingForm, forms.ModelForm):
     class Meta:
         model = MailPreferences
         fields = ["notices", "digest"]
@@ -39,11 +40,12 @@ def read_all(request: UserRequest) -> HttpResponse:
 
 
 def preferences(request: UserRequest) -> HttpResponse:
-    form = PreferencesForm(submitted(request), instance=MailPreferences.of(request.user))
-    if form.is_valid():
-        form.save()
-        messages.success(request, _("Your mail choices are saved."))
-        return redirect("notices:list")
+    with editing_row(request, request.user):  # They may have no row of preferences yet.
+        form = PreferencesForm(submitted(request), instance=MailPreferences.of(request.user))
+        if form.is_valid():
+            form.save()
+            messages.success(request, _("Your mail choices are saved."))
+            return redirect("notices:list")
     if not settings.MAIL_IS_SET_UP:
         intro = _("This server has no mail set up, so notices show only in the app for now.")
     elif not request.user.email:

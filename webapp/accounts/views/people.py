@@ -15,6 +15,7 @@ from webapp.accounts.actions import ACTIONS
 from webapp.accounts.forms import FarmForm, InvitationForm, PersonForm
 from webapp.accounts.models import AuditEntry, Farm, Invitation, User
 from webapp.forms import refusals_as_errors, submitted
+from webapp.merging import editing_row
 from webapp.operations.farm_saving import save_farm
 from webapp.paging import page_of
 
@@ -70,12 +71,13 @@ def withdraw(request: UserRequest, pk: int) -> HttpResponse:
 def person(request: UserRequest, pk: int) -> HttpResponse:
     edited = get_object_or_404(User, pk=pk)
     title = str(edited)
-    form = PersonForm(submitted(request), instance=edited, initial={"all_farms": edited.sees_every_farm})
-    if form.is_valid():
-        with refusals_as_errors(form):
-            people.change_access(by=request.user, person=edited, farms=form.cleaned_data["farms"])
-            messages.success(request, _("Saved."))
-            return redirect("home" if edited == request.user else BACK)
+    with editing_row(request, edited):
+        form = PersonForm(submitted(request), instance=edited, initial={"all_farms": edited.sees_every_farm})
+        if form.is_valid():
+            with refusals_as_errors(form):
+                people.change_access(by=request.user, person=edited, farms=form.cleaned_data["farms"])
+                messages.success(request, _("Saved."))
+                return redirect("home" if edited == request.user else BACK)
     return render(request, "accounts/person.html", {"title": title, "form": form, "back": BACK})
 
 
@@ -101,11 +103,13 @@ def sign_out(request: UserRequest, pk: int) -> HttpResponse:
 
 @admins_only
 def farm(request: UserRequest, pk: int | None = None) -> HttpResponse:
-    form = FarmForm(submitted(request), instance=get_object_or_404(Farm, pk=pk) if pk else None)
-    if form.is_valid():
-        save_farm(form.instance)
-        messages.success(request, _("Saved."))
-        return redirect(BACK)
+    edited = get_object_or_404(Farm, pk=pk) if pk else None
+    with editing_row(request, edited):
+        form = FarmForm(submitted(request), instance=edited)
+        if form.is_valid():
+            save_farm(form.instance)
+            messages.success(request, _("Saved."))
+            return redirect(BACK)
     context = {"title": form.initial.get("name") or _("Add a farm"), "form": form, "back": BACK}
     return render(request, "accounts/farm.html", context)
 

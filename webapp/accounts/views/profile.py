@@ -16,6 +16,7 @@ from webapp.accounts.access import UserRequest
 from webapp.accounts.forms import ChangePasswordForm, ProfileForm, TokenForm
 from webapp.accounts.models import User
 from webapp.forms import submitted
+from webapp.merging import editing_row
 
 BACK = reverse_lazy("accounts:profile")
 
@@ -31,12 +32,14 @@ def change_password(request: UserRequest) -> HttpResponse:
 
 
 def profile(request: UserRequest) -> HttpResponse:
-    form = ProfileForm(submitted(request), instance=User.objects.get(pk=request.user.pk))
-    if form.is_valid():
-        form.save(commit=False).save(update_fields=form.fields)
-        with override(form.instance.language or get_language_from_request(request)):
-            messages.success(request, _("Saved."))
-        return redirect(BACK)
+    edited = User.objects.get(pk=request.user.pk)  # The header must not show values that were refused.
+    with editing_row(request, edited):
+        form = ProfileForm(submitted(request), instance=edited)
+        if form.is_valid():
+            form.save(commit=False).save(update_fields=form.fields)
+            with override(form.instance.language or get_language_from_request(request)):
+                messages.success(request, _("Saved."))
+            return redirect(BACK)
     tokens = request.user.tokens.order_by("pk")
     context = {"form": form, "tokens": tokens, "token_form": TokenForm(auto_id="token_%s")}
     return render(request, "accounts/profile.html", context)
