@@ -25,8 +25,8 @@ Texts = list[str]  # What a browser sends under one field's name.
 
 @contextmanager
 def editing_row(request: HttpRequest, row: models.Model | None) -> Iterator[None]:
-    """Make, validate and save the form in this block. A post finds `row` read afresh and locked."""
-    if request.method != "POST":
+    """Make, validate and save the form in this block. A write finds `row` read afresh and locked."""
+    if request.method in ("GET", "HEAD"):
         yield
         return
     with transaction.atomic():
