@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from webapp.jobs.clock import recent
 from webapp.jobs.models import SILENCE, Job, State
 
 MAX_ATTEMPTS = 3
@@ -39,7 +40,7 @@ def claim_next(queue: str, worker: str, batch_sizes: Mapping[str, int]) -> list[
 def recover_abandoned(restarted_worker: str | None = None) -> None:
     """Requeue jobs whose heartbeat stopped, and those that a worker held before it restarted."""
     now = timezone.now()
-    dead = Q(heartbeat_at__lt=now - SILENCE) | Q(worker=restarted_worker)
+    dead = ~recent("heartbeat_at", SILENCE) | Q(worker=restarted_worker)
     abandoned = Job.objects.filter(dead, state=State.RUNNING)
     if not abandoned.exists():
         return

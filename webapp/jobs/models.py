@@ -13,6 +13,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import User
+from webapp.jobs.clock import recent
 from webapp.logs import current_request_id
 
 HEARTBEAT = timedelta(seconds=5)
@@ -138,7 +139,7 @@ class Job(models.Model):
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> Self:
-        return self.filter(seen_at__gt=timezone.now() - SILENCE)
+        return self.filter(recent("seen_at", SILENCE))
 
 
 class Worker(models.Model):

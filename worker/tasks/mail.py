@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from django.core.mail import EmailMessage
-from django.utils import timezone
 
 from mlcore.progress import Progress
+from webapp.jobs.clock import recent
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import retry
 from webapp.notices.models import Notice
@@ -27,8 +27,7 @@ def send_mail(job: Job, progress: Progress) -> None:
 @every(hours=1)
 def resend_failed_mail() -> None:
     """A mail server that was down for a while should not cost anyone an alert."""
-    recent = Job.objects.filter(kind="mail", created_at__gt=timezone.now() - RESENT_FOR)
-    for job in recent.filter(state=State.FAILED):
+    for job in Job.objects.filter(recent("created_at", RESENT_FOR), kind="mail", state=State.FAILED):
         retry(job)
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Invitation
 from webapp.jobs.claims import recover_abandoned
+from webapp.jobs.clock import recent
 from webapp.jobs.models import Job, State, Worker
 from worker.registry import every
 
@@ -17,6 +18,6 @@ every(seconds=3)(recover_abandoned)
 def delete_stale_rows() -> None:
     yesterday = timezone.now() - timedelta(days=1)
     Job.objects.filter(title="", state=State.SUCCEEDED, finished_at__lt=yesterday).delete()
-    Worker.objects.filter(seen_at__lt=yesterday).delete()
+    Worker.objects.exclude(recent("seen_at", timedelta(days=1))).delete()
     Invitation.objects.filter(created_at__lt=yesterday - Invitation.LIFETIME).delete()
     call_command("clearsessions")

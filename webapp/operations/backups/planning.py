@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from webapp.accounts.models import User, audit
+from webapp.jobs.clock import correct_due_time
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Backup, Installation
@@ -62,6 +63,7 @@ def request_backup(*, user: User | None) -> Job:
 def start_due_backup() -> None:
     """Backups that were missed while the server was off are made up for by one."""
     now, installation = timezone.now(), Installation.get()
+    correct_due_time(installation, "backup_due_at", installation.next_backup_after)
     due = Installation.objects.filter(backup_due_at__lte=now)
     if due.update(backup_due_at=installation.next_backup_after(now)):
         request_backup(user=None)
