@@ -60,6 +60,9 @@ class Job(models.Model):
         max_length=300, blank=True, help_text="Jobs without one are listed only on failure."
     )
     url = models.CharField(max_length=300, blank=True, help_text="The page that shows the outcome.")
+    confirm_url = models.CharField(
+        max_length=300, blank=True, default="", help_text="Where it must be confirmed anew to be tried again."
+    )
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     request = models.CharField(
         max_length=32, blank=True, default=current_request_id, help_text="The id of the request behind it."
@@ -70,6 +73,7 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     claim = models.UUIDField(null=True)
     worker = models.CharField(max_length=200, blank=True)
+    cancellable = models.BooleanField(default=True)
     cancel_requested = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
@@ -127,12 +131,17 @@ class Job(models.Model):
                 Job.objects.filter(pk=self.pk).update(result=self.result)
         self.state = State.SUCCEEDED
 
+    def forbid_cancelling(self) -> None:
+        """For work that must not be left half done. Call it before the first step that cannot be undone."""
+        if not self.held().filter(cancel_requested=False).update(cancellable=False):
+            raise Interrupted
+
     def fail(self, cause: str) -> None:
         self.held().update(state=State.FAILED, error=cause, finished_at=timezone.now())
 
     def cancel(self) -> None:
         """A waiting job stops at once; a running one when it next reports progress."""
-        this = Job.objects.filter(pk=self.pk)
+        this = Job.objects.filter(pk=self.pk, cancellable=True)
         this.filter(state=State.QUEUED).update(state=State.CANCELLED, finished_at=timezone.now())
         this.filter(state=State.RUNNING).update(cancel_requested=True)
 

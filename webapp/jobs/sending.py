@@ -27,6 +27,8 @@ def enqueue(
     priority: int = 0,
     title: str = "",
     url: str = "",
+    confirm_url: str = "",
+    cancellable: bool = True,
     user: User | None = None,
 ) -> Job:
     """Create a job. Call it in the transaction that creates the work: workers hear of it on commit."""
@@ -37,6 +39,8 @@ def enqueue(
         priority=priority,
         title=title[:300],
         url=url,
+        confirm_url=confirm_url,
+        cancellable=cancellable,
         created_by=user,
     )
     transaction.on_commit(lambda: wake(queue))

@@ -5,13 +5,20 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
+from mlcore.progress import Progress
 from webapp.accounts.models import Invitation
 from webapp.jobs.claims import recover_abandoned
 from webapp.jobs.clock import recent
+from webapp.jobs.discarding import DISCARD, remove_files
 from webapp.jobs.models import Job, State, Worker
-from worker.registry import every
+from worker.registry import every, handles
 
 every(seconds=3)(recover_abandoned)
+
+
+@handles(DISCARD)
+def discard(job: Job, progress: Progress) -> None:
+    remove_files(job.payload["names"])
 
 
 @every(hours=1)
