@@ -14,13 +14,22 @@ VARIABLE = "LEAFSCOUT_WEIGHTS"
 HUB_FILE = "model.safetensors"
 
 
-def find_weights(name: str) -> Path:
-    """A timm network's file: in the user's folder, else in the hub's cache, else from the hub."""
+def find_weights(name: str, repository: str | None) -> Path:
+    """A timm network's file: in the user's folder, else in the hub's cache, else from the hub.
+
+    `repository` is timm's `hf_hub_id` for the network, which a few networks lack.
+    """
     if folder := os.environ.get(VARIABLE):
         for file in (Path(folder, f"{name}.safetensors"), Path(folder, name, HUB_FILE)):
             if file.expanduser().is_file():
                 return file.expanduser()
-    repository = f"timm/{name}"
+    if not repository:
+        raise ModelError(
+            _(
+                "The weights of {name} are not on the Hugging Face hub. Choose another network, or save "
+                "them as {name}.safetensors in a folder that you name in {variable}."
+            ).format(name=name, variable=VARIABLE)
+        )
     if isinstance(cached := try_to_load_from_cache(repository, HUB_FILE), str):
         return Path(cached)
     try:

@@ -5,6 +5,7 @@ They are written out here and read timm's weights, because importing timm takes 
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -23,8 +24,8 @@ class Backbone:
     """timm's name for them."""
     architecture: type[Network]
     side: int
-    pooling: str
-    """Names what `architecture` makes of its layers. Stored vectors and models rely on its meaning."""
+    blocks: tuple[int, ...]
+    """Those whose feature maps are pooled."""
     width: int
     summary: int
     """How many of a vector's last values come from the final layer, which tells what the photo shows."""
@@ -33,18 +34,23 @@ class Backbone:
 
     @property
     def key(self) -> str:
-        return f"{self.weights}/squeeze{self.side}/{self.pooling}"
+        """Stored vectors and models rely on it, so all that shapes a vector is in it."""
+        blocks = "-".join(map(str, self.blocks))
+        return f"{self.weights}/squeeze{self.side}/{self.architecture.pooling.format(blocks)}"
 
     @property
     def preprocessing(self) -> dict[str, Any]:
         return {"side": self.side, "resize": "whole photo, bicubic", "mean": MEAN, "std": STD}
 
+    def weights_file(self) -> Path:
+        return find_weights(self.weights, f"timm/{self.weights}")
+
     def build(self) -> Network:
         """A new float32 network on the CPU."""
-        file = find_weights(self.weights)
+        file = self.weights_file()
         tensors = {name: tensor.float() for name, tensor in read_tensors(file).items()}
         try:
-            return self.architecture(tensors, self.side).eval().requires_grad_(False)
+            return self.architecture(tensors, self.side, self.blocks).eval().requires_grad_(False)
         except (KeyError, RuntimeError) as error:
             raise ModelError(f"{file} does not hold the weights of {self.weights}.") from error
 
@@ -58,5 +64,6 @@ def loaded(backbone: Backbone) -> Network:
     return network
 
 
-DINOV2 = Backbone("vit_small_patch14_dinov2.lvd142m", Dinov2, 196, "attended-4-8-12", 3459, 384, 9.2e9)
-MOBILENET = Backbone("mobilenetv3_large_100.ra_in1k", MobileNet, 224, "inner-4-9-10-last", 4467, 960, 4.4e8)
+# Middle blocks see lesions; the last sees species.
+DINOV2 = Backbone("vit_small_patch14_dinov2.lvd142m", Dinov2, 196, (4, 8, 12), 3459, 384, 9.2e9)
+MOBILENET = Backbone("mobilenetv3_large_100.ra_in1k", MobileNet, 224, (4, 9, 10), 4467, 960, 4.4e8)

@@ -1,6 +1,7 @@
 """DINOv2-S (Oquab et al., 2023), a vision transformer."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -13,17 +14,16 @@ WIDTH = 384
 HEADS = 6
 PATCH = 14
 DEPTH = 12
-# Middle blocks see lesions; the last sees species.
-TAPPED = (4, 8, 12)
 
 
 class Dinov2(Network):
     positions: Tensor
     class_token: Tensor
+    pooling = "attended-{}"
     batch = 2
 
-    def __init__(self, weights: Weights, side: int) -> None:
-        super().__init__(weights, side)
+    def __init__(self, weights: Weights, side: int, tapped: Sequence[int]) -> None:
+        super().__init__(weights, side, tapped)
         self.grid = side // PATCH
         self.project = Linear(
             weights["patch_embed.proj.weight"].flatten(1), weights["patch_embed.proj.bias"], "none"
@@ -40,7 +40,7 @@ class Dinov2(Network):
         tapped = []
         for depth, block in enumerate(self.blocks, 1):
             tokens, query, key = block(tokens)
-            if depth in TAPPED:
+            if depth in self.tapped:
                 tapped.append(self.norm(tokens))
         maps = [layer[:, 1:].unflatten(1, (self.grid, self.grid)) for layer in tapped]
         affinity = query[:, :, :1].float() @ key[:, :, 1:].float().transpose(2, 3) / math.sqrt(WIDTH / HEADS)

@@ -1,5 +1,7 @@
 """MobileNetV3-Large (Howard et al., 2019), with its batch normalisation folded into the convolutions."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -14,14 +16,14 @@ STAGES = (
     (2, 1, "hardswish"),
     (3, 2, "hardswish"),
 )
-TAPPED = (4, 9, 10)
 
 
 class MobileNet(Network):
+    pooling = "inner-{}-last"
     batch = 8
 
-    def __init__(self, weights: Weights, side: int) -> None:
-        super().__init__(weights, side)
+    def __init__(self, weights: Weights, side: int, tapped: Sequence[int]) -> None:
+        super().__init__(weights, side, tapped)
         self.stem = convolution(weights, "conv_stem", "bn1", "hardswish", stride=2)
         self.first = nn.Sequential(
             convolution(weights, "blocks.0.0.conv_dw", "blocks.0.0.bn1", "relu"),
@@ -40,7 +42,7 @@ class MobileNet(Network):
         maps = []
         for index, block in enumerate(self.blocks):
             flow, wide = block(flow)
-            if index in TAPPED:
+            if index in self.tapped:
                 maps.append(wide)
         maps.append(self.last(flow))
         return Taps([layer.permute(0, 2, 3, 1) for layer in maps], maps[-1].relu().mean(1), [])

@@ -1,7 +1,7 @@
 """What the backbones have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -33,11 +33,14 @@ class Network(nn.Module, ABC):
 
     mean: Tensor
     std: Tensor
+    pooling: str
+    """Its part of the embedding key, with a place for the blocks. Another computation needs another name."""
     batch: int
     """How many photos one CPU core handles best at a time."""
 
-    def __init__(self, weights: Weights, side: int) -> None:
+    def __init__(self, weights: Weights, side: int, tapped: Sequence[int]) -> None:
         super().__init__()
+        self.tapped = tapped
         self.register_buffer("mean", 255 * torch.tensor(MEAN).view(3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(STD).view(3, 1, 1))
 

@@ -21,6 +21,7 @@ class RegistryNetwork(Network):
         self.mean.copy_(255 * torch.tensor(config["mean"]).view(3, 1, 1))
         self.deviation.copy_(255 * torch.tensor(config["std"]).view(3, 1, 1))
         self.channels_last = getattr(self.body, "output_fmt", None) == "NHWC"
+        self.register_load_state_dict_post_hook(lambda network, _keys: forget_cached_biases(network))
 
     def maps(self, inputs: Tensor) -> Maps:
         features = self.body.forward_features(inputs)
@@ -55,11 +56,18 @@ def create(name: str, labels: int, side: int, pretrained: bool) -> Any:
                 name=name, side=side, cause=cause
             )
         ) from error
+    forget_cached_biases(body)
     return body
+
+
+def forget_cached_biases(network: nn.Module) -> None:
+    """In timm 1.0, TinyViT and LeViT keep copies of weights until they next enter training mode."""
+    was_training = network.training
+    network.train().train(was_training)
 
 
 def weights_file(name: str) -> Path:
     config = timm.get_pretrained_cfg(name)
     if not (config and config.has_weights):
         raise TrainingError(_("timm has no pretrained weights for %s; set initialisation to scratch.") % name)
-    return find_weights(name if "." in name else f"{name}.{config.tag}")
+    return find_weights(name if "." in name else f"{name}.{config.tag}", config.hf_hub_id)

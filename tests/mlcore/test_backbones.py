@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import safetensors.torch
@@ -14,7 +15,6 @@ from mlcore.backbones.network import locate
 from mlcore.embedding import as_batch
 from mlcore.errors import ModelError
 from mlcore.views import squeeze
-from mlcore.weights import find_weights
 from tests.fixtures.heads import LABELS, leaf_image
 
 each_backbone = pytest.mark.parametrize("backbone", [DINOV2, MOBILENET], ids=["dinov2", "mobilenet"])
@@ -28,7 +28,7 @@ def pixels(backbone):
 @torch.no_grad()
 def test_the_network_computes_what_timm_does(backbone):
     options = {"img_size": backbone.side} if backbone is DINOV2 else {}
-    source = {"file": str(find_weights(backbone.weights))}
+    source = {"file": str(backbone.weights_file())}
     theirs = timm.create_model(
         backbone.weights, pretrained=True, pretrained_cfg_overlay=source, **options
     ).eval()
@@ -84,3 +84,12 @@ def test_missing_weights_say_what_to_do(tmp_path):
     assert (
         f"save it as {DINOV2.weights}.safetensors in a folder that you name in LEAFSCOUT_WEIGHTS" in message
     )
+
+
+@each_backbone
+@pytest.mark.parametrize("change", [{"blocks": (3, 8, 11)}, {"side": 112}])
+@torch.no_grad()
+def test_another_computation_has_another_key(backbone, change):
+    other = replace(backbone, **change)
+    assert other.key != backbone.key
+    assert not torch.equal(other.build()(pixels(other).cpu()), backbone.build()(pixels(backbone).cpu()))

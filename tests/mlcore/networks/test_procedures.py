@@ -10,12 +10,14 @@ import torch
 from PIL import Image
 from sklearn.svm import SVC
 
+from mlcore import weights
 from mlcore.catalogue import find_method
-from mlcore.errors import TrainingError
+from mlcore.errors import ModelError, TrainingError
 from mlcore.loop import svm
 from mlcore.loop.checkpoints import weights_of
 from mlcore.loop.trainer import Trainer
 from mlcore.methods import cnn_svm, finetune, fusion, silhouette_svm
+from mlcore.nets.registry import RegistryNetwork, weights_file
 from mlcore.samples import Sample
 from tests.fixtures.shapes import Listener, blueprint_of, draw_shape, run_of, shape_samples
 
@@ -138,12 +140,34 @@ def test_finetune_says_why_it_cannot_start(changes, complaint):
 
 
 def test_finetune_starts_from_pretrained_weights_and_restores_without_them(tmp_path, monkeypatch):
-    weights = timm.create_model("test_vit").state_dict()
+    given = timm.create_model("test_vit").state_dict()
     file = tmp_path / "test_vit.r160_in1k.safetensors"
-    safetensors.torch.save_file(weights, file)
+    safetensors.torch.save_file(given, file)
     monkeypatch.setenv("LEAFSCOUT_WEIGHTS", str(tmp_path))
     blueprint = blueprint_of("finetune", network="test_vit", side=64, epochs=1, learning_rate=1e-9)
     tensors = finetune.fit(run_of(blueprint, tmp_path)).classifier.tensors()
-    torch.testing.assert_close(tensors["body.blocks.0.mlp.fc1.weight"], weights["blocks.0.mlp.fc1.weight"])
+    torch.testing.assert_close(tensors["body.blocks.0.mlp.fc1.weight"], given["blocks.0.mlp.fc1.weight"])
     file.unlink()
     assert finetune.restore(blueprint, tensors).attend(draw_shape("bar", 0), 0)["heat"].max() == 1
+
+
+def test_finetune_looks_for_weights_where_timm_says_they_are(monkeypatch):
+    name, asked = "vit_base_patch16_clip_quickgelu_224.openai", []
+    monkeypatch.setattr(weights, "try_to_load_from_cache", lambda *where: asked.append(where) or "file")
+    weights_file(name)
+    assert asked == [("timm/vit_base_patch16_clip_224.openai", "model.safetensors")]
+    with pytest.raises(ModelError, match="not on the Hugging Face hub"):
+        weights_file("vit_huge_patch14_gap_224.in22k_ijepa")
+
+
+@pytest.mark.parametrize("name", ["tiny_vit_5m_224", "levit_128s"])
+@torch.no_grad()
+def test_a_network_answers_with_the_attention_biases_that_were_loaded_last(name):
+    trained, fresh = (RegistryNetwork(name, 2, 224, pretrained=False).eval() for _ in range(2))
+    for key, parameter in trained.train().named_parameters():
+        if "attention_biases" in key or not parameter.any():
+            parameter.normal_()
+    pixels = 255 * torch.rand(1, 3, 224, 224)
+    fresh(pixels)
+    fresh.load_state_dict(trained.state_dict())
+    assert torch.equal(fresh(pixels), trained.eval()(pixels))
