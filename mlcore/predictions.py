@@ -48,7 +48,7 @@ def combine(predictions: Sequence[Prediction], healthy: Collection[str] = ()) ->
 
     Only the photos that say most are averaged: a sick plant has sound leaves too, so a sure disease
     outweighs a sure "healthy", and any sure photo outweighs those that are not. The answer is sure
-    only where the sure photos agree.
+    only where the sure photos agree, and no other photo names another disease.
     """
     sure = [prediction for prediction in predictions if prediction.sure]
     familiar = [prediction for prediction in predictions if prediction.doubt != "unfamiliar"]
@@ -57,9 +57,9 @@ def combine(predictions: Sequence[Prediction], healthy: Collection[str] = ()) ->
     mean = Prediction(
         {label: fmean(each.probabilities[label] for each in deciding) for label in deciding[0].probabilities}
     )
-    # A photo that leans to a disease is no proof of it, but it is reason enough to ask an agronomist.
+    # A photo that leans to another disease is no proof of it, but it is reason enough to ask an agronomist.
     # That goes for an unfamiliar one too, which is how a disease that was never taught looks.
-    witnesses = predictions if mean.label in healthy else sure
+    witnesses = [each for each in predictions if each.sure or each.label not in healthy]
     if sure:
         doubt: Doubt | None = (
             "photos_disagree" if any(each.label != mean.label for each in witnesses) else None

@@ -45,3 +45,10 @@ def test_several_photos(predictions, label, doubt):
 def test_similar_photos_are_taken_from_each_in_turn():
     answer = combine([rust(0.9, similar=("a", "b", "c")), rust(0.9, similar=("d", "a", "e"))])
     assert answer.similar == ("a", "d", "b")
+
+
+@pytest.mark.parametrize("doubt", [None, "low_confidence", "unfamiliar"])
+def test_a_photo_that_names_another_disease_is_a_disagreement(doubt):
+    spotted = Prediction({"healthy": 0, "leaf_spot": 0.99, "rust": 0.01})
+    rusty = Prediction({"healthy": 0, "leaf_spot": 0.02, "rust": 0.98}, doubt)
+    assert combine([spotted, rusty], {"healthy"}).doubt == "photos_disagree"
