@@ -10,11 +10,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-import pi_heif
+import pillow_heif
 from PIL import Image, PngImagePlugin
 from PIL.ExifTags import IFD, Base
 
-from mlcore import colours, exif, limits
+from mlcore import colours, exif, heif, limits
 from mlcore.errors import PhotoError
 from mlcore.language import gettext as _
 from mlcore.language import gettext_noop
@@ -33,9 +33,10 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 NOT_A_PHOTO = gettext_noop("The file is not a photo in JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF format.")
+DAMAGED = gettext_noop("The photo is cut short or damaged. Copy or send it again.")
 
 Image.init()
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = limits.MAX_PHOTO_PIXELS
 PngImagePlugin.MAX_TEXT_CHUNK = 32 * limits.MB  # Photo editors leave megabytes of history in a file.
 # What Pillow warns of is either refused below or harmless, such as a malformed EXIF tag.
@@ -66,6 +67,8 @@ def read_photo(source: str | os.PathLike[str] | IO[bytes], *, side: int = 1024) 
     """
     with opened(source) as stream:
         kind = identify(stream)
+        if kind == "HEIF" and heif.is_cut_short(stream):
+            raise PhotoError(_(DAMAGED))
         try:
             with Image.open(stream, formats=[kind]) as image:
                 return decode(image, kind, side)
@@ -76,7 +79,7 @@ def read_photo(source: str | os.PathLike[str] | IO[bytes], *, side: int = 1024) 
         except MemoryError:
             raise PhotoError(_("The photo is too large for this machine's memory.")) from None
         except Exception as error:  # The decoders raise a dozen unrelated types on damaged input.
-            raise PhotoError(_("The photo is cut short or damaged. Copy or send it again.")) from error
+            raise PhotoError(_(DAMAGED)) from error
 
 
 def check_size(size: int) -> None:

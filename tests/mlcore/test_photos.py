@@ -247,3 +247,12 @@ def test_damage_gives_a_photo_or_a_refusal(content, damage):
             assert read(damaged).image.mode == "RGB"
         except PhotoError as error:
             assert str(error).startswith("The ")
+
+
+@pytest.mark.parametrize("share", [0.3, 0.7, 0.999])
+def test_a_tiled_heic_is_refused_when_cut_and_read_with_a_trailer(share):
+    Image.effect_noise((256, 256), 40).convert("RGB").save(file := io.BytesIO(), "HEIF", tile_size=64)
+    content = file.getvalue()
+    assert read(content + b"Image_UTC_Data").width == 256
+    with pytest.raises(PhotoError, match="cut short"):
+        read(content[: int(share * len(content))])
