@@ -1,6 +1,9 @@
 """Who reads which language, and Chinese text on its way out."""
 
+import ast
 import csv
+import importlib
+import inspect
 import io
 import json
 import uuid
@@ -202,3 +205,39 @@ def test_no_form_falls_back_on_a_fields_english_name():
         }
     assert "EditForm.field" in labels
     assert [name for name, label in labels.items() if label.isascii()] == []
+
+
+def test_every_password_rule_is_explained_in_chinese(scout, web):
+    client, errors = web(in_chinese(scout)), set()
+    for password in ("123456", "scout@example.org"):
+        sent = {"old_password": "wrong", "new_password1": password, "new_password2": password}
+        form = client.post("/account/password/", sent).context["form"]
+        errors |= {error for each in form.errors.values() for error in each}
+    assert len(errors) == 5
+    assert [error for error in errors if error.isascii()] == []
+
+
+MODULES_WITH_ERRORS = [
+    *(f"django.forms.{name}" for name in ("fields", "models")),
+    *(f"django.contrib.auth.{name}" for name in ("forms", "password_validation", "validators")),
+    *(f"django.db.models.{name}" for name in ("base", "constraints", "fields", "fields.related")),
+    *(f"rest_framework.{name}" for name in ("authentication", "exceptions", "fields", "pagination")),
+    *(f"rest_framework.{name}" for name in ("relations", "serializers", "validators")),
+    *("django.core.validators", "django_filters.fields"),
+]
+
+
+def translated_sentences(module):
+    for node in ast.walk(ast.parse(inspect.getsource(importlib.import_module(module)))):
+        function = getattr(getattr(node, "func", None), "id", "")
+        if function in ("_", "gettext", "gettext_lazy", "ngettext", "ngettext_lazy"):
+            texts = [each.value for each in node.args[:2] if isinstance(each, ast.Constant)]
+            if texts and " " in texts[0]:
+                yield translation.ngettext(*texts, 2) if len(texts) == 2 else translation.gettext(*texts)
+
+
+def test_no_error_of_a_library_stays_english():
+    with translation.override("zh-hans"):
+        sentences = [text for module in MODULES_WITH_ERRORS for text in translated_sentences(module)]
+    assert len(sentences) > 100
+    assert [text for text in sentences if text.isascii()] == []
