@@ -13,7 +13,7 @@ from django import forms
 from django.core import signing
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import models, transaction
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, QueryDict
 from django.template.loader import render_to_string
 from django.utils.datastructures import MultiValueDict
 from django.utils.functional import cached_property
@@ -29,6 +29,7 @@ def editing_row(request: HttpRequest, row: models.Model | None) -> Iterator[None
     if request.method in ("GET", "HEAD"):
         yield
         return
+    request.POST  # noqa: B018 (Reads the body, so that a slow sender holds no lock.)
     with transaction.atomic():
         if row is not None and not row._state.adding:
             try:
@@ -79,6 +80,7 @@ class MergingForm(forms.BaseForm):
         except signing.BadSignature:
             return {None: _("This page was out of date. Check the values and save again.")}
         known = [field for field in self if field.name in opened]
+        opened |= self._saved_from_this_page(known)
         ours = [field for field in known if _differ(field, _typed(field), opened[field.name])]
         theirs = [field for field in known if _differ(field, _stored(field), opened[field.name])]
         errors: dict[str | None, str] = {
@@ -90,6 +92,19 @@ class MergingForm(forms.BaseForm):
             merged.setlist(field.html_name, texts)
         self.data = merged
         return errors
+
+    def _saved_from_this_page(self, fields: list[forms.BoundField]) -> dict[str, Texts]:
+        """What the page sent before the person came back to it, where that is stored. See resending.js."""
+        sent = QueryDict(self.data.get(self.add_prefix(f"{OPENED}-sent")))
+        if not sent:
+            return {}
+        earlier = {
+            field: _texts(field, field.field.widget.value_from_datadict(sent, self.files, field.html_name))
+            for field in fields
+        }
+        return {
+            field.name: texts for field, texts in earlier.items() if not _differ(field, texts, _stored(field))
+        }
 
     def _conflict(self, field: forms.BoundField, theirs: list[forms.BoundField]) -> str | None:
         if _is_multiple(field) or not _differ(field, _typed(field), _stored(field)):
