@@ -17,7 +17,7 @@ from tests.fixtures.people import make_user
 from tests.fixtures.records import square
 from tests.fixtures.work import jpeg
 from webapp.accounts.models import ApiToken, Farm, Invitation, Role
-from webapp.accounts.people import reset_path
+from webapp.accounts.passwords import issue_link
 from webapp.alerts.raising import raise_alerts
 from webapp.datasets import editing
 from webapp.datasets.models import HealthCheck
@@ -77,7 +77,7 @@ class World:
         ]
         self.people = {user.username: user for user in users}
         self.ids["secret"] = Invitation.objects.issue(name=typed("Newcomer"), invited_by=users[-1])
-        self.ids["reset_path"] = reset_path(make_user("forgetful", Role.SCOUT))
+        self.ids["reset_path"] = issue_link(make_user("forgetful", Role.SCOUT))
         ApiToken.objects.issue(user=scout, name=typed("Laptop"))
         job = Job.objects.create(kind="estimate", title=typed("Work"), created_by=scout)
         self.name(farm=self.farm, person=scout, token=scout.tokens.get(), job=job)

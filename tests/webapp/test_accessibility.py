@@ -6,10 +6,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
-from django.contrib.auth.tokens import default_token_generator
 from django.urls import resolve, reverse
 from django.utils import timezone
-from django.utils.http import urlsafe_base64_encode
 from playwright.sync_api import expect
 
 from mlcore.comparison import compare
@@ -20,6 +18,7 @@ from tests.fixtures.datasets import add_items, folders, send_archive
 from tests.fixtures.models import make_model
 from tests.fixtures.records import Records
 from webapp.accounts.models import Invitation, Role
+from webapp.accounts.passwords import issue_link
 from webapp.alerts.raising import raise_alerts
 from webapp.datasets.models import Finding, HealthCheck
 from webapp.datasets.versions import freeze
@@ -267,11 +266,10 @@ def test_an_empty_install_is_accessible(admin, browse):
 def test_the_door_and_its_refusals_are_accessible(live_server, new_page, admin):
     page = new_page(live_server.url)
     secret = Invitation.objects.issue(role=Role.SCOUT, invited_by=admin)
-    reset = [urlsafe_base64_encode(str(admin.pk).encode()), default_token_generator.make_token(admin)]
     starts = [
         reverse("accounts:sign_in"),
         reverse("accounts:join", args=[secret]),
-        reverse("accounts:reset", args=reset),
+        issue_link(admin),
     ]
     found = {view: faults(page) for view in tour(page, *starts)}
     page.goto(reverse("accounts:sign_in"))

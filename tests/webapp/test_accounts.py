@@ -4,10 +4,9 @@ from datetime import timedelta
 
 import pytest
 from django.core import mail
-from django.core.cache import cache
-from django.test import Client
 from django.utils import timezone
 
+from tests.fixtures.doors import NEW, join, reset_password, secret_on, signs_in
 from tests.fixtures.people import PASSWORD, make_user
 from tests.fixtures.server import ROOT
 from webapp.accounts.actions import ACTIONS
@@ -15,26 +14,6 @@ from webapp.accounts.models import ApiToken, AuditEntry, Invitation, Role, User
 from webapp.accounts.people import first_admin_link
 
 pytestmark = pytest.mark.django_db
-NEW = "a quite new password"
-
-
-def join(link, name):
-    return Client().post(link, {"username": name, "password1": NEW, "password2": NEW})
-
-
-def secret_on(response):
-    return re.search(r'id="secret" value="([^"]+)"', response.text)[1]
-
-
-def signs_in(name, password):
-    return Client().post("/sign-in/", {"username": name, "password": password}).status_code == 302
-
-
-def reset_password(link):
-    client = Client()
-    form = client.get(link, follow=True)
-    client.post(form.request["PATH_INFO"], {"new_password1": NEW, "new_password2": NEW})
-    return form.context["validlink"]
 
 
 def test_only_the_latest_first_admin_link_works_and_only_once():
@@ -94,7 +73,6 @@ def test_an_admin_resets_a_password_without_mail(web, admin, scout):
 
 def test_a_reset_mail_links_to_the_site_whatever_host_asked(client, settings, scout, run_jobs):
     settings.MAIL_IS_SET_UP, settings.SITE_URL = True, "https://leaves.example.org"
-    cache.clear()
     for address in (scout.email.upper(), scout.email, "nobody@example.org"):
         assert "on its way" in client.post("/password/forgot/", {"email": address}).text
     run_jobs()

@@ -1,6 +1,7 @@
 """Role checks for pages. Signing in is required everywhere by middleware."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -9,6 +10,7 @@ from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
 from webapp.accounts.models import User
+from webapp.merging import editing_row
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -37,3 +39,10 @@ def admins_only(view: View) -> View:
 def reviewers_only(view: View) -> View:
     """Agronomists and admins."""
     return only(lambda user: user.can_review, view)
+
+
+@contextmanager
+def editing_person(request: HttpRequest, person: User) -> Iterator[None]:
+    """Such edits queue at the oldest account's row, or two admins who edit each other would deadlock."""
+    with editing_row(request, User.objects.order_by("pk").first()), editing_row(request, person):
+        yield

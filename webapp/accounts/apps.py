@@ -9,6 +9,8 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         from webapp.accounts.languages import active_translator, remember_browser
+        from webapp.accounts.passwords import end_link
 
         user_logged_in.connect(remember_browser)
+        user_logged_in.connect(end_link)
         translate_with(active_translator)

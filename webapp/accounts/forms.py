@@ -45,11 +45,16 @@ class BriefPasswordHelp(forms.BaseForm):
                 field.help_text = PASSWORD_RULE if name.endswith("1") else ""
 
 
-class ResetForm(BriefPasswordHelp, SetPasswordForm):
-    pass
+class NewPasswordForm(BriefPasswordHelp, SetPasswordForm):
+    def save(self, commit: bool = True) -> Any:
+        """Hashing is slow, and an admin may change this person's access meanwhile."""
+        user = super().save(commit=False)
+        if commit:
+            user.save(update_fields=["password"])
+        return user
 
 
-class ChangePasswordForm(BriefPasswordHelp, PasswordChangeForm):
+class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
     pass
 
 
@@ -112,7 +117,9 @@ class PersonForm(MergingForm, AccessForm):
         model = User
         fields = ["first_name", "email", "role", "all_farms", "farms", "is_active"]
         labels = {"first_name": _("Full name")}
-        help_texts = {"is_active": _("Untick to end their sign-ins and tokens. Their observations stay.")}
+        help_texts = {
+            "is_active": _("Untick to end their sign-ins, tokens and links. Their observations stay.")
+        }
 
 
 class FarmForm(MergingForm, forms.ModelForm):

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, Self
@@ -9,7 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -17,6 +18,7 @@ from webapp.accounts.actions import ACTIONS
 
 ALL_FARMS = _("as an agronomist, sees every farm")
 ALL_FARMS_HELP = _("Untick to limit an agronomist to the chosen farms, as scouts always are.")
+CLOCK_TOLERANCE = timedelta(minutes=5)
 
 
 @cache
@@ -73,7 +75,23 @@ class User(AbstractUser):
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self._state.adding and self.is_superuser:  # `manage createsuperuser` knows nothing of roles.
             self.role = Role.ADMIN
-        super().save(*args, **kwargs)
+        with transaction.atomic():
+            if not self._state.adding:
+                self._end_outdated_secrets(kwargs.get("update_fields"))
+            super().save(*args, **kwargs)
+
+    def _end_outdated_secrets(self, saved: Collection[str] | None) -> None:
+        """Here, so that `manage changepassword` ends them too."""
+        # Django sets `_password` for a new password, but not when it only hashes the old one anew.
+        if self._password is not None:  # type: ignore[attr-defined]
+            self.end_secrets()
+        elif saved is None or "email" in saved:
+            PasswordLink.objects.filter(user=self).exclude(user__email=self.email).delete()
+
+    def end_secrets(self) -> None:
+        """Their tokens, their password link, and the password links that they made for others."""
+        self.tokens.all().delete()
+        PasswordLink.objects.filter(models.Q(user=self) | models.Q(made_by=self)).delete()
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.sign_outs}"
@@ -103,20 +121,29 @@ class User(AbstractUser):
         return models.Q() if self.sees_every_farm else models.Q(**{f"{path}__in": self.farms.all()})
 
 
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
 def hash_secret(secret: str) -> str:
     # The secrets are 256 random bits, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class SecretQuerySet(models.QuerySet):
-    def issue(self, **fields: Any) -> str:
+    def issue(self, secret: str | None = None, **fields: Any) -> str:
         """Create a row and return its secret, which is stored only as a hash."""
-        secret = secrets.token_hex(32)
+        secret = secret or new_secret()
         self.create(digest=hash_secret(secret), **fields)
         return secret
 
     def matching(self, secret: str) -> Self:
         return self.filter(digest=hash_secret(secret))
+
+    def made_within(self, age: timedelta) -> Self:
+        """A row from the future was made while the clock was wrong, and must not last until then."""
+        now = timezone.now()
+        return self.filter(created_at__range=(now - age, now + CLOCK_TOLERANCE))
 
 
 class ApiToken(models.Model):
@@ -136,9 +163,32 @@ class ApiToken(models.Model):
             ApiToken.objects.filter(pk=self.pk).update(used_on=today)
 
 
+class PasswordLinkQuerySet(SecretQuerySet):
+    def open(self) -> Self:
+        return self.made_within(PasswordLink.LIFETIME).filter(user__is_active=True)
+
+
+class PasswordLink(models.Model):
+    """The one link that may set a person's password. One that was mailed has no maker."""
+
+    LIFETIME = timedelta(days=3)
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = PasswordLinkQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
 class InvitationQuerySet(SecretQuerySet):
     def open(self) -> Self:
-        return self.filter(created_at__gt=timezone.now() - Invitation.LIFETIME)
+        """The first admin's ends once there is an admin, however that admin was made."""
+        no_admin = ~models.Exists(User.objects.filter(role=Role.ADMIN, is_active=True))
+        return self.made_within(Invitation.LIFETIME).filter(models.Q(invited_by__isnull=False) | no_admin)
 
 
 class Invitation(models.Model):

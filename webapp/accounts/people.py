@@ -1,18 +1,16 @@
 """Letting people in, and changing what they may do."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
-from webapp.accounts.models import ApiToken, Farm, Invitation, Role, User, audit
+from webapp.accounts.models import ApiToken, Farm, Invitation, PasswordLink, Role, User, audit
 
 
 def active_admins() -> list[User]:
@@ -32,15 +30,32 @@ def require_farm(*, role: str, all_farms: bool, farms: Collection[Farm]) -> None
 
 @transaction.atomic
 def invite(
-    *, by: User | None, name: str, role: str, farms: Collection[Farm] = (), all_farms: bool = True
+    *,
+    by: User | None,
+    name: str,
+    role: str,
+    farms: Collection[Farm] = (),
+    all_farms: bool = True,
+    secret: str | None = None,
 ) -> tuple[Invitation, str]:
     """The invitation, and the path of its link, which makes one account."""
-    secret = Invitation.objects.issue(invited_by=by, name=name, role=role, all_farms=all_farms)
+    secret = Invitation.objects.issue(secret, invited_by=by, name=name, role=role, all_farms=all_farms)
     invitation = Invitation.objects.matching(secret).get()
     invitation.farms.set(farms)
     if by:
-        audit(by, "invitation", f"{name}: {invitation.get_role_display()}")
+        audit(by, "invitation", _describe_invitation(invitation))
     return invitation, reverse("accounts:join", args=[secret])
+
+
+@transaction.atomic
+def withdraw(*, by: User | None, invitations: Iterable[Invitation]) -> None:
+    for invitation in invitations:
+        if Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+            audit(by, "withdraw invitation", _describe_invitation(invitation))
+
+
+def _describe_invitation(invitation: Invitation) -> str:
+    return f"{invitation.name}: {invitation.get_role_display()}"
 
 
 @transaction.atomic
@@ -53,7 +68,7 @@ def first_admin_link() -> str | None:
 @transaction.atomic
 def accept(*, invitation: Invitation, user: User) -> None:
     farms = list(invitation.farms.all())
-    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+    if not Invitation.objects.open().filter(pk=invitation.pk).delete()[0]:
         raise Refusal(_("This link has been used."))
     user.role, user.all_farms = invitation.role, invitation.all_farms
     user.save()
@@ -65,15 +80,17 @@ def accept(*, invitation: Invitation, user: User) -> None:
 def change_access(*, by: User, person: User, farms: Collection[Farm]) -> None:
     """Save a person as an admin edited them."""
     # Two admins who demote each other must take turns.
-    list(User.objects.filter(role=Role.ADMIN).order_by("pk").select_for_update())
-    before = describe_access(User.objects.get(pk=person.pk))
+    list(User.objects.filter(role=Role.ADMIN).order_by("pk").select_for_update(no_key=True))
+    stored = User.objects.get(pk=person.pk)
+    before = describe_access(stored)
     person.save(update_fields=["first_name", "email", "role", "all_farms", "is_active"])
     person.farms.set(farms)
     if not active_admins():
         raise Refusal(_("This is the last admin. Make someone else an admin first."))
     if not (person.is_active and person.is_admin):
-        Invitation.objects.filter(invited_by=person).delete()
-    if not person.is_active:
+        withdraw(by=by, invitations=Invitation.objects.open().filter(invited_by=person))
+        PasswordLink.objects.filter(made_by=person).delete()
+    if not (person.is_active and stored.is_active):  # Whoever comes back starts with no sign-in.
         end_sign_ins(person)
     if (after := describe_access(person)) != before:
         audit(by, "role", after)
@@ -87,7 +104,7 @@ def describe_access(person: User) -> str:
 
 
 def end_sign_ins(person: User) -> None:
-    person.tokens.all().delete()
+    person.end_secrets()
     User.objects.filter(pk=person.pk).update(sign_outs=F("sign_outs") + 1)
 
 
@@ -99,26 +116,12 @@ def sign_out_everywhere(*, by: User, person: User) -> None:
 
 
 @transaction.atomic
-def issue_token(*, user: User, name: str) -> str:
+def issue_token(*, user: User, name: str, secret: str | None = None) -> str:
     audit(user, "token", name)
-    return ApiToken.objects.issue(user=user, name=name)
+    return ApiToken.objects.issue(secret, user=user, name=name)
 
 
 @transaction.atomic
 def revoke_token(token: ApiToken) -> None:
     audit(token.user, "revoke token", token.name)
     token.delete()
-
-
-def grant_reset(*, by: User, person: User) -> str:
-    """`reset_path`, for an admin to pass on."""
-    if not person.is_active:
-        raise Refusal(_("This person is deactivated."))
-    audit(by, "password link", person.username)
-    return reset_path(person)
-
-
-def reset_path(person: User) -> str:
-    """A link that sets a new password once."""
-    identity = urlsafe_base64_encode(str(person.pk).encode())
-    return reverse("accounts:reset", args=[identity, default_token_generator.make_token(person)])

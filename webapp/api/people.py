@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from webapp.accounts import people
+from webapp.accounts import passwords, people
+from webapp.accounts.access import editing_person
 from webapp.accounts.links import shareable
 from webapp.accounts.models import AuditEntry, Invitation, Role, User
 from webapp.api.access import IsAdmin, caller
@@ -30,7 +31,7 @@ class PersonSerializer(KnownKeysOnly, serializers.ModelSerializer):
         read_only_fields = ["username", "last_login"]
         extra_kwargs = {
             "all_farms": {"help_text": ALL_FARMS},
-            "is_active": {"help_text": "False ends their sign-ins and tokens."},
+            "is_active": {"help_text": "False ends their sign-ins, tokens and links."},
         }
 
     def to_representation(self, person: User) -> dict[str, Any]:
@@ -69,17 +70,21 @@ class PersonViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
     serializer_class = PersonSerializer
     filterset_fields = ["username", "role", "is_active"]
 
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        with editing_person(request, self.get_object()):
+            return super().update(request, *args, **kwargs)
+
     @extend_schema(request=None, responses=LinkSerializer)
     @action(["post"], detail=True, url_path="password-link")
     def password_link(self, request: Request, pk: str) -> Response:
-        """A link with which they set a new password. It works once, for three days."""
-        path = people.grant_reset(by=caller(request), person=self.get_object())
+        """A link that sets their password. It works once, for three days, and ends any earlier one."""
+        path = passwords.issue_link(self.get_object(), by=caller(request))
         return Response({"link": shareable(request, path)})
 
     @extend_schema(request=None, responses={204: None})
     @action(["post"], detail=True, url_path="sign-out")
     def sign_out(self, request: Request, pk: str) -> Response:
-        """End their sign-ins and revoke their tokens. Their password still works."""
+        """End their sign-ins, tokens and password links. Their password still works."""
         people.sign_out_everywhere(by=caller(request), person=self.get_object())
         return Response(status=204)
 
@@ -122,6 +127,9 @@ class InvitationViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewset
         given = validated(InvitationSerializer, request.data, context={"request": request})
         invitation, path = people.invite(by=caller(request), **given)
         return Response({**InvitationSerializer(invitation).data, "link": shareable(request, path)}, 201)
+
+    def perform_destroy(self, invitation: Invitation) -> None:
+        people.withdraw(by=caller(self.request), invitations=[invitation])
 
 
 class AuditEntrySerializer(serializers.ModelSerializer):

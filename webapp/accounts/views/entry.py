@@ -5,7 +5,6 @@ from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
-from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
@@ -13,20 +12,20 @@ from django.utils.translation import get_language, gettext_lazy, override
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
-from webapp.accounts import people
-from webapp.accounts.forms import JoinForm, ResetForm, SignInForm
+from webapp.accounts import passwords, people
+from webapp.accounts.forms import JoinForm, NewPasswordForm, SignInForm
 from webapp.accounts.models import Invitation, User
 from webapp.forms import submitted
 from webapp.middleware import refusal
 from webapp.notices.sending import send_mail_later
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
-SECONDS_BETWEEN_MAILS = 300
 
 sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
 reset = auth.PasswordResetConfirmView.as_view(
     template_name="accounts/reset.html",
-    form_class=ResetForm,
+    form_class=NewPasswordForm,
+    token_generator=passwords.StoredLinks(),
     post_reset_login=True,
     post_reset_login_backend=BACKEND,
     success_url=reverse_lazy("home"),
@@ -58,17 +57,17 @@ def forgot(request: HttpRequest) -> HttpResponse:
     form = AddressForm(submitted(request))
     if sent := settings.MAIL_IS_SET_UP and form.is_valid():
         for person in User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True):
-            if cache.add(f"reset-mail-{person.pk}", True, SECONDS_BETWEEN_MAILS):
+            if link := passwords.link_to_mail(person):
                 with override(person.language or get_language()):
-                    mail_reset_link(person)
+                    mail_reset_link(person, link)
     return render(
         request, "accounts/forgot.html", {"form": form, "sent": sent, "mail": settings.MAIL_IS_SET_UP}
     )
 
 
-def mail_reset_link(person: User) -> None:
+def mail_reset_link(person: User, link: str) -> None:
     body = _("To set a new password for %(name)s, open this link within three days:\n\n%(link)s\n") % {
         "name": person.username,
-        "link": settings.SITE_URL + people.reset_path(person),
+        "link": link,
     }
     send_mail_later([person.email], _("Your Leafscout password"), body)

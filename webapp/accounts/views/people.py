@@ -1,19 +1,22 @@
 """Admins' pages for people and farms."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from webapp.accounts import links, people
-from webapp.accounts.access import UserRequest, admins_only
+from webapp.accounts import passwords, people
+from webapp.accounts.access import UserRequest, admins_only, editing_person
 from webapp.accounts.actions import ACTIONS
 from webapp.accounts.forms import FarmForm, InvitationForm, PersonForm
-from webapp.accounts.models import AuditEntry, Farm, Invitation, User
+from webapp.accounts.models import AuditEntry, Farm, Invitation, PasswordLink, User
+from webapp.accounts.views.secrets import issue_once, show_ended, show_link
 from webapp.forms import refusals_as_errors, submitted
 from webapp.merging import editing_row
 from webapp.operations.farm_saving import save_farm
@@ -40,29 +43,33 @@ def overview(request: UserRequest) -> HttpResponse:
     return render(request, "accounts/people.html", context)
 
 
-def show_link(request: UserRequest, title: str, intro: str, path: str) -> HttpResponse:
-    link = links.shareable(request, path)
-    context: dict[str, object] = {"title": title, "intro": intro, "secret": link, "back": BACK}
-    context |= {"only_here": True} if links.opens_only_here(link) else {"qr_code": links.qr_code(link)}
-    return render(request, "accounts/secret.html", context)
-
-
 @admins_only
 def invite(request: UserRequest) -> HttpResponse:
     farms = list(Farm.objects.all()[:2])
     form = InvitationForm(submitted(request), initial={"farms": farms if len(farms) == 1 else []})
     if form.is_valid():
-        invitation, path = people.invite(by=request.user, **form.cleaned_data)
-        intro = _("Send them this link. It makes one account, works for seven days and is not shown again.")
-        return show_link(request, _("Invitation for %s") % invitation, intro, path)
+        return _show_invitation(request, form.cleaned_data)
     context = {"title": _("Invite someone"), "form": form, "submit": _("Make the link"), "back": BACK}
     return render(request, "accounts/access.html", context)
+
+
+def _show_invitation(request: UserRequest, given: dict[str, Any]) -> HttpResponse:
+    secret = issue_once(
+        request,
+        Invitation.objects.open(),
+        lambda secret: people.invite(by=request.user, secret=secret, **given),
+    )
+    if secret is None:
+        return show_ended(request, str(BACK))
+    title = _("Invitation for %s") % given["name"]
+    intro = _("Send them this link. It makes one account, works for seven days and is not shown again.")
+    return show_link(request, reverse("accounts:join", args=[secret]), title=title, intro=intro, back=BACK)
 
 
 @admins_only
 @require_POST
 def withdraw(request: UserRequest, pk: int) -> HttpResponse:
-    get_object_or_404(Invitation, pk=pk).delete()
+    people.withdraw(by=request.user, invitations=[get_object_or_404(Invitation, pk=pk)])
     messages.success(request, _("The invitation’s link no longer works."))
     return redirect(BACK)
 
@@ -71,7 +78,7 @@ def withdraw(request: UserRequest, pk: int) -> HttpResponse:
 def person(request: UserRequest, pk: int) -> HttpResponse:
     edited = get_object_or_404(User, pk=pk)
     title = str(edited)
-    with editing_row(request, edited):
+    with editing_person(request, edited):
         form = PersonForm(submitted(request), instance=edited, initial={"all_farms": edited.sees_every_farm})
         if form.is_valid():
             with refusals_as_errors(form):
@@ -85,19 +92,25 @@ def person(request: UserRequest, pk: int) -> HttpResponse:
 @require_POST
 def reset_link(request: UserRequest, pk: int) -> HttpResponse:
     forgetful = get_object_or_404(User, pk=pk, is_active=True)
-    return show_link(
+    secret = issue_once(
         request,
-        _("New password for %s") % forgetful,
-        _("Send them this link. It works once, for three days."),
-        people.grant_reset(by=request.user, person=forgetful),
+        PasswordLink.objects.open(),
+        lambda secret: passwords.issue_link(forgetful, by=request.user, secret=secret),
     )
+    if secret is None:
+        return show_ended(request, str(BACK))
+    title = _("New password for %s") % forgetful
+    intro = _("Send them this link. It works once, for three days, and ends any earlier link.")
+    return show_link(request, passwords.link_path(forgetful, secret), title=title, intro=intro, back=BACK)
 
 
 @admins_only
 @require_POST
 def sign_out(request: UserRequest, pk: int) -> HttpResponse:
     people.sign_out_everywhere(by=request.user, person=(signed_out := get_object_or_404(User, pk=pk)))
-    messages.success(request, _("%s is signed out everywhere, and has no tokens.") % signed_out)
+    messages.success(
+        request, _("%s is signed out everywhere, and has no tokens or password link.") % signed_out
+    )
     return redirect(BACK)
 
 

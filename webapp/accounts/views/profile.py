@@ -7,14 +7,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import get_language_from_request, override
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from webapp.accounts import people
 from webapp.accounts.access import UserRequest
 from webapp.accounts.forms import ChangePasswordForm, ProfileForm, TokenForm
-from webapp.accounts.models import User
+from webapp.accounts.models import ApiToken, User
+from webapp.accounts.views.secrets import issue_once, show_ended, show_secret
 from webapp.forms import submitted
 from webapp.merging import editing_row
 
@@ -26,9 +26,14 @@ def change_password(request: UserRequest) -> HttpResponse:
     form = ChangePasswordForm(request.user, submitted(request))
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        messages.success(request, _("Your password is changed. Other devices must sign in again."))
+        messages.success(
+            request,
+            _("Your password is changed. Other devices must sign in again, and your API tokens have ended."),
+        )
         return redirect(BACK)
-    return render(request, "form_page.html", {"title": _("Change password"), "form": form, "back": BACK})
+    intro = _("A new password signs you out on other devices and ends all your API tokens.")
+    context = {"title": _("Change password"), "intro": intro, "form": form, "back": BACK}
+    return render(request, "form_page.html", context)
 
 
 def profile(request: UserRequest) -> HttpResponse:
@@ -45,18 +50,20 @@ def profile(request: UserRequest) -> HttpResponse:
     return render(request, "accounts/profile.html", context)
 
 
-@never_cache
 def new_token(request: UserRequest) -> HttpResponse:
     form = TokenForm(submitted(request))
     if not form.is_valid():
         return render(request, "form_page.html", {"title": _("New token"), "form": form, "back": BACK})
-    context = {
-        "title": _("Your new token"),
-        "intro": _("Copy it now: it is not shown again. Send it in the header Authorization: Bearer TOKEN."),
-        "secret": people.issue_token(user=request.user, name=form.cleaned_data["name"]),
-        "back": BACK,
-    }
-    return render(request, "accounts/secret.html", context)
+    name = form.cleaned_data["name"]
+    secret = issue_once(
+        request,
+        ApiToken.objects.all(),
+        lambda secret: people.issue_token(user=request.user, name=name, secret=secret),
+    )
+    if secret is None:
+        return show_ended(request, str(BACK))
+    intro = _("Copy it now: it is not shown again. Send it in the header Authorization: Bearer TOKEN.")
+    return show_secret(request, secret, title=_("Your new token"), intro=intro, back=BACK)
 
 
 @require_POST
