@@ -30,6 +30,8 @@ class Placement:
     group: str = ""
     organ: str = ""
     problem: str = OUTSIDE_LABELS
+    exact: bool = False
+    """It is from one of Leafscout's own exports, whose splits are final."""
 
 
 def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:

@@ -25,7 +25,7 @@ from mlcore.errors import DatasetError, PhotoError
 from mlcore.language import gettext as _
 from mlcore.language import inherit_language
 from mlcore.progress import SILENT, Progress
-from mlcore.samples import Sample
+from mlcore.samples import Sample, Split
 
 THREADS = min(8, os.cpu_count() or 1)
 BATCH = 16 * THREADS
@@ -71,6 +71,14 @@ class Dataset:
     conflicts: list[Entry]
     """Each copy of a photo that lies under two labels. They are in `skipped` too."""
     fingerprints: Mapping[str, bytes]
+    final_splits: bool
+    """As in an export: no photo moves to validation, and one without a split has yet to draw one."""
+
+    @property
+    def default_split(self) -> Split | None:
+        """A source that sets test photos apart means all its others for training."""
+        has_test = any(entry.sample.split == "test" for entry in self.photos)
+        return "train" if has_test and not self.final_splits else None
 
     @property
     def samples(self) -> list[Sample]:
@@ -79,8 +87,8 @@ class Dataset:
     def split_samples(self, seed: int = 0, progress: Progress = SILENT) -> list[Sample]:
         """Ready to train on: each with a split, and without the held-out photos that leak."""
         samples = self.samples
-        if any(sample.split == "test" for sample in samples):
-            samples = [sample if sample.split else replace(sample, split="train") for sample in samples]
+        if default := self.default_split:
+            samples = [sample if sample.split else replace(sample, split=default) for sample in samples]
         kept = splits.assign_splits(samples, self.fingerprints, seed)
         if leaking := len(samples) - len(kept):
             progress.notice(
@@ -90,7 +98,7 @@ class Dataset:
                 ).format(leaking=leaking)
             )
         given = {sample.digest for sample in samples if sample.split}
-        return splits.carve_validation(kept, {}, seed, new=given)
+        return kept if self.final_splits else splits.carve_validation(kept, {}, seed, new=given)
 
 
 @contextmanager
@@ -111,13 +119,14 @@ def open_dataset(
         skipped: list[Skipped] = []
         store = FingerprintFile(stack.enter_context(tempfile.TemporaryFile(dir=workspace)))
         members = list_members(Path(path), encoding, stack, workspace, progress)
-        entries = check_photos(
-            label_members(members, encoding, label, skipped, progress), store, skipped, progress
-        )
+        labelled = label_members(members, encoding, label, skipped, progress)
+        final_splits = any(placement.exact for _member, placement in labelled)
+        entries = check_photos(labelled, store, skipped, progress)
+        del labelled  # It would stay in memory for as long as the dataset is open.
         if not entries:
             raise nothing_usable(skipped)
         entries, conflicts = without_copies(entries, skipped)
-        yield Dataset(entries, sorted(skipped, key=lambda file: file.path), conflicts, store)
+        yield Dataset(entries, sorted(skipped, key=lambda file: file.path), conflicts, store, final_splits)
 
 
 def check_photos(

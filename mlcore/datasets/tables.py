@@ -178,6 +178,7 @@ class Tables:
                 ("" if crops and labels else row.group) or folder.group,
                 row.organ or folder.organ,
                 row.problem if labels or not undecided else folder.problem,
+                self.exact,
             )
 
         return place

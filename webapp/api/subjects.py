@@ -18,6 +18,7 @@ from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
+from webapp.merging import editing_row
 from webapp.subjects import labelling
 from webapp.subjects.forms import LABEL_FIELDS, OTHER_LANGUAGES, TRANSLATIONS
 from webapp.subjects.models import Label, Subject
@@ -69,6 +70,10 @@ class SubjectViewSet(viewsets.ModelViewSet):
     lookup_field = "slug"
     lookup_value_regex = SLUG
     http_method_names = WITHOUT_PUT
+
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        with editing_row(request, self.get_object()):
+            return super().update(request, *args, **kwargs)
 
     def perform_destroy(self, instance: Subject) -> None:
         delete_subject(subject=instance, user=caller(self.request))
@@ -133,6 +138,10 @@ class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
 
     def perform_create(self, serializer: serializers.BaseSerializer) -> None:
         serializer.save(subject=self.subject)
+
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        with editing_row(request, self.subject):
+            return super().update(request, *args, **kwargs)
 
     def perform_update(self, serializer: serializers.BaseSerializer) -> None:
         beyond_advice = set(serializer.validated_data) - {"advice", "translated_advice"}

@@ -13,7 +13,7 @@ from mlcore.datasets.duplicates import near_duplicates
 from mlcore.datasets.names import SPLIT_ORDER
 from mlcore.errors import ModelError
 from mlcore.progress import Progress
-from mlcore.quality import Quality
+from mlcore.quality import BLURRED_BELOW, SIDE, Quality
 from mlcore.samples import Sample
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.splitting import Splitting, fingerprints_of, settle_splits
@@ -22,6 +22,8 @@ from webapp.photos.models import stored_sample
 from webapp.subjects.models import Subject
 
 BORDER_EXAMPLES = 6
+SOFTER = 0.9
+"""A copy with less than this share of another's sharpness has lost detail."""
 Kind = Finding.Kind
 
 
@@ -33,6 +35,7 @@ class Row(NamedTuple):
     height: int
     sharpness: float
     brightness: float
+    byte_count: int
 
 
 def finding(kind: Kind, row: Row, twin: Row | None = None, **fields: float) -> Finding:
@@ -79,26 +82,50 @@ def poor_photos(rows: Iterable[Row]) -> Iterator[Finding]:
 
 def leaks(photos: Mapping[str, Row], splitting: Splitting) -> Iterator[Finding]:
     for digest, leak in splitting.leaks.items():
-        if digest in photos:
-            yield finding(Kind.LEAK, photos[digest], photos.get(leak.twin.digest))
+        if digest in photos and leak.twin.digest in photos:
+            yield finding(Kind.LEAK, photos[digest], photos[leak.twin.digest])
 
 
 def near_copies(
     photos: Mapping[str, Row], fingerprints: Mapping[str, bytes], splitting: Splitting
 ) -> Iterator[Finding]:
-    def rank(row: Row) -> tuple[int, int, int]:
-        """The copy to keep is a training one, and then the largest."""
+    def split_rank(row: Row) -> int:
         placed = splitting.kept.get(row.digest)
-        return SPLIT_ORDER.index(placed.split if placed else None), -row.width * row.height, row.pk
+        return SPLIT_ORDER.index(placed.split if placed else None)
 
     for digests in near_duplicates(fingerprints):
-        rows = sorted((photos[digest] for digest in digests if digest in photos), key=rank)
+        # The copy to keep is a training one, and then the best.
+        rows = sorted(_best_first([photos[digest] for digest in digests if digest in photos]), key=split_rank)
         best = {row.label: row for row in reversed(rows)}
         for row in rows:
             if row is not best[row.label]:
                 yield finding(Kind.NEAR_DUPLICATE, row, best[row.label])
             elif row is not rows[0]:
                 yield finding(Kind.NEAR_CONFLICT, row, rows[0])
+
+
+def _best_first(copies: list[Row]) -> list[Row]:
+    """Well lit, then sharp, then largest, then least compressed."""
+
+    def scale(row: Row) -> int:
+        return min(row.width, row.height, SIDE)
+
+    sharpest = {scale(row): row.sharpness for row in sorted(copies, key=lambda row: row.sharpness)}
+
+    def rank(row: Row) -> tuple[bool, bool, int, int, int]:
+        # A tiny copy measures as sharper than its original, so it is no standard for a larger one.
+        standard = max(sharpness for side, sharpness in sharpest.items() if side >= scale(row))
+        # Where all are blurred, the measure only picks up the blocks that compression leaves.
+        soft = standard >= BLURRED_BELOW and row.sharpness < SOFTER * standard
+        return (
+            Quality(row.sharpness, row.brightness).dark,
+            soft,
+            -row.width * row.height,
+            -row.byte_count,
+            row.pk,
+        )
+
+    return sorted(copies, key=rank)
 
 
 def giveaways(
@@ -127,8 +154,8 @@ def suspects(photos: Mapping[str, Row], samples: Sequence[Sample], progress: Pro
 def store_findings(*, subject: Subject, photos: int, findings: list[Finding]) -> None:
     """They replace the last check's. What an admin has dismissed stays dismissed."""
 
-    def identity(kind: str, label: int, item: int) -> tuple[str, int, int | None]:
-        return kind, label, None if kind == Kind.BORDER else item
+    def identity(kind: str, label: int | None, item: int) -> tuple[str, int | None, int | None]:
+        return kind, label if kind in Finding.ABOUT_LABELS else None, None if kind == Kind.BORDER else item
 
     subject.lock()
     stored = Finding.objects.filter(item__subject=subject)
@@ -137,12 +164,14 @@ def store_findings(*, subject: Subject, photos: int, findings: list[Finding]) ->
     # Items and labels may have gone while the check ran.
     items = {None, *subject.items.values_list("pk", flat=True)}
     labels = {None, *subject.labels.values_list("pk", flat=True)}
+    for each in findings:
+        each.label_id = each.label_id if each.label_id in labels else None
     for batch in batched(findings):
         Finding.objects.bulk_create(
             each
             for each in batch
             if {each.item_id, each.twin_id} <= items
-            and {each.label_id, each.suggestion_id} <= labels
+            and each.suggestion_id in labels
             and identity(each.kind, each.label_id, each.item_id) not in dismissed
         )
     HealthCheck.objects.update_or_create(

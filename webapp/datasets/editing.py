@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import models, transaction
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from webapp.accounts.models import User, audit
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Edit, EditedItem, Item, ItemQuerySet
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
+from webapp.subjects.labelling import revive_label
 from webapp.subjects.models import Label, Subject
 
 UNDO_DEPTH = 50
@@ -40,9 +41,11 @@ def act_on_items(
     label: Label | None = None,
     organ: str = "",
 ) -> tuple[int, Edit | None]:
-    """How many items changed, and the edit that undoes it. Only removed items can be deleted for good."""
+    """How many photos changed, and the edit that undoes it. Only removed items can be deleted for good."""
     if action == Action.DELETE:
-        if deleted := delete_items(items=items.filter(state=Item.State.REMOVED)):
+        removed = items.filter(state=Item.State.REMOVED)
+        if deleted := removed.without_copies().count():
+            delete_items(items=removed)
             audit(user, "deleted photos", f"{subject}: {deleted}")
             subject.edits.filter(before=None).delete()  # They have nothing left to put back.
         return deleted, None
@@ -54,7 +57,7 @@ def act_on_items(
         edit = set_organ(subject, items, organ)
     else:
         edit = remove(subject, items) if action == Action.REMOVE else restore(subject, items)
-    return edit.before.count() if edit else 0, edit
+    return edit.count_photos() if edit else 0, edit
 
 
 def relabel(subject: Subject, items_by_label: dict[Label, ItemQuerySet]) -> Edit | None:
@@ -108,9 +111,9 @@ def apply(subject: Subject, changes: list[Change], summary: Callable[[int], str]
         (list(items.arrived().exclude(**values).values_list("pk", "label", "state", "organ")), values)
         for items, values in changes
     ]
-    if not (count := sum(len(rows) for rows, _values in planned)):
+    if not any(rows for rows, _values in planned):
         return None
-    edit = subject.edits.create(summary=summary(count))
+    edit = subject.edits.create()
     for rows, values in planned:
         for batch in batched(rows):
             EditedItem.objects.bulk_create(
@@ -118,6 +121,8 @@ def apply(subject: Subject, changes: list[Change], summary: Callable[[int], str]
                 for pk, label, state, organ in batch
             )
         update([row[0] for row in rows], values)
+    edit.summary = summary(edit.count_photos())
+    edit.save()
     Edit.objects.filter(pk__in=list(subject.edits.values_list("pk", flat=True)[UNDO_DEPTH:])).delete()
     return edit
 
@@ -127,14 +132,34 @@ def update(pks: Iterable[int], values: dict[str, Any]) -> None:
         Item.objects.filter(pk__in=batch).update(**values)
 
 
-@transaction.atomic
-def undo(*, edit: Edit) -> None:
-    edit.subject.lock()
-    if edit.subject.edits.first() != edit:
-        raise Refusal(_("Changes are undone newest first, and there has been another since."))
+class Undone(NamedTuple):
+    photos: int
+    revived: list[Label]
+    """The deleted labels that came back with their photos."""
+
+
+def undo(*, edit: Edit) -> Undone:
+    """An edit that can no longer change anything is refused, and makes way for the one before it."""
+    with transaction.atomic():
+        edit.subject.lock()
+        if edit.subject.edits.first() != edit:
+            raise Refusal(_("Changes are undone newest first, and there has been another since."))
+        undone = _put_back(edit)
+        edit.delete()
+    if not undone.photos:
+        raise Refusal(_("Nothing was left to undo: those photos have been deleted, or their labels merged."))
+    return undone
+
+
+def _put_back(edit: Edit) -> Undone:
+    subject = edit.subject
+    present = set(subject.labels.values_list("pk", flat=True))
+    same = {name: models.F(f"item__{name}") for name in ("label", "state", "organ")}
+    changed = edit.before.exclude(**same)
+    photos = changed.values("item__photo", "label").distinct().count()
     alike = defaultdict(list)
-    for pk, *before in edit.before.values_list("item", "label", "state", "organ"):
+    for pk, *before in changed.values_list("item", "label", "state", "organ"):
         alike[tuple(before)].append(pk)
     for (label, state, organ), pks in alike.items():
-        update(pks, {"label": label, "state": state, "organ": organ})
-    edit.delete()
+        update(pks, {"label": revive_label(subject, label), "state": state, "organ": organ})
+    return Undone(photos, [label for label in subject.labels.all() if label.pk not in present])

@@ -50,6 +50,7 @@ class LabelTable:
 
 def export_response(subject: Subject, items: ItemQuerySet, user: User) -> StreamingHttpResponse:
     """`items` has been through `with_split` and `visible_to`."""
+    items = items.without_copies()
     audit(user, "exported dataset", f"{subject}: {items.count()} photos")
     return zip_response(members(items), f"{subject.slug}.zip")
 

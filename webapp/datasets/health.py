@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -13,7 +13,7 @@ from mlcore.errors import Refusal
 from mlcore.readiness import ADVISED_PHOTOS
 from webapp.accounts.models import User
 from webapp.datasets import editing
-from webapp.datasets.models import Edit, Finding, HealthCheck, Item
+from webapp.datasets.models import Edit, Finding, HealthCheck, Item, ItemQuerySet
 from webapp.datasets.versions import label_counts
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
@@ -48,18 +48,18 @@ def start_check(*, subject: Subject, user: User | None) -> Job:
 def open_findings(subject: Subject, user: User) -> QuerySet[Finding]:
     """Those that no edit has settled since the check, about photos that the user may see."""
     twin_kept = Q(twin__state=Item.State.KEPT)
-    alike = Q(twin__label=F("label"))
+    alike = Q(twin__label=F("item__label"))
+    as_checked = Q(item__label=F("label"))
     # Removing a copy is a fix only while its twin stays.
     still_so = (
         Q(kind__in=[Kind.DUPLICATE, Kind.NEAR_DUPLICATE]) & twin_kept & alike
         | Q(kind=Kind.NEAR_CONFLICT) & twin_kept & ~alike
-        | Q(kind=Kind.SUSPECT) & ~Q(suggestion=F("label"))
-        | Q(kind__in=[Kind.LEAK, Kind.BLURRED, Kind.DARK, Kind.BORDER])
+        | Q(kind=Kind.LEAK) & twin_kept
+        | Q(kind=Kind.SUSPECT) & as_checked & ~Q(suggestion=F("label"))
+        | Q(kind=Kind.BORDER) & as_checked
+        | Q(kind__in=[Kind.BLURRED, Kind.DARK])
     )
-    # Starting from the labels keeps the database from walking all the subject's items.
-    findings = Finding.objects.filter(
-        still_so, label__subject=subject, item__state=Item.State.KEPT, item__label=F("label"), dismissed=False
-    )
+    findings = _findings_of(subject).filter(still_so, item__state=Item.State.KEPT, dismissed=False)
     if not user.sees_every_farm:
         visible = subject.items.visible_to(user)
         findings = findings.filter(Q(twin=None) | Q(twin__in=visible), item__in=visible)
@@ -67,7 +67,12 @@ def open_findings(subject: Subject, user: User) -> QuerySet[Finding]:
 
 
 def dismissed_findings(subject: Subject) -> QuerySet[Finding]:
-    return Finding.objects.filter(label__subject=subject, dismissed=True)
+    return _findings_of(subject).filter(dismissed=True)
+
+
+def _findings_of(subject: Subject) -> QuerySet[Finding]:
+    # A join would let the database walk all the subject's items, which far outnumber the findings.
+    return Finding.objects.filter(Exists(subject.items.filter(pk=OuterRef("item"))))
 
 
 def thin_labels(subject: Subject) -> list[tuple[Label, int]]:
@@ -95,15 +100,19 @@ def fix_findings(*, subject: Subject, kind: str, findings: QuerySet[Finding]) ->
     findings = findings.filter(kind=kind)
     if kind == Kind.BORDER:
         raise Refusal(_("Removing photos does not cure this. Add some that were taken elsewhere."))
-    if kind == Kind.NEAR_CONFLICT:  # Either label may be the wrong one.
-        both = Q(pk__in=findings.values("item")) | Q(pk__in=findings.values("twin"))
-        return editing.remove(subject, subject.items.filter(both))
-    if kind != Kind.SUSPECT:
+    if kind == Kind.DUPLICATE:
         return editing.remove(subject, subject.items.filter(pk__in=findings.values("item")))
-    return editing.relabel(
-        subject,
-        {
-            label: subject.items.filter(pk__in=findings.filter(suggestion=label).values("item"))
-            for label in subject.labels.filter(pk__in=findings.values("suggestion"))
-        },
-    )
+    if kind == Kind.SUSPECT:
+        labels = subject.labels.filter(pk__in=findings.values("suggestion"))
+        return editing.relabel(
+            subject, {label: _items_of(subject, findings.filter(suggestion=label)) for label in labels}
+        )
+    items = _items_of(subject, findings)
+    if kind == Kind.NEAR_CONFLICT:  # Either label may be the wrong one.
+        items |= _items_of(subject, findings, "twin")
+    return editing.remove(subject, items)
+
+
+def _items_of(subject: Subject, findings: QuerySet[Finding], side: str = "item") -> ItemQuerySet:
+    """With their copies, one of which would otherwise go on training as before."""
+    return subject.items.kept().copies_of(subject.items.filter(pk__in=findings.values(side)))

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,7 +22,7 @@ from webapp.datasets.splitting import settle_splits
 from webapp.datasets.staging import remark, stage
 from webapp.datasets.uploads import LIFETIME, clear_spent_uploads, queue_import
 from webapp.jobs.models import Job, State
-from webapp.subjects.labelling import is_used
+from webapp.subjects.labelling import drop_unused_labels
 from webapp.subjects.models import Subject
 
 
@@ -48,9 +47,9 @@ def import_path(
 
 def prepare_import(source: Import, path: Path, progress: Progress) -> None:
     """The slow part, which changes nothing that a training run would see."""
-    stage(source, path, progress)
+    final_splits = stage(source, path, progress)
     progress.stage(_("Assigning splits"), 0)
-    report_leaks(source, settle_splits(source.subject, source).leaks.values())
+    report_leaks(source, settle_splits(source.subject, source, carve=not final_splits).leaks.values())
 
 
 def report_leaks(source: Import, leaks: Iterable[Leak]) -> None:
@@ -72,9 +71,7 @@ def report_leaks(source: Import, leaks: Iterable[Leak]) -> None:
 @transaction.atomic
 def finish_import(*, source: Import) -> None:
     source.subject.lock()
-    # Another import of the same photos may have finished meanwhile.
-    held = source.subject.items.arrived().filter(photo=OuterRef("photo"), label=OuterRef("label"))
-    source.known += delete_items(items=source.items.filter(Exists(held)))
+    _drop_overtaken(source)
     source.items.update(state=Item.State.KEPT)
     reported = source.remarks.filter(kind=Remark.Kind.SKIPPED).values("path")
     disputed = source.items.disputed(source.subject).exclude(path__in=reported)
@@ -85,6 +82,20 @@ def finish_import(*, source: Import) -> None:
     source.save(update_fields=["known", "counts", "finished_at"])
     source.pieces.all().delete()
     transaction.on_commit(clear_spent_uploads)
+
+
+def _drop_overtaken(source: Import) -> None:
+    """Another import of the same photos may have finished meanwhile, and even have been corrected."""
+    rivals = source.subject.items.arrived().filter(photo__in=source.items.values("photo"))
+    for batch in batched(list(rivals)):
+        own = source.subject.items.filter(photo__in=[rival.photo_id for rival in batch], source=source)
+        known = [
+            pk
+            for pk, digest, label in own.values_list("pk", "photo", "label")
+            if any(rival.photo_id == digest and rival.covers(label) for rival in batch)
+        ]
+        source.known += delete_items(items=Item.objects.filter(pk__in=known))
+    drop_unused_labels(source.subject, source.new_labels)
 
 
 @transaction.atomic
@@ -122,10 +133,7 @@ def discard_import(*, source: Import) -> None:
 
 def take_back(source: Import) -> None:
     delete_items(items=source.items.all())
-    for pks in batched(source.new_labels):
-        for label in source.subject.labels.filter(pk__in=pks, advice="", translated_advice={}):
-            if not is_used(label):
-                label.delete()
+    drop_unused_labels(source.subject, source.new_labels)
 
 
 def clear_abandoned_imports() -> None:

@@ -39,14 +39,17 @@ def fingerprints_of(items: ItemQuerySet) -> Iterator[FingerprintFile]:
         yield store
 
 
-def settle_splits(subject: Subject, arriving: Import | None = None) -> Splitting:
-    """Store a split for every photo that lacks one, those of an unfinished import included."""
+def settle_splits(subject: Subject, arriving: Import | None = None, *, carve: bool = True) -> Splitting:
+    """Store a split for every photo that lacks one, those of an unfinished import included.
+
+    With `carve`, new photos that come with a train split but no validation give a share to validation.
+    """
     wanted = ~Q(state=Item.State.ARRIVING) | (Q(source=arriving) if arriving else Q())
     items = Item.objects.filter(wanted, subject=subject)
     while True:
         samples, unsettled = read_samples(items)
         with fingerprints_of(items) as fingerprints:
-            splitting = split(samples, unsettled, fingerprints)
+            splitting = split(samples, unsettled if carve else set(), fingerprints)
         if store(subject, splitting, unsettled):
             return splitting
 
@@ -65,11 +68,12 @@ def read_samples(items: ItemQuerySet) -> tuple[list[Sample], set[str]]:
             unsettled.add(digest)
         side = sys.intern(settled or given) or None
         samples.append(Sample(digest, io.BytesIO, sys.intern(str(label)), side, group))  # type: ignore[arg-type]
-    return samples, unsettled
+    # Removed photos go last, so that a leak names a twin that is still in the dataset wherever it has one.
+    return sorted(samples, key=lambda sample: not sample.label), unsettled
 
 
-def split(samples: list[Sample], unsettled: set[str], fingerprints: FingerprintFile) -> Splitting:
-    given = {sample.digest for sample in samples if sample.split and sample.digest in unsettled}
+def split(samples: list[Sample], carvable: set[str], fingerprints: FingerprintFile) -> Splitting:
+    given = {sample.digest for sample in samples if sample.split and sample.digest in carvable}
     placed = splits.assign_splits(samples, fingerprints)
     leaks = splits.find_leaks(samples, fingerprints) if len(placed) < len(samples) else []
     if given:

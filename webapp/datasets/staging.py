@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,12 +15,14 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
+from mlcore.datasets.labels import label_key
 from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.reading import THREADS, Dataset, Entry, open_dataset
 from mlcore.errors import PhotoError
 from mlcore.limits import MB
 from mlcore.photos import cause
 from mlcore.progress import Progress
+from mlcore.samples import Split
 from webapp.datasets.models import Import, Item, Remark
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
 from webapp.photos.storing import Intake, save_photos, take_in
@@ -32,10 +35,9 @@ BATCH_BYTES = 64 * MB
 @dataclass
 class Staging:
     source: Import
+    default_split: Split | None
     labels: dict[str, Label]
-    """By their names in the source."""
-    has_test: bool
-    """A source that sets test photos apart means all its others for training."""
+    """By `label_key` of their names. Those that the source brings join once a photo needs them."""
     groups: dict[str, str] = field(default_factory=dict)
     """By the source's name for a plant: the group of its photos that the dataset has already."""
 
@@ -45,13 +47,13 @@ class Staging:
         return plant and self.groups.get(plant, own)
 
     def item(self, entry: Entry, intake: Intake) -> Item:
-        label = self.labels[entry.sample.label]
+        label = self.labels[label_key(entry.sample.label)]
         return Item(
             subject_id=self.source.subject_id,
             photo_id=intake.photo.digest,
             label=label,
             given_label=label,
-            given_split=entry.sample.split or ("train" if self.has_test else ""),
+            given_split=entry.sample.split or self.default_split or "",
             state=Item.State.ARRIVING,
             organ=entry.sample.organ[:MAX_ORGAN_LENGTH],
             group=self.group(entry.sample.group),
@@ -60,19 +62,20 @@ class Staging:
         )
 
 
-def stage(source: Import, path: Path, progress: Progress) -> None:
-    """Safe to repeat: it carries on from the photos that an earlier attempt stored."""
+def stage(source: Import, path: Path, progress: Progress) -> bool:
+    """Returns whether the source's splits are final. A repeat carries on from the photos stored before."""
     source.remarks.all().delete()
     with open_dataset(path, source.encoding or None, progress, settings.SCRATCH, source.label) as dataset:
         remark(source, dataset.skipped)
-        has_test = any(entry.sample.split == "test" for entry in dataset.photos)
-        staging = Staging(source, find_labels(source, dataset), has_test)
+        staging = Staging(source, dataset.default_split, source.subject.labels_by_key())
         wanted = sort_out(staging, dataset, progress)
+        _add_labels(staging, wanted)
         progress.stage(_("Storing photos"), len(wanted))
         with ThreadPoolExecutor(THREADS) as pool:
             for batch in in_batches(wanted):
                 store(staging, list(zip(batch, pool.map(read_and_write, batch), strict=True)))
                 progress.advance(len(batch))
+    return dataset.final_splits
 
 
 def in_batches(entries: list[Entry]) -> Iterator[list[Entry]]:
@@ -90,13 +93,14 @@ def remark(source: Import, files: Iterable[Skipped], kind: str = Remark.Kind.SKI
 
 
 @transaction.atomic
-def find_labels(source: Import, dataset: Dataset) -> dict[str, Label]:
+def _add_labels(staging: Staging, wanted: list[Entry]) -> None:
+    source = staging.source
+    source.subject.lock()
     before = set(source.subject.labels.values_list("pk", flat=True))
-    names = {entry.sample.label for entries in (dataset.photos, dataset.conflicts) for entry in entries}
-    labels = source.subject.labels_named(sorted(names))
+    labels = source.subject.labels_named(sorted({entry.sample.label for entry in wanted}))
     source.new_labels += [label.pk for label in labels.values() if label.pk not in before]
     source.save(update_fields=["new_labels"])
-    return labels
+    staging.labels = source.subject.labels_by_key()
 
 
 def sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Entry]:
@@ -117,31 +121,38 @@ def sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Ent
         remark(source, skipped, Remark.Kind.KNOWN)
         progress.advance(len(batch))
     # In order of split, so that of two copies under one label the training one stays.
-    copies: dict[tuple[str, Label], Entry] = {}
+    copies: dict[tuple[str, Label | str], Entry] = {}
     for entry in dataset.conflicts:
-        copies.setdefault((entry.sample.digest, staging.labels[entry.sample.label]), entry)
+        key = label_key(entry.sample.label)
+        copies.setdefault((entry.sample.digest, staging.labels.get(key, key)), entry)
     for batch in batched(copies.values()):
         wanted += [entry for entry, held in with_held_items(staging, batch) if held is None]
     return wanted
 
 
 def with_held_items(staging: Staging, entries: list[Entry]) -> list[tuple[Entry, Item | None]]:
-    """Each entry with the item that has its photo and label, or arrived with them and was corrected since."""
+    """Each entry with the item that makes it known, if there is one."""
     items = Item.objects.filter(
         ~Q(state=Item.State.ARRIVING) | Q(source=staging.source),
         subject=staging.source.subject_id,
         photo__in=[entry.sample.digest for entry in entries],
     )
-    held: dict[tuple[str, int | None], Item] = {}
-    for item in items.order_by("state"):
-        held.setdefault((item.photo_id, item.label_id), item)
-        held.setdefault((item.photo_id, item.given_label_id), item)
-    return [(e, held.get((e.sample.digest, staging.labels[e.sample.label].pk))) for e in entries]
+    by_photo = defaultdict(list)
+    for item in items.select_related("label").order_by("state"):
+        by_photo[item.photo_id].append(item)
+
+    def held(entry: Entry) -> Item | None:
+        label = staging.labels.get(label_key(entry.sample.label))
+        return next((item for item in by_photo[entry.sample.digest] if item.covers(label and label.pk)), None)
+
+    return [(entry, held(entry)) for entry in entries]
 
 
 def already(item: Item) -> str:
     if item.state == Item.State.REMOVED:
         return _("It was removed from the dataset. It can be restored among the removed photos.")
+    if item.label_id != item.given_label_id:
+        return _("It is in the dataset already, as %s.") % item.label
     return _("It is in the dataset already.")
 
 

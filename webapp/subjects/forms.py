@@ -6,6 +6,7 @@ from django.conf import settings
 from django.utils.translation import get_language_info
 from django.utils.translation import gettext_lazy as _
 
+from webapp.merging import MergingForm
 from webapp.subjects.models import Label, Subject
 
 KINDS = [
@@ -21,7 +22,7 @@ TRANSLATIONS = {"display_name": "translated_names", "advice": "translated_advice
 OTHER_LANGUAGES = [code for code, _name in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
 
 
-class SubjectForm(forms.ModelForm):
+class SubjectForm(MergingForm, forms.ModelForm):
     kind = forms.ChoiceField(
         label=_("Kind"), choices=KINDS, initial=Subject.Kind.DISEASE, widget=forms.RadioSelect
     )
@@ -50,7 +51,7 @@ class NewLabelForm(forms.Form):
     name = forms.CharField(label=_("New label"), max_length=200)
 
 
-class LabelForm(forms.ModelForm):
+class LabelForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Label
         fields = LABEL_FIELDS

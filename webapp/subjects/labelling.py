@@ -1,17 +1,19 @@
 """Adding, renaming, merging and deleting labels, so that every name a label has had still finds it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import models, transaction
 from django.utils.translation import gettext as _
 
+from mlcore.batches import batched
 from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.subjects.models import Label, Subject
 
 INHERITED = ("scientific_name", "eppo_code", "advice", "incidence_threshold", "angle")
+MARKS = ("healthy", "notifiable")
 
 
 def check_name(subject: Subject, name: str, own: Label | None = None) -> None:
@@ -71,6 +73,8 @@ def merge_labels(*, label: Label, into: Label, user: User) -> Label:
         raise Refusal(_("Choose another label of the same subject."))
     label.subject.lock()
     label, into = still_there(label), still_there(into)
+    _check_marks(label, into)
+    _check_marks(into, label)
     for link in links_to_labels():
         repoint(link, label, into)
     if into.advice in ("", label.advice):  # Otherwise they translate the advice that is being dropped.
@@ -78,12 +82,25 @@ def merge_labels(*, label: Label, into: Label, user: User) -> Label:
     for field in INHERITED:
         if getattr(into, field) in ("", None):
             setattr(into, field, getattr(label, field))
-    into.notifiable |= label.notifiable
+    for mark in MARKS:
+        setattr(into, mark, getattr(into, mark) or getattr(label, mark))
     into.aliases = aliases_for(into, [*into.aliases, *label.aliases, label.name])
     into.save()
     audit(user, "merged labels", f"{label.subject}: {label.name} into {into.name}")
     label.delete()
     return into
+
+
+def _check_marks(one: Label, other: Label) -> None:
+    """A merged label has the marks of both, and a healthy one would silence a disease's alerts."""
+    if one.healthy and not other.healthy and (other.notifiable or other.incidence_threshold is not None):
+        raise Refusal(
+            _(
+                "“%(healthy)s” is marked healthy, but “%(disease)s” is notifiable or has an alert threshold. "
+                "Change one of them before you merge them."
+            )
+            % {"healthy": one.name, "disease": other.name}
+        )
 
 
 def links_to_labels() -> Iterator[models.ForeignKey]:
@@ -132,3 +149,24 @@ def delete_label(*, label: Label, user: User) -> None:
         )
     audit(user, "deleted label", f"{label.subject}: {label.name}")
     label.delete()
+
+
+def drop_unused_labels(subject: Subject, pks: Iterable[int]) -> None:
+    """Of labels that an upload made, those that nobody has used or written advice for since."""
+    for batch in batched(pks):
+        for label in subject.labels.filter(pk__in=batch, advice="", translated_advice={}):
+            if not is_used(label):
+                label.delete()
+
+
+def revive_label(subject: Subject, pk: int) -> Label:
+    """The label with that id, made again if it was deleted. One that has taken its name stands for it."""
+    if not (deleted := subject.deleted_labels.filter(pk=pk).first()):
+        return subject.labels.get(pk=pk)
+    taken = subject.labels_by_key()
+    if holder := taken.get(label_key(deleted.values["name"])):
+        return holder
+    aliases = [name for name in deleted.values["aliases"] if label_key(name) not in taken]
+    label = subject.labels.create(pk=pk, **deleted.values | {"aliases": aliases})
+    deleted.delete()
+    return label

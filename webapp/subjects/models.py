@@ -7,6 +7,7 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models, transaction
 from django.db.models import TextChoices
+from django.forms import model_to_dict
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import get_language
@@ -125,6 +126,22 @@ class Label(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("subjects:label", args=[self.subject.slug, self.pk])
 
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        self.subject.deleted_labels.create(id=self.pk, values=model_to_dict(self, exclude=["id", "subject"]))
+        return super().delete(*args, **kwargs)
+
     @property
     def local_advice(self) -> str:
         return self.translated_advice.get(get_language()) or self.advice
+
+
+class DeletedLabel(models.Model):
+    """What a label was, so that undoing an edit can bring it back for the photos that had it."""
+
+    id = models.BigIntegerField(primary_key=True, help_text="The label's own.")
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="deleted_labels")
+    values = models.JSONField(help_text="Of the label's fields, by name.")
+
+    def __str__(self) -> str:
+        return self.values["name"]

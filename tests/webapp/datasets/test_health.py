@@ -5,13 +5,15 @@ import pytest
 from PIL import Image, ImageFilter, ImageOps
 
 from mlcore.errors import ModelError
+from mlcore.synthetic import draw_leaf
 from tests.fixtures.datasets import add_items, near_copy
 from tests.fixtures.models import leaf
 from tests.fixtures.people import make_user
 from tests.fixtures.work import jpeg
-from webapp.datasets import checking
+from webapp.datasets import checking, editing
 from webapp.datasets.health import open_findings
 from webapp.datasets.versions import label_counts
+from webapp.subjects.labelling import delete_label
 
 API = "/api/v1/subjects/beans/"
 PAGE = "/subjects/beans/health/"
@@ -99,6 +101,65 @@ def test_poor_photos_can_be_kept_for_good(subject, check, web, admin, no_weights
     assert (check("blurred"), check("dark"), label_counts(subject)) == ([blurred], [], {"rust": 3})
     web(admin).post(f"{PAGE}reopen/")
     assert open_findings(subject, admin).get(kind="dark").item == dark
+
+
+def test_a_leak_is_listed_only_while_its_twin_is_in_the_dataset(subject, check, admin, no_weights):
+    first, second = add_items(subject, "rust", [0, 1], given_split="train", group="plant")
+    (tested,) = add_items(subject, "rust", [2], given_split="test", group="plant")
+    assert check("leak") == [tested]
+    editing.remove(subject, subject.items.filter(pk=first.pk))
+    assert (check("leak"), tested.findings.get(kind="leak").twin) == ([tested], second)
+    removal = editing.remove(subject, subject.items.filter(pk=second.pk))
+    assert not open_findings(subject, admin).filter(kind="leak")
+    editing.undo(edit=removal)
+    assert open_findings(subject, admin).filter(kind="leak")
+    editing.remove(subject, subject.items.filter(pk=second.pk))
+    assert check("leak") == []
+
+
+def test_findings_about_a_picture_outlast_its_label(subject, check, web, api, admin, no_weights):
+    dark, kept = add_items(
+        subject, "rsut", [altered(jpeg(n), lambda image: image.point(lambda v: v // 8)) for n in (0, 1)]
+    )
+    _, copy = add_items(subject, "rsut", [near_copy(2), 2])
+    assert check("dark") == [dark, kept]
+    web(admin).post(f"{PAGE}dark/settle/", {"ids": kept.findings.get().pk, "dismiss": ""})
+    editing.relabel(subject, {subject.label_named("rust"): subject.items.all()})
+    delete_label(label=dark.label, user=admin)
+    for kind, item in (("dark", dark), ("near-duplicate", copy)):
+        (found,) = api(admin).get(f"{API}findings/?kind={kind}").json()["results"]
+        assert (found["item"], found["label"]) == (item.pk, "rust")
+    assert "<strong>Rust</strong>" in web(admin).get(f"{PAGE}dark/").text
+    assert check("dark") == [dark]
+
+
+def test_a_fix_reaches_every_copy_of_its_photo(subject, check, web, admin, farm, no_weights):
+    dark = altered(jpeg(0), lambda image: image.point(lambda level: level // 8))
+    add_items(subject, "rust", [dark])
+    add_items(subject, "rust", [dark], farm=farm)
+    assert len(check("dark")) == 1
+    web(admin).post(f"{PAGE}dark/settle/", {"everything": "on"})
+    assert label_counts(subject) == {}
+
+
+def saved(image, quality):
+    image.save(buffer := io.BytesIO(), "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda image: saved(image, 40),
+        lambda image: saved(image.filter(ImageFilter.GaussianBlur(1.5)), 100),
+        lambda image: saved(image.resize((image.width * 2 // 3, image.height * 2 // 3)), 100),
+    ],
+    ids=["compressed", "softened", "shrunk"],
+)
+def test_the_better_of_two_near_copies_stays(subject, check, no_weights, spoil):
+    image = draw_leaf("rust", 0, 320)
+    worse, _ = add_items(subject, "rust", [spoil(image), saved(image, 90)])
+    assert check("near-duplicate") == [worse]
 
 
 def test_a_background_that_gives_the_label_away(subject, check, web, api, admin, no_weights):

@@ -178,7 +178,7 @@ def test_an_unusable_archive_fails_with_its_cause(bring, subject, web, admin):
 
 @pytest.fixture
 def cancelled(bring, monkeypatch):
-    def stop(subject, source):
+    def stop(subject, source, carve):
         source.job.cancel()
         raise Interrupted
 

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from tests.fixtures.datasets import add_items
+from tests.fixtures.forms import OpenForm
 from tests.fixtures.models import make_model
 from webapp.datasets.versions import freeze, label_counts
 from webapp.fields.models import Field
@@ -122,6 +123,46 @@ def test_merging_carries_over_everything_that_named_the_label(subject, web, admi
     assert (merged.advice, merged.notifiable, visit.counts.get().affected) == ("Remove the leaves.", True, 5)
     assert label_counts(subject) == {"rust": 3}
     assert {sample.label for sample in version.samples()} == {"rust", "roya"}
+
+
+@pytest.mark.parametrize("mark", ["healthy", "notifiable"])
+@pytest.mark.parametrize("marked", ["one", "other"])
+def test_a_merged_label_has_the_marks_of_both(subject, web, admin, mark, marked):
+    one, other = subject.label_named("one"), subject.label_named("other")
+    subject.labels.filter(name=marked).update(**{mark: True})
+    page = web(admin).post(f"{one.get_absolute_url()}merge/", {"into": other.pk}, follow=True)
+    assert getattr(subject.labels.get(), mark)
+    assert (f"Other is now marked {mark}." in page.text) == (marked == "one")
+
+
+@pytest.mark.parametrize("alerting", [{"notifiable": True}, {"incidence_threshold": 0}])
+def test_healthy_does_not_merge_with_a_disease_that_alerts(subject, api, admin, alerting):
+    healthy, rust = subject.label_named("healthy"), subject.label_named("rust")
+    subject.labels.filter(pk=rust.pk).update(**alerting)
+    for label, into in ((healthy, rust), (rust, healthy)):
+        answer = api(admin).post(f"{API}{label.pk}/merge/", {"into": into.pk})
+        assert (answer.status_code, "is marked healthy" in answer.text) == (400, True)
+
+
+def test_a_label_form_that_was_opened_earlier_keeps_later_edits(subject, web, admin, agronomist):
+    url = subject.label_named("rust").get_absolute_url()
+    first, second, third = (OpenForm(web(user), url) for user in (agronomist, admin, admin))
+    first.save(advice="Spray.", **{"advice_zh-hans": "喷药。"})
+    assert second.save(notifiable=True).status_code == 302
+    assert third.save(advice="Wait.").status_code == 200
+    label = subject.labels.get()
+    assert (label.advice, label.translated_advice, label.notifiable) == (
+        "Spray.",
+        {"zh-hans": "喷药。"},
+        True,
+    )
+
+
+def test_a_subject_form_that_was_opened_earlier_keeps_later_edits(subject, web, admin):
+    first, second = (OpenForm(web(admin), "/subjects/beans/edit/") for _tab in range(2))
+    first.save(name="Bean leaves")
+    second.save(kind="species")
+    assert Subject.objects.values_list("name", "kind").get() == ("Bean leaves", "species")
 
 
 def test_a_label_merges_only_within_its_subject(subject, api, admin):

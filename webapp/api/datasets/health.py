@@ -50,7 +50,7 @@ class HealthView(DatasetPart):
 
 class FindingSerializer(serializers.ModelSerializer):
     kind = serializers.CharField(help_text=KINDS)
-    label = serializers.CharField(source="label.name")  # type: ignore[assignment]
+    label = serializers.CharField(source="item.label.name")  # type: ignore[assignment]
     suggestion = serializers.CharField(source="suggestion.name", allow_null=True)
 
     class Meta:

@@ -78,7 +78,7 @@ class EditOutcomeSerializer(serializers.Serializer):
 
 
 def outcome(edit: Edit | None, changed: int | None = None) -> Response:
-    return Response({"changed": changed or (edit.before.count() if edit else 0), "edit": edit and edit.pk})
+    return Response({"changed": changed or (edit.count_photos() if edit else 0), "edit": edit and edit.pk})
 
 
 class ItemViewSet(DatasetPart):
@@ -90,7 +90,7 @@ class ItemViewSet(DatasetPart):
 
     @extend_schema(parameters=FILTERS)
     def list(self, request: Request, slug: str) -> Response:
-        return self.paged(self.matching(), ItemSerializer)
+        return self.paged(self.matching().without_copies(), ItemSerializer)
 
     @extend_schema(responses=SplitCountSerializer(many=True))
     @action(["get"], detail=False, pagination_class=None)
@@ -109,9 +109,10 @@ class ItemViewSet(DatasetPart):
         filters = request.query_params.copy()
         if given["action"] in (editing.Action.RESTORE, editing.Action.DELETE):
             filters["state"] = Item.State.REMOVED
+        matching = ItemFilter(filters, self.subject, caller(request)).items()
         changed, edit = editing.act_on_items(
             subject=self.subject,
-            items=selected(given, ItemFilter(filters, self.subject, caller(request)).items()),
+            items=matching.copies_of(selected(given, matching)),
             action=given["action"],
             user=caller(request),
             label=label,

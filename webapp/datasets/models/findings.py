@@ -20,7 +20,7 @@ class HealthCheck(models.Model):
 
 
 class Finding(models.Model):
-    """Something about one photo. It stands while the item keeps its label, so an undone fix reopens it."""
+    """Something about one photo. It shows for as long as it is true, so an undone fix reopens it."""
 
     class Kind(models.TextChoices):
         NEAR_CONFLICT = "near-conflict"
@@ -32,9 +32,14 @@ class Finding(models.Model):
         DARK = "dark"
         BORDER = "border"
 
+    ABOUT_LABELS = (Kind.SUSPECT, Kind.BORDER)
+    """The others are about the picture, and hold under any label."""
+
     item = models.ForeignKey(Item, models.CASCADE, related_name="findings")
     kind = models.CharField(max_length=16, choices=Kind)
-    label = models.ForeignKey(Label, models.CASCADE, related_name="+")
+    label = models.ForeignKey(
+        Label, models.SET_NULL, null=True, related_name="+", help_text="The item's, at the time of the check."
+    )
     twin = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
     suggestion = models.ForeignKey(Label, models.CASCADE, null=True, related_name="+")
     score = models.FloatField(null=True)

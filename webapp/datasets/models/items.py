@@ -39,6 +39,16 @@ class ItemQuerySet(models.QuerySet["Item"]):
         """What the subject's next version is made from."""
         return self.kept().filter(subject=subject).exclude(photo__in=disputed_photos(subject))
 
+    def without_copies(self) -> Self:
+        """A photo can have several items under one label, as after a merge. The oldest stands for all."""
+        alike = self.order_by().values("photo", "label")
+        return self.filter(pk__in=alike.annotate(oldest=models.Min("pk")).values("oldest"))
+
+    def copies_of(self, chosen: "ItemQuerySet") -> Self:
+        """The chosen items, and the others that have the photo and the label of one."""
+        same = chosen.filter(photo=models.OuterRef("photo"), label=models.OuterRef("label"))
+        return self.filter(models.Exists(same), photo__in=chosen.values("photo"))
+
     def with_split(self) -> models.QuerySet:
         """Adds `split`, which is empty for a photo that has none yet."""
         own = Assignment.objects.filter(subject=models.OuterRef("subject"), digest=models.OuterRef("photo"))
@@ -75,6 +85,14 @@ class Item(PhotoLink, models.Model):
     def __str__(self) -> str:
         return f"{self.label}: {self.photo_id[:12]}"
 
+    def covers(self, label_id: int | None) -> bool:
+        """Whether importing its photo under that label would repeat it, or undo an admin's correction.
+
+        An import's label that has been deleted since may come back under any id, or under none yet.
+        """
+        given_is_deleted = self.source_id is not None and self.given_label_id is None
+        return given_is_deleted or (label_id is not None and label_id in (self.label_id, self.given_label_id))
+
 
 def disputed_photos(subject: Subject) -> models.QuerySet:
     photos = Item.objects.kept().filter(subject=subject).values("photo")
@@ -108,13 +126,18 @@ class Edit(models.Model):
     def __str__(self) -> str:
         return self.summary
 
+    def count_photos(self) -> int:
+        return self.before.values("item__photo", "label").distinct().count()
+
 
 class EditedItem(models.Model):
     """An item as it was before an edit."""
 
     edit = models.ForeignKey(Edit, models.CASCADE, related_name="before")
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
-    label = models.ForeignKey(Label, models.CASCADE, related_name="+")
+    label = models.ForeignKey(
+        Label, models.DO_NOTHING, related_name="+", db_constraint=False, help_text="Perhaps a deleted one."
+    )
     state = models.CharField(max_length=8, choices=Item.State)
     organ = models.CharField(max_length=MAX_ORGAN_LENGTH, blank=True)
 

@@ -1,3 +1,5 @@
+from typing import TypeVar
+
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
@@ -18,12 +20,14 @@ from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_action, subject_page
 
 PAGE_SIZE = 96
+Rows = TypeVar("Rows", bound=QuerySet)
 
 
 @subject_page
 def gallery(request: UserRequest, subject: Subject) -> HttpResponse:
     chosen = ItemFilter(request.GET, subject, request.user)
-    page = page_of(request, chosen.items() if chosen.is_valid() else [], PAGE_SIZE)
+    items = chosen.items().without_copies() if chosen.is_valid() else subject.items.none()
+    page = page_of(request, items, PAGE_SIZE)
     disputed = disputed_photos(subject).filter(photo__in=[item.photo_id for item in page])
     context = {
         "subject": subject,
@@ -32,13 +36,14 @@ def gallery(request: UserRequest, subject: Subject) -> HttpResponse:
         "finely_filtered": set(chosen.form.changed_data) - {"label", "split", "state"},
         "page": page,
         "disputed": {row["photo"] for row in disputed},
+        "waiting": items.disputed(subject).count(),
         "has_items": subject.items.arrived().exists(),
         "removed": request.GET.get("state") == "removed",
     }
     return render(request, "datasets/gallery.html", context)
 
 
-def selected(form: SelectionForm, rows: QuerySet) -> QuerySet:
+def selected(form: SelectionForm, rows: Rows) -> Rows:
     if not form.is_valid():
         raise Refusal(_("That choice is no longer there. Try again."))
     if form.cleaned_data["everything"]:
@@ -51,9 +56,10 @@ def selected(form: SelectionForm, rows: QuerySet) -> QuerySet:
 @subject_action
 def edit(request: UserRequest, subject: Subject) -> None:
     form = EditForm(request.POST, subject)
-    items = selected(form, ItemFilter(request.GET, subject, request.user).items())
+    matching = ItemFilter(request.GET, subject, request.user).items()
+    items = matching.copies_of(selected(form, matching))
     wanted = {name: form.cleaned_data[name] for name in ("action", "label", "organ")}
-    count, undoable = editing.act_on_items(subject=subject, items=items, user=request.user, **wanted)  # type: ignore[arg-type]
+    count, undoable = editing.act_on_items(subject=subject, items=items, user=request.user, **wanted)
     if not count:
         messages.info(request, _("Nothing needed changing."))
     elif not undoable:
@@ -69,8 +75,11 @@ def keep(request: UserRequest, subject: Subject, pk: int) -> None:
 def undo(request: UserRequest, subject: Subject, pk: int) -> None:
     if not (last := subject.edits.filter(pk=pk).first()):
         raise Refusal(_("That change has been undone already."))
-    editing.undo(edit=last)
-    messages.success(request, _("Undone: %s") % last)
+    photos, revived = editing.undo(edit=last)
+    outcome = ngettext("%d photo is as it was.", "%d photos are as they were.", photos) % photos
+    messages.success(request, f"{_('Undone: %s') % last} {outcome}")
+    for label in revived:
+        messages.info(request, _("The deleted label %s is back, since these photos had it.") % label)
 
 
 @subject_page

@@ -44,7 +44,7 @@ WORDING: dict[str, tuple[Any, Any]] = {
     Kind.DUPLICATE: (_("Duplicates"), _("The same file came in twice. Training uses it once.")),
     Kind.NEAR_DUPLICATE: (
         _("Near-duplicates"),
-        _("One picture, saved twice. The training copy stays, or else the larger."),
+        _("One picture, saved twice. The training copy stays, or else the sharper and larger."),
     ),
     Kind.BLURRED: (_("Blurred photos"), _("Remove those in which nobody could tell the label.")),
     Kind.DARK: (_("Dark photos"), _("Remove those in which nobody could tell the label.")),

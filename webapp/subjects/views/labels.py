@@ -9,6 +9,7 @@ from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
 from webapp.datasets.versions import label_counts
 from webapp.forms import refusals_as_errors, submitted
+from webapp.merging import editing_row
 from webapp.paging import page_of
 from webapp.subjects import labelling
 from webapp.subjects.forms import LabelForm, MergeForm, NewLabelForm
@@ -41,13 +42,14 @@ def label_list(request: UserRequest, subject: Subject) -> HttpResponse:
 
 @subject_page
 def label_page(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
-    label = get_object_or_404(subject.labels, pk=pk)
-    form = LabelForm(submitted(request), subject.labels.get(pk=pk), advice_only=not request.user.is_admin)
-    if form.is_valid():
-        with refusals_as_errors(form):
-            labelling.save_label(label=form.instance)
-            messages.success(request, _("Saved %s.") % form.instance)
-            return redirect("subjects:labels", subject.slug)
+    with editing_row(request, subject):
+        label = get_object_or_404(subject.labels, pk=pk)
+        form = LabelForm(submitted(request), subject.labels.get(pk=pk), advice_only=not request.user.is_admin)
+        if form.is_valid():
+            with refusals_as_errors(form):
+                labelling.save_label(label=form.instance)
+                messages.success(request, _("Saved %s.") % form.instance)
+                return redirect("subjects:labels", subject.slug)
     context = {
         "subject": subject,
         "label": label,
@@ -65,8 +67,13 @@ def merge(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
     form = MergeForm(request.POST, label)
     if not form.is_valid():
         raise Refusal(_("Choose another label of the same subject."))
-    into = labelling.merge_labels(label=label, into=form.cleaned_data["into"], user=request.user)
+    before = form.cleaned_data["into"]
+    into = labelling.merge_labels(label=label, into=before, user=request.user)
     messages.success(request, _("Merged %(label)s into %(into)s.") % {"label": label, "into": into})
+    if into.healthy and not before.healthy:
+        messages.info(request, _("%s is now marked healthy.") % into)
+    if into.notifiable and not before.notifiable:
+        messages.info(request, _("%s is now marked notifiable.") % into)
     return redirect("subjects:labels", subject.slug)
 
 

@@ -12,6 +12,7 @@ from webapp.datasets.models import HealthCheck, Item
 from webapp.datasets.versions import label_counts
 from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
+from webapp.merging import editing_row
 from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
@@ -81,9 +82,10 @@ def new_subject(request: UserRequest) -> HttpResponse:
 @subject_page
 def edit(request: UserRequest, subject: Subject) -> HttpResponse:
     title = _("Edit %s") % subject
-    form = SubjectForm(submitted(request), instance=subject)
-    if form.is_valid():
-        return redirect(form.save())
+    with editing_row(request, subject):
+        form = SubjectForm(submitted(request), instance=subject)
+        if form.is_valid():
+            return redirect(form.save())
     context = {"title": title, "form": form, "back": subject.get_absolute_url(), "subject": subject}
     return render(request, "subjects/edit.html", context)
 
