@@ -57,6 +57,17 @@ class ReviewSerializer(serializers.ModelSerializer):
         ]
 
 
+class NewReviewSerializer(ReviewSerializer):
+    state = serializers.SerializerMethodField()
+
+    class Meta(ReviewSerializer.Meta):
+        fields = [*ReviewSerializer.Meta.fields, "state"]
+
+    def get_state(self, made: Review) -> str:
+        """The case's `state` with this review standing."""
+        return decisions.state_of(Observation.objects.get(pk=made.observation_id))
+
+
 class DecisionSerializer(serializers.Serializer):
     label = serializers.CharField(max_length=200, required=False, allow_null=True)  # type: ignore[assignment]
     labels = label_names()
@@ -83,7 +94,7 @@ class DecisionSerializer(serializers.Serializer):
         return attrs
 
 
-@extend_schema(request=DecisionSerializer, responses={201: ReviewSerializer, 409: CONFLICT})
+@extend_schema(request=DecisionSerializer, responses={201: NewReviewSerializer, 409: CONFLICT})
 @api_view(["POST"])
 @permission_classes([IsReviewer])
 def review(request: Request, pk: UUID) -> Response:
@@ -94,9 +105,9 @@ def review(request: Request, pk: UUID) -> Response:
         with transaction.atomic():
             given["labels"] = find_labels(case.subject, given["labels"], given.pop("new_labels"))
             made = decisions.review(observation=case, reviewer=caller(request), **given)
+            return Response(NewReviewSerializer(made).data, 201)
     except decisions.Conflict as conflict:
         return Response({"detail": str(conflict)}, 409)
-    return Response(ReviewSerializer(made).data, 201)
 
 
 @extend_schema(responses=ReviewSerializer(many=True))

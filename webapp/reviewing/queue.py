@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
+from webapp.jobs.clock import recent
 from webapp.reviewing.models import Viewing
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation, Outcome
@@ -95,7 +96,7 @@ class Surroundings(NamedTuple):
 def open_case(*, case: Observation, reviewer: User, cases: QuerySet[Observation]) -> Surroundings:
     """Note where the reviewer is, so that two who work down one queue leapfrog instead of colliding."""
     now = timezone.now()
-    lately = Viewing.objects.filter(at__gt=now - Viewing.LASTS).exclude(user=reviewer)
+    lately = Viewing.objects.filter(recent("at", Viewing.LASTS)).exclude(user=reviewer)
     others = list(lately.select_related("user"))
     taken = {pk for viewing in others for pk in (viewing.case, viewing.next_case)}
     ahead = beyond(cases, Place.of(case), len(taken) + 1)

@@ -5,18 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.fixtures.cases import decide, fresh
+from tests.fixtures.desk import press, showing
 from webapp.datasets.models import Item
 from webapp.reviewing.models import Review
-
-
-def showing(page, case):
-    expect(page.locator("#case")).to_have_attribute("data-url", f"/review/{case.pk}/")
-    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def test_a_whole_queue_by_keyboard(new_case, browse, agronomist, subject):

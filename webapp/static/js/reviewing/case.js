@@ -1,15 +1,35 @@
 // Working down the queue: each case is swapped in from a copy that was loaded while the last one showed.
+// A case is never taken from under someone who is typing on it, since their next letters would be keys.
 
-import { setUpChooser } from "./chooser.js";
-import { Refused, act, desk, leaveFor, onUndo, post, remember, report } from "./desk.js";
+import { reopenChooser, setUpChooser } from "./chooser.js";
+import { Refused, TYPED, act, callOffLeaving, desk, hold, leaveFor, onUndo, post, remember, report } from "./desk.js";
+import { keepDraft, restoreDraft } from "./drafts.js";
+import { GLANCE_MS, allowGlance, mayDecide } from "./glance.js";
+import { cameByKeyboard } from "./keys.js";
+import { commentSettled, returnUnsavedComment, takeComment } from "./thread.js";
 import { setUpViewer } from "./viewer.js";
 
-const ENTRIES = "#comment-text, #severity, #severity-class, [name=left_out]";
-const PAUSE_MS = 700;
-const drafts = new Map();
+// A change or a standing decision has to be read, which takes longer than seeing a photo.
+const READING_MS = 1000;
 const trail = [];
 let shown = document.getElementById("case");
 let around;
+// Whether the reviewer has entered or chosen anything since the present action began.
+let entered = false;
+// The report of a decision after which the case stayed open. Sending its comment moves on.
+let lingering = null;
+
+const commentBox = () => shown.querySelector("#comment-text");
+const isTyping = () => document.activeElement.matches(`${TYPED}, #chooser[open] *`);
+const isAtWork = () => isTyping() || entered;
+
+function begin(action) {
+  return act(async () => {
+    entered = false;
+    await commentSettled();
+    await action();
+  });
+}
 
 async function load(url) {
   const response = await fetch(`${url}body/`);
@@ -23,112 +43,159 @@ async function load(url) {
   return loaded;
 }
 
-// What was typed on a case is there again on coming back to it.
 function show(next) {
-  const entries = [...shown.querySelectorAll(ENTRIES)];
-  drafts.set(shown.dataset.url, entries.map(({ id, value, checked }) => [id, { value, checked }]));
+  const changed = next.dataset.url === shown.dataset.url;
+  keepDraft(shown);
   shown.replaceWith(next);
   shown = next;
-  for (const [id, entry] of drafts.get(shown.dataset.url) ?? []) Object.assign(document.getElementById(id) ?? {}, entry);
+  lingering = null;
   history.replaceState(null, "", shown.dataset.url + location.search);
   htmx.process(shown);
   shown.querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
-  setUp();
+  hold();
+  setUp(changed ? READING_MS : GLANCE_MS);
 }
 
-// Without a copy of the case, as after a lapsed sign-in, the server's own page says why.
+// Resolves to whether the case is now shown. Without a copy, as after a lapsed sign-in, the server's page says why.
 async function visit(url, loaded) {
   const next = (await loaded) ?? (await load(url));
-  next ? show(next) : await leaveFor(url + location.search, "");
+  await commentSettled();
+  if (isAtWork()) return false;
+  if (next) show(next);
+  else await leaveFor(url + location.search, "");
+  return Boolean(next);
 }
 
-// Keys wait a moment, so that one meant for the case as it was does not land on what it has become.
+// A case that is left as it was keeps its old state, so the server refuses a decision on it.
 async function refresh(cause) {
   await visit(shown.dataset.url);
   report(cause, "warn");
-  await new Promise((resume) => setTimeout(resume, PAUSE_MS));
 }
 
 async function lookAround(article) {
-  const answer = await post(`${article.dataset.url}opened/${location.search}`, {});
+  const { seen, url } = article.dataset;
+  const answer = await post(`${url}opened/${location.search}`, {});
   const colleagues = article.querySelector("#colleagues");
   colleagues.textContent = answer.colleagues;
   colleagues.hidden = !answer.colleagues;
   Object.assign(document.getElementById("count"), { hidden: false, textContent: answer.count });
-  if (answer.state !== article.dataset.seen && article === shown) act(() => refresh(desk.changed));
+  if (article === shown && ![seen, article.dataset.seen].includes(answer.state)) begin(() => refresh(desk.changed));
   return { ...answer, loaded: answer.next && load(answer.next).catch(() => null) };
 }
 
 const neighbours = async () => (await around) ?? lookAround(shown);
-const toQueue = (text) => leaveFor(desk.queue + location.search, text);
 
+function noneIfDeleted(error) {
+  if (error.status !== 404) throw error;
+  return {};
+}
+
+// Resolves only if the reviewer starts to type before the queue arrives.
+async function toQueue(text) {
+  const [remark, tone] = commentBox().value ? [desk.unsent, "warn"] : [desk.end, "good"];
+  leaveFor(desk.queue + location.search, `${text} ${remark}`, tone);
+  await new Promise((typing) => shown.addEventListener("focusin", () => isTyping() && typing()));
+  callOffLeaving();
+}
+
+function reportMove(moved, text, unsent) {
+  if (!moved) report(desk.stayed, "warn");
+  else if (unsent) report(`${text} ${desk.unsent}`, "warn");
+  else report(text);
+}
+
+// Resolves to whether the case was left.
 async function forward(text) {
-  const { next, loaded } = await neighbours().catch((error) => (error.status === 404 ? toQueue(text) : Promise.reject(error)));
-  if (!next) return toQueue(`${text} ${desk.end}`);
-  trail.push(shown.dataset.url);
-  await visit(next, loaded);
-  report(text);
+  const [left, box] = [shown.dataset.url, commentBox()];
+  const { next, loaded } = await neighbours().catch(noneIfDeleted);
+  await commentSettled();
+  if (!next && !isAtWork()) await toQueue(text);
+  const moved = Boolean(next) && (await visit(next, loaded));
+  if (moved) trail.push(left);
+  reportMove(moved, text, box.value);
+  return moved;
 }
 
 async function back() {
-  const url = trail.pop() ?? (await neighbours()).previous;
-  if (url) await visit(url);
-  report("");
+  const box = commentBox();
+  const url = trail.at(-1) ?? (await neighbours()).previous;
+  if (!url) return report("");
+  const moved = await visit(url);
+  if (moved) trail.pop();
+  reportMove(moved, "", box.value);
 }
 
-async function decide(choice) {
-  const [comment, severity, scale] = ["comment-text", "severity", "severity-class"].map((id) => document.getElementById(id));
-  if (severity && !severity.validity.valid) {
-    shown.querySelector("#chooser").close();
-    return severity.reportValidity();
-  }
+function decide(choice) {
+  const severity = shown.querySelector("#severity");
+  if (severity && !severity.reportValidity()) return;
+  if (mayDecide()) return begin(() => save(choice));
+  if (choice.labels) reopenChooser(shown, desk.early);
+}
+
+async function save(choice) {
+  const comment = takeComment(commentBox());
   const review = await post(shown.dataset.review, {
     ...choice,
     seen: shown.dataset.seen,
-    comment: comment.value,
-    severity: severity?.value || null,
-    severity_class: scale?.value || null,
+    comment: comment.text,
+    severity: shown.querySelector("#severity")?.value || null,
+    severity_class: shown.querySelector("#severity-class")?.value || null,
     left_out: [...shown.querySelectorAll("[name=left_out]:checked")].map((box) => box.value),
-  }).catch(explainRefusal);
-  comment.value = "";
+  }).catch((error) => {
+    comment.putBack();
+    return explainRefusal(error, choice);
+  });
+  shown.dataset.seen = review.state;
   remember([review]);
-  await forward(`${desk.saved} · ${review.summary}.`);
+  const text = `${desk.saved} · ${review.summary}.`;
+  if (await forward(text)) return;
+  lingering = text;
+  report(`${desk.decided} · ${review.summary}. ${desk.stayed}`, "info");
 }
 
-async function explainRefusal(error) {
-  if (error.status === 409) await refresh(error.message);
-  const line = shown.querySelector("#chooser[open] [role=alert]");
-  if (line) Object.assign(line, { hidden: false, textContent: error instanceof Refused ? error.message : desk.offline });
+async function explainRefusal(error, choice) {
+  const cause = error instanceof Refused ? error.message : desk.offline;
+  if (error.status === 409) await refresh(cause);
+  else if (choice.labels && !isTyping()) reopenChooser(shown, cause);
   throw error;
 }
 
-function setUp() {
+function setUp(glanceMs) {
+  restoreDraft(shown);
   setUpViewer(shown);
-  setUpChooser(shown, (choice) => act(() => decide(choice)));
+  setUpChooser(shown, decide);
   for (const button of shown.querySelectorAll("[data-label], [data-outcome]")) {
     const { label, outcome } = button.dataset;
     // A double click would decide the next case too, unseen.
-    button.addEventListener("click", (event) => event.detail < 2 && act(() => decide({ label, outcome })));
+    button.addEventListener("click", (event) => event.detail < 2 && decide({ label, outcome }));
   }
   const ratings = shown.querySelectorAll(".rating [name]");
-  for (const [index, rating] of ratings.entries()) rating.addEventListener("input", () => (ratings[1 - index].value = ""));
+  for (const [index, rating] of ratings.entries()) {
+    rating.addEventListener("input", () => (ratings[1 - index].value = ""));
+  }
+  const toRead = glanceMs && shown.querySelector("#decision");
+  allowGlance([...shown.querySelectorAll("[data-photo]:not([hidden]) .stage img")], toRead ? READING_MS : glanceMs);
   around = lookAround(shown).catch(() => null);
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.target.id !== "comment-text" || event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.target.form.requestSubmit();
-  event.target.blur();
+document.addEventListener("input", () => (entered = true));
+document.addEventListener("comment-saved", () => {
+  entered = Boolean(commentBox().value);
+  if (lingering && !isAtWork()) begin(() => forward(lingering));
 });
-document.getElementById("next").addEventListener("click", () => act(() => forward("")));
-document.getElementById("previous").addEventListener("click", () => act(back));
+addEventListener("pagehide", () => {
+  returnUnsavedComment();
+  keepDraft(shown);
+});
+document.getElementById("next").addEventListener("click", () => begin(() => forward("")));
+document.getElementById("previous").addEventListener("click", () => begin(back));
 onUndo(async (reviews, ...outcome) => {
   if (reviews.length) {
     const url = `${desk.queue}${reviews.at(-1).observation}/`;
-    if (trail.at(-1) === url) trail.pop();
-    await visit(url);
+    entered = false;
+    if ((await visit(url)) && trail.at(-1) === url) trail.pop();
   }
   report(...outcome);
 });
-setUp();
+setUp(cameByKeyboard ? GLANCE_MS : 0);

@@ -2,6 +2,12 @@
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replace(/[_ -]+/g, " ").trim().toLowerCase();
 
+// The chooser closes as it decides, so that what is typed next goes where the reviewer aims it.
+export function reopenChooser(article, cause) {
+  Object.assign(article.querySelector("#chooser [role=alert]"), { hidden: false, textContent: cause });
+  article.querySelector("#chooser").showModal();
+}
+
 export function setUpChooser(article, decide) {
   const dialog = article.querySelector("#chooser");
   const search = dialog.querySelector("#label-search");
@@ -41,8 +47,11 @@ export function setUpChooser(article, decide) {
 
   function finish() {
     const values = (selector) => [...list.querySelectorAll(selector)].map((input) => input.value);
-    if (values(":checked").length) decide({ labels: values(":checked"), new_labels: values("[data-new]:checked") });
-    else Object.assign(alert, { hidden: false, textContent: alert.dataset.none });
+    if (!values(":checked").length) return Object.assign(alert, { hidden: false, textContent: alert.dataset.none });
+    dialog.close();
+    // A closed dialog may keep the focus until the next frame, and swallow a key.
+    article.querySelector("h1").focus({ preventScroll: true });
+    decide({ labels: values(":checked"), new_labels: values("[data-new]:checked") });
   }
 
   search.addEventListener("input", narrow);

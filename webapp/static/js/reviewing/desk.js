@@ -1,12 +1,13 @@
-// What the queue and a case share: keys, calls to the server, the report line, and the decisions to undo.
+// What the queue and a case share: calls to the server, the report line, and the decisions to undo.
 
 export const desk = document.getElementById("desk").dataset;
+export const TYPED = "input:not([type=checkbox]), textarea, select";
 const reportLine = document.getElementById("report");
 const undoButton = document.getElementById("undo");
 
 // Kept for the life of the tab, so that they survive the step between the queue and a case.
-const stored = (name) => JSON.parse(sessionStorage.getItem(`review-${desk.user}-${name}`));
-const store = (name, value) => sessionStorage.setItem(`review-${desk.user}-${name}`, JSON.stringify(value));
+export const stored = (name) => JSON.parse(sessionStorage.getItem(`review-${desk.user}-${name}`));
+export const store = (name, value) => sessionStorage.setItem(`review-${desk.user}-${name}`, JSON.stringify(value));
 
 export function report(text, tone = "good") {
   reportLine.textContent = text;
@@ -17,11 +18,21 @@ export function report(text, tone = "good") {
   if (tone === "bad") reportLine.scrollIntoView({ block: "nearest" });
 }
 
+// Says why a key did nothing, or with no text takes that away. The report stays as it is.
+export function hold(text = "") {
+  Object.assign(document.getElementById("held"), { textContent: text, hidden: !text });
+}
+
 export function leaveFor(address, text, tone) {
   store("report", [text, tone]);
   location.assign(address);
   // Never settles, so that no further action starts on a page that is going.
   return new Promise(() => {});
+}
+
+export function callOffLeaving() {
+  window.stop();
+  store("report", null);
 }
 
 export class Refused extends Error {
@@ -44,18 +55,25 @@ export async function post(address, body) {
   return answer;
 }
 
-let busy = false;
+const waits = new Set();
+export const waitsFor = (reason) => waits.has(reason);
 
-// One action at a time: a key pressed early must not decide a case that is not on screen yet.
+export function waitFor(reason, waiting) {
+  waits[waiting ? "add" : "delete"](reason);
+  document.body.ariaBusy = waits.size > 0;
+}
+
+// One action at a time. One that comes early is dropped, since what it would act on is not on screen yet.
 export async function act(action) {
-  if (busy) return;
-  busy = document.body.ariaBusy = true;
+  if (waitsFor("action")) return;
+  waitFor("action", true);
+  hold();
   try {
     await action();
   } catch (error) {
     report(error instanceof Refused ? error.message : desk.offline, "bad");
   } finally {
-    busy = document.body.ariaBusy = false;
+    waitFor("action", false);
   }
 }
 
@@ -88,33 +106,10 @@ export function outcome(done, skipped) {
   return causes.length ? [`${done} ${desk.skipped} ${causes.length}. ${causes[0]}`, "warn"] : [done, "good"];
 }
 
-const TYPED = "input:not([type=checkbox]), textarea, select";
-
-export function isShortcut(event) {
-  const modified = event.ctrlKey || event.metaKey || event.altKey || event.isComposing;
-  return !modified && !event.target.matches(TYPED) && !document.querySelector("dialog[open]");
-}
-
-// A control names its keys in data-key. Letters go by Shift alone, so Caps Lock changes nothing.
-document.addEventListener("keydown", (event) => {
-  if (event.target.matches(TYPED) && !event.target.closest("dialog") && !event.isComposing) {
-    if (event.key === "Escape" || (event.key === "Enter" && event.target.matches("[data-key]:not(textarea)"))) {
-      event.preventDefault();
-      event.target.blur();
-    }
-    return;
-  }
-  const panning = event.key.startsWith("Arrow") && event.target.matches(".zoomed");
-  if (!isShortcut(event) || panning || event.repeat) return;
-  const key = event.key.length > 1 ? event.key : event.key[event.shiftKey ? "toUpperCase" : "toLowerCase"]();
-  const control = [...document.querySelectorAll("[data-key]")].find(
-    (each) => each.dataset.key.split(" ").includes(key) && !each.closest("[hidden]"),
-  );
-  if (!control) return;
-  event.preventDefault();
-  control.matches(TYPED) ? control.focus() : control.click();
-});
-
+// A phone leaves the focus in a box when a button is tapped, which would pass for typing.
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("button") && document.activeElement.matches(TYPED)) document.activeElement.blur();
+}, { capture: true });
 document.getElementById("show-keys").addEventListener("click", () => document.getElementById("keys").showModal());
 // A page that the browser kept for its Back button shows cases as they were, and may be mid-action.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -1,11 +1,14 @@
 // The queue as a grid: move, tick, and confirm many cases at once.
 
-import { act, desk, isShortcut, leaveFor, onUndo, outcome, post, remember } from "./desk.js";
+import { act, desk, hold, leaveFor, onUndo, outcome, post, remember } from "./desk.js";
+import { allowGlance, mayDecide } from "./glance.js";
+import { isShortcut } from "./keys.js";
 
 const grid = document.getElementById("cases");
 const reload = (...report) => leaveFor(location.pathname + location.search, ...report);
 const ticked = () => [...grid.querySelectorAll("input:checked")];
 const [tickAll, confirmButton] = ["tick-all", "confirm"].map((id) => document.getElementById(id));
+const seen = new WeakSet();
 let lastTicked;
 
 function count() {
@@ -26,6 +29,27 @@ function tickRoutine() {
   const clearing = routine.every((box) => box.checked);
   for (const box of clearing ? ticked() : routine) box.checked = !clearing;
   count();
+}
+
+const photosOf = (tile) => [...tile.querySelectorAll("img")];
+
+// A tile is seen once its photos have arrived and their middle has been on screen.
+function noteSeen() {
+  for (const tile of grid.children) {
+    const { top, height } = tile.querySelector(".tile-photos").getBoundingClientRect();
+    const middle = top + height / 2;
+    if (middle > 0 && middle < innerHeight && photosOf(tile).every((photo) => photo.complete)) seen.add(tile);
+  }
+}
+
+function confirmOrShowUnseen() {
+  if (!mayDecide()) return;
+  noteSeen();
+  const unseen = ticked().map((box) => box.closest("li")).find((tile) => !seen.has(tile));
+  if (!unseen) return act(confirmTicked);
+  unseen.scrollIntoView({ behavior: "instant" });
+  hold(desk.unseenTiles);
+  allowGlance(photosOf(unseen));
 }
 
 async function confirmTicked() {
@@ -54,5 +78,8 @@ if (confirmButton) {
   grid.addEventListener("click", ({ target, shiftKey }) => target.matches("input") && afterTick(target, shiftKey));
   tickAll.disabled = !grid.querySelector("[data-routine]");
   tickAll.addEventListener("click", tickRoutine);
-  confirmButton.addEventListener("click", () => act(confirmTicked));
+  confirmButton.addEventListener("click", confirmOrShowUnseen);
+  addEventListener("scroll", noteSeen, { passive: true });
+  grid.addEventListener("load", noteSeen, { capture: true });
+  noteSeen();
 }
