@@ -141,6 +141,11 @@ class ObservationIdSerializer(serializers.Serializer):
 
 class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerializer):
     photos = serializers.ListField(child=photo_field(), help_text="One to five photos of one plant.")
+    originals = serializers.ListField(
+        child=serializers.RegexField(r"^[0-9a-f]{64}$", allow_blank=True),
+        required=False,
+        help_text="For each photo, the SHA-256 of the file that it is a smaller copy of, or else nothing.",
+    )
     farm = OwnFarm(required=False, allow_null=True)
     habit = serializers.BooleanField(
         default=False, help_text="A field whose boundary holds the position replaces `farm` and `field`."
@@ -159,7 +164,7 @@ class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerial
     class Meta:
         model = Observation
         fields = [
-            *("id", "photos", "farm", *EDITABLE, "latitude", "longitude"),
+            *("id", "photos", "originals", "farm", *EDITABLE, "latitude", "longitude"),
             *("phone_time", "phone_latitude", "phone_longitude", "habit", "bulk"),
         ]
 
@@ -167,6 +172,8 @@ class NewObservationSerializer(ObservationDetailsSerializer, ObservationIdSerial
         for prefix in ("", "phone_"):
             if (values.get(f"{prefix}latitude") is None) != (values.get(f"{prefix}longitude") is None):
                 raise serializers.ValidationError(f"Give {prefix}latitude and {prefix}longitude together.")
+        if len(values.get("originals", [])) not in (0, len(values["photos"])):
+            raise serializers.ValidationError("Give one of `originals` for each photo.")
         return values
 
 

@@ -22,7 +22,7 @@ from webapp.api import observation_photos, predictions
 from webapp.api import observation_serializers as shapes
 from webapp.api.access import caller
 from webapp.api.conventions import StorableJSON, validated
-from webapp.api.senders import IsSender
+from webapp.api.senders import IsSender, clock_of
 from webapp.scouting import editing
 from webapp.scouting.explaining import similar_photos
 from webapp.scouting.filters import ObservationFilter
@@ -102,7 +102,8 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
         if earlier := sent_before(known["id"], user):
             return earlier, False
         values = self.valid(shapes.NewObservationSerializer)
-        phone = Phone(*(values.pop(f"phone_{name}", None) for name in ("time", "latitude", "longitude")))
+        known_there = {name: values.pop(f"phone_{name}", None) for name in ("time", "latitude", "longitude")}
+        phone = Phone(**known_there, clock=clock_of(self.request))
         return create_observation(scout=user, files=values.pop("photos"), phone=phone, **values)
 
     @extend_schema(request=shapes.ObservationDetailsSerializer)
@@ -117,7 +118,9 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
         """Delete it with its photos, which also leave the dataset."""
         observation = self.get_object()
         if not observation.may_be_deleted_by(caller(request)):
-            raise PermissionDenied("Only its sender or an admin may delete an observation.")
+            raise PermissionDenied(
+                "Only an admin may delete an observation, or its sender until an agronomist decides it."
+            )
         editing.delete_observation(observation=observation, editor=caller(request))
         return Response(status=204)
 

@@ -48,6 +48,13 @@ class ObservationFilter(FilterSet):
         label=_("Certainty"),
         widget=either(_("Sure"), _("Not sure")),
     )
+    answered = filters.BooleanFilter(
+        "diagnosis",
+        "isnull",
+        exclude=True,
+        label=_("Model"),
+        widget=either(_("Has answered"), _("No answer yet")),
+    )
     rated = filters.BooleanFilter(
         "severity", "isnull", exclude=True, label=_("Severity"), widget=either(_("Rated"), _("Not rated"))
     )

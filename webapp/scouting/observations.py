@@ -1,11 +1,12 @@
 """Taking in an observation exactly once."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, Any
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.errors import PhotoError, Refusal
@@ -16,6 +17,8 @@ from webapp.scouting.diagnosing import Priority, diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, ObservationPhoto, Source
 from webapp.scouting.whereabouts import Phone, set_field, set_position, set_time
 from webapp.subjects.models import Subject
+
+Originals = Mapping[IO[bytes], str]
 
 decoding = threading.BoundedSemaphore(2)
 """A web process holds the pixels of no more photos than this, however many arrive at once."""
@@ -41,6 +44,7 @@ def create_observation(
     scout: User,
     subject: Subject,
     files: Sequence[IO[bytes]],
+    originals: Sequence[str] = (),
     farm: Farm | None = None,
     field: Field | None = None,
     habit: bool = False,
@@ -51,13 +55,15 @@ def create_observation(
     """The observation, and whether it is new. `details` are its own fields, such as `id` and `note`.
 
     In `bulk` it is diagnosed after scouts' own, and a photo that the sender has sent before is a repeat.
+    `originals` has, for each file that is a smaller copy, the digest of the photo that it was made from.
     """
     observation = Observation(
         scout=scout, subject=subject, **{k: v for k, v in details.items() if v is not None}
     )
     intakes = read_photos(files)
-    if phone is None or not all(map(phone.was_there, intakes)):
-        phone = Phone()
+    phone = phone or Phone()
+    if not all(map(phone.was_there, intakes)):
+        phone = Phone(clock=phone.clock)
     set_position(observation, intakes, phone)
     set_field(observation, farm, field, habit=habit)
     if details.get("taken_at"):
@@ -67,7 +73,7 @@ def create_observation(
     for intake in intakes:
         intake.write_files()
     try:
-        return store(observation, intakes, bulk=bulk)
+        return store(observation, intakes, dict(zip(files, originals, strict=False)), bulk=bulk)
     except IntegrityError:
         if earlier := sent_before(observation.pk, scout):
             return earlier, False
@@ -75,14 +81,16 @@ def create_observation(
 
 
 @transaction.atomic
-def store(observation: Observation, intakes: list[Intake], *, bulk: bool) -> tuple[Observation, bool]:
+def store(
+    observation: Observation, intakes: list[Intake], originals: Originals, *, bulk: bool
+) -> tuple[Observation, bool]:
     take_turn(observation.scout_id)
     earlier = sent_before(observation.pk, observation.scout)
-    if earlier := earlier or (same_photo(observation, intakes) if bulk else None):
+    if earlier := earlier or (same_photo(observation, intakes, originals) if bulk else None):
         return earlier, False
     observation.job = diagnosis_job(observation, Priority.BULK if bulk else Priority.SCOUT)
     observation.save(force_insert=True)
-    attach(observation, intakes)
+    attach(observation, intakes, originals)
     return observation, True
 
 
@@ -106,11 +114,12 @@ def sent_before(pk: UUID, scout: User) -> Observation | None:
     raise IdTaken
 
 
-def same_photo(observation: Observation, intakes: list[Intake]) -> Observation | None:
+def same_photo(observation: Observation, intakes: list[Intake], originals: Originals) -> Observation | None:
     if len(intakes) > 1:
         return None
+    digests = {intakes[0].photo.digest, originals.get(intakes[0].files["original"], "")} - {""}
     # From the photo's few links: given these conditions, a planner may walk the scout's whole history.
-    holders = ObservationPhoto.objects.filter(photo=intakes[0].photo.digest).values_list(
+    holders = ObservationPhoto.objects.filter(Q(photo__in=digests) | Q(copy_of__in=digests)).values_list(
         "observation", "observation__scout", "observation__subject", "observation__farm"
     )
     for pk, *owners in holders:
@@ -134,8 +143,12 @@ def read_photos(files: Sequence[IO[bytes]]) -> list[Intake]:
     return list(intakes.values())
 
 
-def attach(observation: Observation, intakes: Sequence[Intake]) -> None:
+def attach(observation: Observation, intakes: Sequence[Intake], originals: Originals | None = None) -> None:
     save_photos(intakes)
+    originals = originals or {}
     ObservationPhoto.objects.bulk_create(
-        ObservationPhoto(observation=observation, photo=intake.photo) for intake in intakes
+        ObservationPhoto(
+            observation=observation, photo=intake.photo, copy_of=originals.get(intake.files["original"], "")
+        )
+        for intake in intakes
     )

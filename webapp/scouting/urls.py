@@ -16,7 +16,6 @@ urlpatterns = [
     path("observations/<uuid:pk>/diagnose/", observation.diagnose_again, name="diagnose"),
     path("observations/<uuid:pk>/edit/", observation.edit, name="edit"),
     path("observations/<uuid:pk>/delete/", observation.delete, name="delete"),
-    path("observations/<uuid:pk>/photos/", observation.add_photos, name="add_photos"),
     path("observations/<uuid:pk>/photos/<int:link>/delete/", observation.remove_photo, name="remove_photo"),
     path("observation-photos/<int:pk>/heat-map/", observation.heat_map, name="heat_map"),
     path("subjects/<slug:slug>/rescore/", history.rescore, name="rescore"),

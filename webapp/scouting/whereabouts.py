@@ -1,7 +1,7 @@
 """When and where an observation was made: as entered, else from its photos, else from the phone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from django.core.exceptions import ValidationError
@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from mlcore.exif import FIRST_YEAR
 from webapp.accounts.models import Farm, User
+from webapp.clocks import Clock
 from webapp.fields.locating import field_at
 from webapp.fields.models import Field
 from webapp.photos.storing import Intake
@@ -21,13 +22,14 @@ JUST_NOW = timedelta(hours=1)
 ANY_ZONE = timedelta(hours=15)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Phone:
     """What the phone knew as the photos were taken. It says nothing of photos picked from its gallery."""
 
     time: datetime | None = None
     latitude: float | None = None
     longitude: float | None = None
+    clock: Clock = dataclasses.field(default_factory=Clock)
 
     def was_there(self, intake: Intake) -> bool:
         if self.time is None or intake.taken_at is None:
@@ -71,18 +73,30 @@ def only_farm(user: User) -> Farm:
 
 
 def set_time(observation: Observation, intakes: Sequence[Intake], phone: Phone) -> None:
-    times: list[tuple[datetime, Source]] = []
-    for moment in (intake.taken_at for intake in intakes if intake.taken_at):
-        if timezone.is_aware(moment):
-            times.append((moment, Source.PHOTO))
-        elif phone.time is None:  # The phone knows its zone; the farm's is a guess.
-            times.append((moment.replace(tzinfo=observation.farm.zone), Source.PHOTO))
-    if phone.time:
-        times.append((phone.time, Source.PHONE))
-    believed = [pair for pair in times if is_believable(pair[0])]
-    observation.taken_at, observation.time_source = next(
-        iter(believed), (observation.created_at, Source.SENT)
+    moments = [intake.taken_at for intake in intakes if intake.taken_at]
+    times = (
+        _times_just_taken(moments, phone.time, phone.clock)
+        if phone.time
+        else _times_picked(moments, observation.farm, phone.clock)
     )
+    believed = (pair for pair in times if is_believable(pair[0]))
+    observation.taken_at, observation.time_source = next(believed, (observation.created_at, Source.SENT))
+
+
+def _times_just_taken(
+    moments: list[datetime], reading: datetime, clock: Clock
+) -> Iterator[tuple[datetime, Source]]:
+    """The photos' times came from the phone's clock, so they are as wrong as it was."""
+    true_time = clock.true_time(reading)
+    if true_time == reading:  # The phone knows its zone, so it goes before a photo that names none.
+        yield from ((moment, Source.PHOTO) for moment in moments if timezone.is_aware(moment))
+    if true_time:
+        yield true_time, Source.PHONE
+
+
+def _times_picked(moments: list[datetime], farm: Farm, clock: Clock) -> Iterator[tuple[datetime, Source]]:
+    for moment in moments:
+        yield clock.photo_time(moment.replace(tzinfo=moment.tzinfo or farm.zone)), Source.PHOTO
 
 
 def is_believable(moment: datetime) -> bool:

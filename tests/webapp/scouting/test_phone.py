@@ -206,8 +206,8 @@ def test_the_form_is_remembered_and_an_old_photo_gets_no_position(browse, scout,
     page.select_option("#subject", "vines")
     page.select_option("#place", label="North")
     page.set_input_files("#camera", old)
-    draft = f"{STORAGE}.then((kept) => kept.loadDraft(app.dataset.sender, 'observation'))"
-    eventually(lambda: page.evaluate(f"{draft}.then((found) => found?.photos.length)"), 30)
+    draft = f"{STORAGE}.then((kept) => kept.loadDrafts(app.dataset.sender, 'observation'))"
+    eventually(lambda: page.evaluate(f"{draft}.then((found) => found[0]?.photos.length)"), 30)
     page.reload()
     page.click("#send")
     page.get_by_role("link", name="Next plant", exact=True).click()
@@ -239,9 +239,8 @@ def test_an_added_photo_outlasts_a_lost_signal(browse, scout, send):
     page.goto(send().get_absolute_url())
     page.context.set_offline(True)
     page.get_by_label("Another photo").set_input_files(as_files(jpeg(7)))
-    expect(page.locator("#trouble")).to_be_visible()
+    expect(page.get_by_text("Waiting to be sent")).to_be_visible()
     page.context.set_offline(False)
-    page.get_by_role("button", name="Not sent. Try again").click()
     page.get_by_role("link", name="Photo 2").press("Enter")
     page.keyboard.press("ArrowLeft")
     expect(page.get_by_role("dialog")).to_contain_text("Photo 1")

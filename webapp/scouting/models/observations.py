@@ -197,8 +197,12 @@ class Observation(models.Model):
     def may_be_edited_by(self, user: User) -> bool:
         return user.pk == self.scout_id or user.can_review
 
+    def is_closed_to(self, user: User) -> bool:
+        """A scout may not undo what an agronomist decided, unless the decision asks for another photo."""
+        return not (self.takes_photos or user.can_review)
+
     def may_be_deleted_by(self, user: User) -> bool:
-        return user.pk == self.scout_id or user.is_admin
+        return user.is_admin or (user.pk == self.scout_id and not self.is_closed_to(user))
 
     def advised_labels(self) -> list[Label]:
         """Those whose advice applies: the agronomist's, or until then the model's if it is sure."""

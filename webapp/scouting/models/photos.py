@@ -19,6 +19,13 @@ class ObservationPhotoQuerySet(models.QuerySet["ObservationPhoto"]):
 class ObservationPhoto(PhotoLink, models.Model):
     observation = models.ForeignKey(Observation, models.CASCADE, related_name="photos")
     photo = models.ForeignKey(Photo, models.PROTECT, related_name="+")
+    copy_of = models.CharField(
+        max_length=64,
+        blank=True,
+        db_default="",
+        db_index=True,
+        help_text="Where the sender made the photo smaller, the digest that they gave for its original.",
+    )
 
     objects = ObservationPhotoQuerySet.as_manager()
     photo_view = "api:observation-photo"

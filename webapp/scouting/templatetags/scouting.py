@@ -3,25 +3,27 @@
 from typing import Any
 
 from django import template
+from django.utils import timezone
 
 from mlcore.datasets.labels import label_key
-from webapp.scouting import explaining, forms, observations
+from webapp.organs import ORGANS, organ_name
+from webapp.scouting import explaining, observations
 from webapp.training.models import TrainedModel
 
 register = template.Library()
 register.simple_tag(explaining.similar_photos)
 register.filter(observations.sender_key)
+register.filter(organ_name)
 
 
 @register.simple_tag
 def organs() -> dict[str, Any]:
-    return forms.ORGANS
+    return ORGANS
 
 
-@register.filter
-def organ_name(tag: str) -> str:
-    """The usual tags are stored in English, so that they mean one thing to everyone."""
-    return str(forms.ORGANS.get(tag, tag))
+@register.simple_tag
+def server_time() -> str:
+    return timezone.now().isoformat(timespec="milliseconds")
 
 
 @register.inclusion_tag("scouting/knowledge.html")

@@ -7,6 +7,7 @@ from django.db.models import Prefetch
 from django.http import HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from mlcore import limits, quality
@@ -37,7 +38,8 @@ def bulk(request: UserRequest) -> HttpResponse:
 @never_cache
 @login_not_required
 def session(request: UserRequest) -> HttpResponse:
-    """Who is signed in now, and a fresh CSRF token: a page kept for days knows neither."""
+    """Who is signed in now, a fresh CSRF token and the time: a page kept for days knows none of them."""
+    now = timezone.now()
     if not request.user.is_authenticated:
-        return JsonResponse({"sender": None})
-    return JsonResponse({"sender": sender_key(request.user), "csrf": get_token(request)})
+        return JsonResponse({"sender": None, "now": now})
+    return JsonResponse({"sender": sender_key(request.user), "csrf": get_token(request), "now": now})

@@ -18,8 +18,8 @@ from webapp.accounts.access import UserRequest
 from webapp.scouting.observations import sender_key
 
 SCRIPTS = (
-    *("app", "capture", "choices", "outbox", "phone", "quality"),
-    *("queue", "saving", "shrinking", "storage", "upload"),
+    *("app", "capture", "choices", "clock", "digest", "drafts", "outbox", "phone", "quality"),
+    *("queue", "refreshing", "saving", "shrinking", "storage", "upload"),
 )
 # All that the offline copies load.
 ASSETS = (

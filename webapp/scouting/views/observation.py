@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from mlcore.limits import MAX_PHOTO_BYTES
 from webapp.accounts.access import UserRequest
 from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
 from webapp.jobs.sending import retry
@@ -36,7 +37,9 @@ def detail(request: UserRequest, pk: UUID, template: str = "scouting/observation
         "observation": observation,
         "may_edit": observation.may_be_edited_by(request.user),
         "may_delete": observation.may_be_deleted_by(request.user),
+        "closed": observation.is_closed_to(request.user),
         "has_room": len(observation.photos.all()) < MAX_PHOTOS,
+        "max_bytes": MAX_PHOTO_BYTES,
     }
     with timezone.override(observation.farm.zone):
         return render(request, template, context)
@@ -71,16 +74,6 @@ def edit(request: UserRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def add_photos(request: UserRequest, pk: UUID) -> HttpResponse:
-    observation = editable(request, pk)
-    with refusals_as_messages(request):
-        editing.add_photos(
-            observation=observation, editor=request.user, files=request.FILES.getlist("photos")
-        )
-    return redirect(observation)
-
-
-@require_POST
 def remove_photo(request: UserRequest, pk: UUID, link: int) -> HttpResponse:
     observation = editable(request, pk)
     with refusals_as_messages(request):
@@ -91,11 +84,14 @@ def remove_photo(request: UserRequest, pk: UUID, link: int) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, pk: UUID) -> HttpResponse:
     observation = visible(request, pk)
-    if not observation.may_be_deleted_by(request.user):
+    # Its sender, whose page may be from before a decision, is told why not.
+    if not (request.user.pk == observation.scout_id or observation.may_be_deleted_by(request.user)):
         raise PermissionDenied
-    editing.delete_observation(observation=observation, editor=request.user)
-    messages.success(request, _("The observation and its photos are deleted."))
-    return redirect("scouting:history")
+    with refusals_as_messages(request):
+        editing.delete_observation(observation=observation, editor=request.user)
+        messages.success(request, _("The observation and its photos are deleted."))
+        return redirect("scouting:history")
+    return redirect(observation)
 
 
 def heat_map(request: UserRequest, pk: int) -> HttpResponse:

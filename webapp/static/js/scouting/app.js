@@ -1,12 +1,13 @@
 // On every signed-in page: keeps sending what waits, and keeps the app ready to open offline.
 
 import { flush, listen } from "./outbox.js";
+import { refreshWhenSent } from "./refreshing.js";
 import { entries, PAGE_CACHE } from "./storage.js";
 
 const RETRY_MS = 15_000;
 const COPY_LASTS_MS = 3_600_000;
 const app = document.getElementById("app").dataset;
-const hasQueue = Boolean(document.getElementById("queue"));
+const hasQueue = Boolean(document.querySelector("#queue:not([data-only])"));
 
 export const sender = app.sender;
 export const show = (id, shown) => (document.getElementById(id).hidden = !shown);
@@ -31,7 +32,7 @@ async function keepOfflineCopies() {
 
 // Whoever opens a form may be about to lose the signal, and should then find the same choices in it.
 function isFresh(headers) {
-  const age = Date.now() - Date.parse(headers.get("Date"));
+  const age = Math.abs(Date.parse(app.served) - Date.parse(headers.get("Date")));
   return !hasQueue && age < COPY_LASTS_MS && headers.get("Content-Language") === document.documentElement.lang;
 }
 
@@ -54,6 +55,7 @@ addEventListener("online", flush);
 document.addEventListener("visibilitychange", () => document.hidden || flush());
 showUnsent();
 listen(showUnsent);
+refreshWhenSent(sender, Date.parse(app.served));
 if (navigator.serviceWorker) {
   // Both fail without a connection, and what is already kept stays.
   Promise.allSettled([navigator.serviceWorker.register(app.worker, { type: "module" }), keepOfflineCopies()]);

@@ -3,6 +3,7 @@
 import { onDrop, onFiles, withPaths } from "../files.js";
 import { sender, show } from "./app.js";
 import { apiValues, formValues, setUpChoices } from "./choices.js";
+import { showRepeat } from "./repeats.js";
 import { shrunk } from "./shrinking.js";
 import { copyOf, currentSession, local, newId, OBSERVATIONS, upload } from "./upload.js";
 
@@ -44,7 +45,9 @@ function setState(row, state, text = words[state]) {
   row.state = state;
   Object.assign(row.element.cells[2], { textContent: text, className: state });
   const [left, refused] = [unsent(), inState("refused").length];
-  const counts = { unsent: left, refused, sent: rows.length - left - refused, answered: inState("done").length };
+  const repeats = rows.filter(({ repeat }) => repeat).length;
+  const sent = rows.length - left - refused - repeats;
+  const counts = { unsent: left, refused, repeats, sent, answered: inState("done").length };
   for (const count of results.querySelectorAll("[data-count]")) count.textContent = counts[count.dataset.count];
   Object.assign(results.querySelector("progress"), { max: rows.length, value: rows.length - left });
   show("keep-open", left);
@@ -87,9 +90,11 @@ async function send(row) {
   const fits = file.size <= Number(form.dataset.maxBytes) && !file.type.startsWith("video/");
   const blob = fits && (await copyOf(file).catch(() => null));
   if (!blob) return setState(row, "refused", words.unfit);
-  const photos = [{ blob: form.elements.smaller.checked ? await shrunk(blob) : blob, name: file.name }];
-  const { stored, repeat, cause } = await uploadPatiently({ id: newId(), sender, values, photos });
-  if (repeat) row.element.querySelector("small").textContent = words.repeat;
+  const [id, whole] = [newId(), [{ blob, name: file.name }]];
+  const photos = form.elements.smaller.checked ? await shrunk(whole) : whole;
+  const { stored, cause } = await uploadPatiently({ id, sender, values, photos });
+  row.repeat = Boolean(stored) && stored.id !== id;
+  if (row.repeat) showRepeat(row, stored);
   if (stored) showObservation(row, stored);
   else setState(row, cause ? "refused" : "deleted", cause?.replace(`${file.name}: `, ""));
 }

@@ -1,14 +1,15 @@
 // The capture form: photos, hints on their quality, and where they were taken.
 
 import { onDrop, onFiles } from "../files.js";
-import { sender, show } from "./app.js";
+import { show } from "./app.js";
 import { apiValues, formValues, restoreValues, setUpChoices } from "./choices.js";
+import { stamp } from "./clock.js";
+import { openDraft } from "./drafts.js";
 import { justTaken, locate, phoneValues } from "./phone.js";
 import { measure } from "./quality.js";
 import { preview, showQueue } from "./queue.js";
-import { save, stayHere } from "./saving.js";
+import { stayHere } from "./saving.js";
 import { shrunk } from "./shrinking.js";
-import { loadDraft, saveDraft } from "./storage.js";
 import { copyOf, newId } from "./upload.js";
 
 const kind = "observation";
@@ -16,19 +17,37 @@ const WAIT_FOR_POSITION_MS = 5000;
 const form = document.getElementById("capture");
 const limits = Object.fromEntries(Object.entries(form.dataset).map(([name, text]) => [name, Number(text)]));
 const tiles = document.getElementById("shots");
+const details = document.getElementById("more");
+const draft = openDraft(kind, { read, write });
 
-let photos = []; // Each has blob and name; time and position if it was just taken; blurred and dark.
-let correcting; // The id of the refused entry that the form replaces.
+// Each has key, blob and name; time, contact and position if it was just taken; blurred and dark;
+// and `refused` if it came with the entry that is being corrected.
+let photos = [];
 let locating;
 let busy = false;
 
-// A phone short of memory closes the page while its camera is open, so the form is kept as it grows.
-function keepDraft() {
-  if (!busy) saveDraft({ sender, kind, photos, correcting, form: formValues(form) }).catch(() => {});
+const hasDetails = () => [...details.querySelectorAll("[name]")].some(({ value }) => value);
+
+function read() {
+  return (photos.length > 0 || hasDetails()) && { photos, form: formValues(form) };
+}
+
+function write(content) {
+  const { subject, place, smaller } = formValues(form);
+  form.reset();
+  restoreValues(form, { subject, place, smaller, placeChosenNow: false, ...content?.form });
+  photos = content?.photos ?? [];
+  details.open ||= hasDetails();
+  for (const note of ["too-large", "too-many"]) show(note, false);
+  draw();
 }
 
 function changed() {
-  keepDraft();
+  if (!busy) draft.keep();
+  draw();
+}
+
+function draw() {
   for (const image of tiles.querySelectorAll("img")) URL.revokeObjectURL(image.src);
   tiles.replaceChildren(...photos.map(tile));
   for (const fault of ["blurred", "dark"]) show(fault, photos.some((photo) => photo[fault]));
@@ -47,6 +66,7 @@ function tile(photo) {
   for (const mark of element.querySelectorAll("[data-mark]")) mark.hidden = !photo[mark.dataset.mark];
   element.querySelector("button").onclick = () => {
     photos = photos.filter((other) => other !== photo);
+    if (draft.correcting && !photos.some(({ refused }) => refused)) draft.stopCorrecting();
     changed();
     form.querySelector("[data-opens]").focus();
   };
@@ -60,14 +80,14 @@ async function addFiles(files, byCamera) {
     const blob = file.size <= limits.maxBytes && (await copyOf(file).catch(() => null));
     if (!blob?.size) show("too-large", true);
     else if (photos.length >= limits.most) show("too-many", true);
-    else addPhoto({ blob, name: file.name }, byCamera && justTaken(file));
+    else addPhoto({ key: newId(), blob, name: file.name }, byCamera && justTaken(file));
   }
 }
 
 async function addPhoto(photo, takenNow) {
   photos.push(photo);
   if (takenNow) {
-    photo.time = new Date().toISOString();
+    Object.assign(photo, stamp());
     locating = locate().then((position) => {
       [photo.position, locating] = [position, undefined];
       changed();
@@ -86,51 +106,32 @@ async function send(event) {
   busy = form.inert = form.elements.send.disabled = true;
   await Promise.race([locating, new Promise((resolve) => setTimeout(resolve, WAIT_FOR_POSITION_MS))]);
   const values = formValues(form);
-  if (values.smaller) for (const photo of photos) photo.blob = await shrunk(photo.blob);
-  const entry = {
-    id: (correcting ??= newId()),
-    kind,
-    sender,
-    savedAt: Date.now(),
+  await draft.handIn({
     title: form.elements.subject.selectedOptions[0].text,
-    form: values,
     values: { ...apiValues(values), ...phoneValues(photos) },
-    photos,
-  };
-  if (await save(entry)) startAfresh(values);
+    contact: photos[0]?.contact,
+    photos: values.smaller ? await shrunk(photos) : photos,
+  });
   busy = form.inert = false;
   changed();
 }
 
-function startAfresh({ subject, place, smaller }) {
-  [photos, correcting] = [[], undefined];
-  form.reset();
-  restoreValues(form, { subject, place, smaller, placeChosenNow: false });
-  for (const note of ["too-large", "too-many"]) show(note, false);
-}
-
-function restore(draft) {
-  ({ photos, correcting } = draft);
-  restoreValues(form, draft.form);
-  changed();
-}
-
+// Without any of these photos the form holds another plant, which must not take the refused one's place.
 function correct(entry, question) {
-  if (photos.length && !confirm(question)) return;
-  restore({ ...entry, correcting: entry.id });
-  scrollTo(0, 0);
+  draft.correct({ ...entry, photos: entry.photos.map((photo) => ({ ...photo, refused: true })) }, question);
 }
 
 setUpChoices(form);
 show("plain-http", !isSecureContext);
 form.addEventListener("submit", send);
-form.addEventListener("input", keepDraft);
+form.addEventListener("input", () => draft.keep());
 form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 onFiles(form, async (input) => {
   await addFiles([...input.files], input.id === "camera");
   input.value = "";
 });
-onDrop(document.getElementById("pickers"), (picked) => addFiles(picked.map(({ file }) => file)), () => show("too-large", true));
+const addDropped = (picked) => addFiles(picked.map(({ file }) => file));
+onDrop(document.getElementById("pickers"), addDropped, () => show("too-large", true));
 for (const [one, other] of [["severity", "severity_class"], ["severity_class", "severity"]]) {
   form.elements[one].addEventListener("input", () => (form.elements[other].value = ""));
 }
@@ -138,6 +139,5 @@ addEventListener("beforeinstallprompt", (offer) => {
   show("install", true);
   document.getElementById("install").onclick = () => (show("install", false), offer.prompt());
 });
-const draft = await loadDraft(sender, kind).catch(() => null);
-if (draft?.photos.length && !photos.length) restore(draft);
+await draft.resume();
 showQueue(kind, correct);

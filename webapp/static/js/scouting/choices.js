@@ -16,20 +16,31 @@ export function fill(form, values) {
   }
 }
 
+// Where the browser forbids storage, they are chosen each time.
+export function rememberedChoices() {
+  try {
+    return JSON.parse(localStorage.getItem(KEY)) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function remember({ subject, place, smaller }) {
+  try {
+    localStorage.setItem(KEY, JSON.stringify({ subject, place, smaller }));
+  } catch {
+    // As above.
+  }
+}
+
 export function setUpChoices(form) {
   for (const button of form.querySelectorAll("[data-opens]")) {
     button.onclick = () => document.getElementById(button.dataset.opens).click();
   }
-  form.elements.place.addEventListener("change", () => (placeChosenNow = true));
-  try {
-    fill(form, JSON.parse(localStorage.getItem(KEY)) ?? {});
-    form.addEventListener("change", () => {
-      const { subject, place, smaller } = formValues(form);
-      localStorage.setItem(KEY, JSON.stringify({ subject, place, smaller }));
-    });
-  } catch {
-    // The browser forbids storage, so they are chosen each time.
-  }
+  // Before the form hears of it and keeps its draft.
+  form.elements.place.addEventListener("input", () => (placeChosenNow = true));
+  fill(form, rememberedChoices());
+  form.addEventListener("change", () => remember(formValues(form)));
 }
 
 export const formValues = (form) => ({ ...Object.fromEntries(new FormData(form)), placeChosenNow });
@@ -39,8 +50,10 @@ export function restoreValues(form, values) {
   placeChosenNow = values.placeChosenNow;
 }
 
-// The form's values as the API takes them.
-export function apiValues({ place, placeChosenNow, smaller, ...rest }) {
+// The form's values as the API takes them. The usual organs go by their tag, whatever the page's language.
+export function apiValues({ place, placeChosenNow, organ, ...rest }) {
   const [farm, field] = place.split(":");
-  return { ...rest, farm, field, habit: !placeChosenNow };
+  const usual = [...document.querySelectorAll("#organs option")].find(({ value }) => value === organ?.trim());
+  delete rest.smaller;
+  return { ...rest, farm, field, habit: !placeChosenNow, organ: usual?.dataset.tag ?? organ };
 }

@@ -15,11 +15,14 @@ export function preview(image, blob) {
   image.src = URL.createObjectURL(blob);
 }
 
+// Added photos that are refused can go as a new observation.
+const formOf = ({ kind }) => (kind === "photos" ? "observation" : kind);
+
 // `restore(entry, question)` puts a refused entry of this page's kind back in its form.
 export async function showQueue(kind, restore) {
   const correct = (entry, question) => {
-    if (entry.kind === kind) restore(entry, question);
-    else location.assign(`${section.dataset[entry.kind]}#${entry.id}`);
+    if (formOf(entry) === kind) restore(entry, question);
+    else location.assign(`${section.dataset[formOf(entry)]}#${entry.id}`);
   };
   document.getElementById("send-now").onclick = flush;
   listen(async ({ id, state, url, session }) => {
@@ -34,11 +37,15 @@ export async function showQueue(kind, restore) {
   addEventListener("online", () => show("offline", false));
   await refresh(correct);
   const asked = (await entries().catch(() => [])).find(({ id }) => `#${id}` === location.hash);
-  if (asked?.cause && asked.sender === sender) section.querySelector(`[data-id="${asked.id}"] [data-does=correct]`).click();
+  if (!asked?.cause || asked.sender !== sender) return;
+  history.replaceState(history.state, "", location.pathname + location.search); // A reload keeps the correction.
+  section.querySelector(`[data-id="${asked.id}"] [data-does=correct]`).click();
 }
 
+// An observation's page lists only the photos that are added to it.
 async function refresh(correct) {
-  const all = await entries().catch(() => []);
+  const { only } = section.dataset;
+  const all = (await entries().catch(() => [])).filter(({ observation }) => !only || observation === only);
   const own = new Map(all.filter((entry) => entry.sender === sender).map((entry) => [entry.id, entry]));
   for (const entry of [...own.values()].reverse()) {
     const { element, savedAt } = rows.get(entry.id) ?? {};
@@ -61,7 +68,7 @@ function newRow({ id, kind, title, savedAt, photos }) {
   element.dataset.id = id;
   element.querySelector("[data-part=title]").textContent = title;
   element.querySelector("[data-part=time]").textContent = photos.length ? `${time} · ${size} MB` : time;
-  element.querySelectorAll(`[data-kind]:not([data-kind=${kind}])`).forEach((other) => other.remove());
+  element.querySelectorAll(`[data-kind]:not([data-kind~=${kind}])`).forEach((other) => other.remove());
   if (photos.length) preview(element.querySelector("img"), photos[0].blob);
   section.querySelector("ul").prepend(element);
   return element;
@@ -69,7 +76,7 @@ function newRow({ id, kind, title, savedAt, photos }) {
 
 function draw({ element, sending, url }, entry, correct) {
   const state = !entry ? "sent" : entry.cause ? "refused" : sending ? "sending" : "waiting";
-  element.hidden = !entry && !url;
+  element.hidden = !entry && (!url || url === location.pathname);
   for (const part of element.querySelectorAll("[data-when]")) part.hidden = !part.dataset.when.includes(state);
   if (url) element.querySelector("a").href = url;
   element.querySelector("[data-part=cause]").textContent = entry?.cause ?? "";

@@ -2,27 +2,30 @@
 
 import { show } from "./app.js";
 import { announce, flush, listen } from "./outbox.js";
-import { addEntry } from "./storage.js";
+import { addEntry, removeDraft } from "./storage.js";
 import { currentSession, local, upload } from "./upload.js";
 
 const SAVED_SHOWN_MS = 2500;
 let awaited; // The id of the entry whose page opens when it is sent.
+let savedShown;
 
 // Someone who has begun the next one is not led away from it.
 export const stayHere = () => (awaited = undefined);
 
-// Resolves to whether the entry is safe, so that its form may be emptied.
-export async function save(entry) {
+// Resolves to whether the entry is safe, so that its form may be emptied. The draft in `slot` is then gone.
+export async function save(entry, slot = entry.kind) {
+  showSaved(false);
   try {
-    await addEntry(entry);
+    await addEntry(entry, slot);
   } catch {
-    return sendDirectly(entry);
+    return sendDirectly(entry, slot);
   }
-  awaited = entry.id;
   show("not-saved", false);
-  show("saved", true);
-  setTimeout(show, SAVED_SHOWN_MS, "saved", false);
-  scrollTo(0, 0);
+  if (entry.kind !== "photos") {
+    awaited = entry.id;
+    showSaved(true);
+    scrollTo(0, 0);
+  }
   announce();
   flush();
   // Where the browser can: keep the entry when space runs short, and send it after the app is closed.
@@ -31,17 +34,30 @@ export async function save(entry) {
   return true;
 }
 
-async function sendDirectly(entry) {
+function showSaved(shown) {
+  clearTimeout(savedShown);
+  show("saved", shown);
+  if (shown) savedShown = setTimeout(showSaved, SAVED_SHOWN_MS, false);
+}
+
+async function sendDirectly(entry, slot) {
   const session = await currentSession();
-  const { stored, cause } = session ? await upload(entry, session) : {};
+  const signedOut = session && session.sender !== entry.sender;
+  const { outcome, stored, cause } = session && !signedOut ? await upload(entry, session) : {};
   document.querySelector("#not-saved span").textContent = cause ?? "";
-  show("not-saved", !stored);
-  if (stored) location.assign(local(stored.page_url));
-  return Boolean(stored);
+  show("sign-in-beside", signedOut);
+  show("not-saved", outcome !== "sent");
+  if (outcome !== "sent") return false;
+  await removeDraft(entry.sender, slot).catch(() => {});
+  announce({ id: entry.id, state: outcome });
+  if (stored && entry.kind !== "photos") location.assign(local(stored.page_url));
+  return true;
 }
 
 for (const activity of ["click", "input"]) document.querySelector("main form").addEventListener(activity, stayHere);
+addEventListener("beforeunload", (event) => document.getElementById("not-saved").hidden || event.preventDefault());
 listen(({ id, state, url }) => {
+  if (state === "refused") showSaved(false);
   if (!id || id !== awaited) return;
   if (url) location.assign(url);
   if (state === "refused") document.getElementById("queue").scrollIntoView();

@@ -1,10 +1,23 @@
 // A smaller copy of a camera's JPEG, for a slow connection. It keeps the time, position and orientation.
 
+import { digestOf } from "./digest.js";
+
 const LONG_SIDE = 2048;
 const QUALITY = 0.85;
 
+// A photo that was made smaller names its `original`, so that the server knows it again at any size.
+// They are drawn one at a time, which spares the phone's memory.
+export async function shrunk(photos) {
+  const results = [];
+  for (const photo of photos) {
+    const blob = await smaller(photo.blob);
+    results.push(blob === photo.blob ? photo : { ...photo, blob, original: await digestOf(photo.blob) });
+  }
+  return results;
+}
+
 // Resolves to the blob itself where it is no JPEG, is small already, or cannot be drawn.
-export async function shrunk(blob) {
+async function smaller(blob) {
   try {
     const [start, end] = exifSpan(new DataView(await blob.arrayBuffer()));
     // Drawn without its EXIF, the picture stays as the sensor lay, so the orientation that is put back still holds.

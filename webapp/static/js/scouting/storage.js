@@ -1,5 +1,5 @@
 // What this device keeps: entries that are not sent yet, and each person's unfinished ones.
-// An entry's kind is "observation" or "visit".
+// An entry's kind is "observation", "visit", or "photos" for those added to an observation.
 
 let database;
 
@@ -23,7 +23,8 @@ async function transact(mode, work) {
     const request = work(transaction.objectStore("outbox"), transaction.objectStore("drafts"));
     return await new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => reject(transaction.error);
+      // WebKit reports a request that failed, and may then never report that its transaction ended.
+      transaction.onerror = transaction.onabort = ({ target }) => reject(target.error);
     });
   } catch (error) {
     database = undefined; // A phone may close the connection while the page is in the background.
@@ -36,10 +37,12 @@ export async function entries() {
   return all.sort((a, b) => b.savedAt - a.savedAt);
 }
 
-export function addEntry(entry) {
+// The draft in `slot` goes once the entry is in. A private WebKit window hangs on a failing `put` that is not first.
+export function addEntry(entry, slot) {
   return transact("readwrite", (outbox, drafts) => {
-    drafts.delete([entry.sender, entry.kind]);
-    return outbox.put(entry);
+    const request = outbox.put(entry);
+    request.onsuccess = () => drafts.delete([entry.sender, slot]);
+    return request;
   });
 }
 
@@ -53,8 +56,24 @@ export function markRefused({ id, savedAt }, cause) {
 }
 
 export const removeEntry = (id) => transact("readwrite", (outbox) => outbox.delete(id));
-export const loadDraft = (sender, kind) => transact("readonly", (_, drafts) => drafts.get([sender, kind]));
+
+// A draft's slot is its kind, or begins with it. It is stored as the draft's `kind`.
+const withSlot = (draft) => draft && { ...draft, slot: draft.kind };
 export const saveDraft = (draft) => transact("readwrite", (_, drafts) => drafts.put(draft));
+export const loadDraft = (sender, slot) =>
+  transact("readonly", (_, drafts) => drafts.get([sender, slot])).then(withSlot);
+export const removeDraft = (sender, slot) => transact("readwrite", (_, drafts) => drafts.delete([sender, slot]));
+
+// The latest comes first.
+export async function loadDrafts(sender, kind) {
+  const slots = IDBKeyRange.bound([sender, kind], [sender, `${kind}\uffff`]);
+  const all = await transact("readonly", (_, drafts) => drafts.getAll(slots));
+  return all.map(withSlot).sort((a, b) => (b.savedAt ?? 0) - (a.savedAt ?? 0));
+}
+
+// The server's time when it last took something from this device. It has a slot beside the drafts.
+export const keepReceipt = (sender, at) => saveDraft({ sender, kind: "receipt", at });
+export const lastReceipt = async (sender) => (await loadDraft(sender, "receipt"))?.at;
 
 // The copies of pages that open without a connection.
 export const PAGE_CACHE = "pages";

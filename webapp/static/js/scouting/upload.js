@@ -1,4 +1,6 @@
-// One attempt to send one observation or visit. The server stores an id once, so an attempt may always be repeated.
+// One attempt to send one entry. The server stores an id or an added photo once, so an attempt may always be repeated.
+
+import { keepReceipt } from "./storage.js";
 
 export const OBSERVATIONS = "/api/v1/observations/";
 const VISITS = "/api/v1/visits/";
@@ -21,10 +23,12 @@ export async function copyOf(file) {
 }
 
 // {sender, csrf} of whoever is signed in (sender is null for nobody), or null without a connection.
+// With them come the server's time, `now`, and the `offset` in milliseconds by which this device's clock is behind it.
 export async function currentSession() {
   try {
     const response = await fetch(SESSION, { signal: AbortSignal.timeout(20_000) });
-    return response.ok ? await response.json() : null;
+    const session = response.ok ? await response.json() : null;
+    return session && { ...session, offset: Date.parse(session.now) - Date.now() };
   } catch {
     return null;
   }
@@ -34,14 +38,30 @@ export const bytesOf = (photos) => photos.reduce((sum, { blob }) => sum + blob.s
 
 // The outcome is "sent" (with what is stored), "refused" (with a cause), or "later" where another attempt may succeed.
 export async function upload(entry, session) {
-  const [address, body] = entry.kind === "visit" ? [VISITS, asJson(entry)] : [OBSERVATIONS, asForm(entry)];
-  const headers = { "X-CSRFToken": session.csrf, "X-Sender": entry.sender };
+  const [address, body] = requestFor(entry);
+  const headers = { "X-CSRFToken": session.csrf, "X-Sender": entry.sender, ...clockHeaders(entry, session) };
   const signal = AbortSignal.timeout(PATIENCE_MS + Math.ceil(bytesOf(entry.photos) / SLOWEST_BYTES_A_MS));
   try {
-    return await outcomeOf(await fetch(address, { method: "POST", headers, body, signal }));
+    const result = await outcomeOf(await fetch(address, { method: "POST", headers, body, signal }));
+    if (result.stored) await keepReceipt(entry.sender, Date.now() + session.offset).catch(() => {});
+    return result;
   } catch {
     return { outcome: "later" };
   }
+}
+
+function requestFor(entry) {
+  if (entry.kind === "visit") return [VISITS, asJson(entry)];
+  return [entry.kind === "photos" ? `${OBSERVATIONS}${entry.observation}/photos/` : OBSERVATIONS, asForm(entry)];
+}
+
+function clockHeaders({ contact }, session) {
+  const seconds = ({ offset }) => Math.round(offset / 1000);
+  const earlier = contact && {
+    "X-Last-Contact": new Date(contact.at).toISOString(),
+    "X-Last-Clock-Offset": seconds(contact),
+  };
+  return { "X-Clock-Offset": seconds(session), ...earlier };
 }
 
 const asJson = ({ id, values }) => new Blob([JSON.stringify({ id, ...values })], { type: "application/json" });
@@ -51,7 +71,10 @@ function asForm({ id, values, photos }) {
   for (const [name, value] of Object.entries({ id, ...values })) {
     if (value !== "" && value != null) body.append(name, value);
   }
-  for (const { blob, name } of photos) body.append("photos", blob, name || "photo");
+  for (const { blob, name, original } of photos) {
+    body.append("photos", blob, name || "photo");
+    body.append("originals", original ?? "");
+  }
   return body;
 }
 
@@ -63,10 +86,8 @@ async function outcomeOf(response) {
   const { status } = response;
   if (status >= 500 || [401, 403, 408, 429].includes(status)) return { outcome: "later" };
   const answer = await response.json().catch(() => null);
-  if (response.ok) {
-    return answer?.id ? { outcome: "sent", stored: answer, repeat: status === 200 } : { outcome: "later" };
-  }
-  if (status === 410 && answer) return { outcome: "sent", repeat: true };
+  if (response.ok) return answer?.id ? { outcome: "sent", stored: answer } : { outcome: "later" };
+  if (status === 410 && answer) return { outcome: "sent" };
   return { outcome: "refused", cause: answer ? inWords(answer) : `${status} ${response.statusText}` };
 }
 
