@@ -1,8 +1,10 @@
 """Files in an S3 bucket, for machines that share no disk."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
@@ -13,6 +15,12 @@ from storages.backends.s3 import S3Storage
 
 from mlcore.limits import MB
 from webapp.outages import StorageDown
+
+ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
+REQUIRED_CHECKSUMS_ONLY = Config(
+    request_checksum_calculation="when_required", response_checksum_validation="when_required"
+)
+"""Several S3 servers other than Amazon's refuse boto3's optional checksums, or store them as content."""
 
 
 @contextmanager
@@ -31,6 +39,11 @@ class BucketStorage(S3Storage):
     client_config = Config(connect_timeout=5, read_timeout=60, retries={"mode": "standard"})
     transfer_config = TransferConfig(use_threads=False)
     max_memory_size = 16 * MB
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        if self.endpoint_url or any(map(os.environ.get, ENDPOINT_VARIABLES)):
+            self.client_config = self.client_config.merge(REQUIRED_CHECKSUMS_ONLY)
 
     @plain_errors()
     def _open(self, name: str, mode: str = "rb") -> File:

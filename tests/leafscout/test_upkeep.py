@@ -11,7 +11,7 @@ from mlcore.progress import SILENT
 from tests.fixtures.server import leafscout, refusal
 from webapp.operations.backups import archive
 from webapp.outages import StorageDown
-from webapp.s3 import BucketStorage
+from webapp.s3 import ENDPOINT_VARIABLES, BucketStorage
 
 FIRST_MIGRATIONS = [["contenttypes", "0001_initial"], ["contenttypes", "0002_remove_content_type_name"]]
 
@@ -101,3 +101,22 @@ def test_a_bucket_that_is_down_is_not_taken_for_a_missing_file(dead_port, monkey
     ):
         with pytest.raises(StorageDown):
             call("photo")
+
+
+@pytest.mark.parametrize(
+    ("variable", "checksums"),
+    [
+        ("AWS_ENDPOINT_URL", "when_required"),
+        ("AWS_ENDPOINT_URL_S3", "when_required"),
+        (None, "when_supported"),
+    ],
+)
+def test_only_amazon_is_sent_optional_checksums(variable, checksums, dead_port, monkeypatch):
+    for name in ENDPOINT_VARIABLES:
+        monkeypatch.setenv(name, f"http://127.0.0.1:{dead_port}" if name == variable else "")
+    bucket = BucketStorage(
+        bucket_name="photos", access_key="test", secret_key="test", region_name="us-east-1"
+    )
+    config = bucket.connection.meta.client.meta.config
+    assert (config.request_checksum_calculation, config.response_checksum_validation) == (checksums,) * 2
+    assert config.connect_timeout == 5

@@ -1,5 +1,6 @@
 """The database, the file storage, the broker and mail."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -50,6 +51,7 @@ EMAIL_URL = matching(
     "of the form smtp+tls://USER:PASSWORD@HOST:587",
 )
 MAIL_IS_SET_UP = bool(EMAIL_URL)
-vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))
+# `smtps` means implicit TLS, which django-environ calls `smtp+ssl`. It would take `smtps` for STARTTLS.
+vars().update(env.email_url_config(re.sub("^smtps:", "smtp+ssl:", EMAIL_URL) or "dummymail://"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("LEAFSCOUT_MAIL_FROM", "") or f"leafscout@{urlsplit(SITE_URL).hostname}"
