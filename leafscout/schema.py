@@ -12,7 +12,7 @@ from filelock import FileLock
 from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
 from webapp.home import home_folder
-from webapp.operations.backups import planning, saving
+from webapp.operations.backups import retention, saving
 from webapp.operations.ownership import claim_storage
 
 UPGRADES = "before-upgrade"
@@ -41,13 +41,13 @@ def migrate(*, save_first: bool = True) -> None:
             if save_first and has_records():
                 save_database()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-            planning.prune(UPGRADES, UPGRADES_KEPT)
+            retention.prune(UPGRADES, UPGRADES_KEPT)
         claim_storage()
 
 
 def save_database() -> None:
     with progress_bars() as progress:
-        saving.save_records(path := planning.dated_path(UPGRADES), progress)
+        saving.save_records(path := retention.dated_path(UPGRADES), progress)
     click.echo(f"Saved the database as {path} before upgrading it.", err=True)
 
 

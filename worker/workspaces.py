@@ -31,9 +31,11 @@ def working(run: Run, job: Job) -> Iterator[Path]:
 
 
 def remove_abandoned(root: Path) -> None:
-    # Listed before the query, so that the folder of a run that starts in between is not among them.
-    folders = list(root.glob("*"))
-    going_on = Run.objects.filter(job__state__in=[State.QUEUED, State.RUNNING])
-    needed = {workspace_of(run) for run in going_on.only("workspace")}
-    for folder in set(folders) - needed:
-        shutil.rmtree(folder, ignore_errors=True)
+    """Those of runs that are over. A folder that no record names may be of a database that was set aside."""
+    folders = {folder.name: folder for folder in root.glob("*")}
+    ended = Job.objects.filter(kind="train").exclude(state__in=[State.QUEUED, State.RUNNING])
+    of_runs = Run.objects.filter(job__in=ended).values_list("workspace", flat=True)
+    # A job outlasts its run, which goes with its subject or study.
+    of_jobs = ended.values_list("payload__workspace", flat=True)
+    for name in folders.keys() & map(str, [*of_runs, *of_jobs]):
+        shutil.rmtree(folders[name], ignore_errors=True)

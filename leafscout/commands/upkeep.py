@@ -13,28 +13,31 @@ from mlcore.errors import Refusal
 @click.command()
 @click.argument("file", type=FILE)
 def backup(file: Path) -> None:
-    """Write all records, photos and models to FILE. The server may be running."""
+    """Write all records, photos and models to FILE. The server may be running.
+
+    If stored files are missing or damaged, it saves the rest and exits with 1.
+    """
     start_django()
     from django.conf import settings
     from django.db import Error
     from django.template.defaultfilters import filesizeformat
 
     from leafscout.schema import has_records, pending_migrations
-    from webapp.accounts.models import audit
-    from webapp.operations.backups.saving import save_backup
+    from webapp.operations.backups.saving import record_backup, save_backup
 
     if not has_records():
         raise Refusal(f"There is nothing to back up: {settings.HOME} has no database. Check LEAFSCOUT_HOME.")
     is_current = not pending_migrations()
     with progress_bars() as progress:
         written = save_backup(file, progress)
-    click.echo(f"Wrote {file} ({filesizeformat(written.byte_count)}).")
+    click.echo(f"Wrote {written.path} ({filesizeformat(written.byte_count)}).")
     try:
         if is_current:
-            written.save()
-            audit(None, "backup", written)
+            record_backup(written, None)
     except Error as error:  # A full disk is a good reason to take a backup.
-        click.echo(f"The backup is whole, but the status page will not list it: {error}", err=True)
+        click.echo(f"The backup is written, but the status page will not list it: {error}", err=True)
+    if not written.is_complete:
+        raise Refusal(written.shortfall)
 
 
 @click.command()
@@ -46,8 +49,11 @@ def restore(file: Path) -> None:
         from webapp.operations.backups import restoring
 
         with progress_bars() as progress:
-            restoring.restore(file, progress)
+            missing = restoring.restore(file, progress)
         migrate_database(save_first=False)
+    if missing:
+        lost = f"Files that were missing or damaged when it was made: {len(missing)}, such as {missing[0]}"
+        click.echo(f"The backup is incomplete. {lost}", err=True)
     click.echo("Restored. Start it with `leafscout serve`.")
 
 
@@ -78,6 +84,29 @@ def migrate() -> None:
     """
     migrate_database()
     click.echo("The database is up to date.")
+
+
+@click.command()
+@click.option("--delete", is_flag=True, help="Delete them for good, after asking.")
+def strays(delete: bool) -> None:
+    """List the stored files that no record names.
+
+    A crash may have left them, or they may belong to a database that was set aside.
+    """
+    open_installation()
+    from webapp.accounts.models import audit
+    from webapp.operations.strays import delete_strays, find_strays
+
+    names = find_strays()
+    for name in names:
+        click.echo(name)
+    click.echo(f"Files over a day old that no record names: {len(names)}.", err=True)
+    if delete and names:
+        if not click.confirm("A database that you set aside may need them. Delete them for good?", err=True):
+            raise Refusal("Nothing was deleted.")
+        delete_strays(names)
+        audit(None, "delete strays", f"{len(names)} files")
+        click.echo("Deleted.", err=True)
 
 
 @click.command()
@@ -116,4 +145,4 @@ def manage(arguments: tuple[str, ...]) -> None:
     execute_from_command_line(["leafscout manage", *arguments])
 
 
-COMMANDS = [token, doctor, backup, restore, migrate, move, manage]
+COMMANDS = [token, doctor, backup, restore, migrate, move, strays, manage]

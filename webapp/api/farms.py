@@ -14,6 +14,7 @@ from rest_framework.routers import SimpleRouter
 from webapp.accounts.models import Farm, time_zones
 from webapp.api.access import IsAdmin, IsAdminOrReading, caller
 from webapp.api.conventions import QueuedSerializer, queued, validated
+from webapp.merging import editing_row
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
 from webapp.operations.farm_saving import save_farm
@@ -32,9 +33,10 @@ class FarmSerializer(serializers.ModelSerializer):
         return name
 
     def update(self, farm: Farm, changes: dict[str, str]) -> Farm:
-        for name, value in changes.items():
-            setattr(farm, name, value)
-        save_farm(farm)
+        with editing_row(self.context["request"], farm):
+            for name, value in changes.items():
+                setattr(farm, name, value)
+            save_farm(farm)
         return farm
 
 
@@ -61,7 +63,10 @@ class FarmViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.Rea
     @extend_schema(request=FarmDeletionSerializer, responses={202: QueuedSerializer})
     @action(["post"], detail=True)
     def deletion(self, request: Request, pk: str) -> Response:
-        """Delete the farm with its fields, observations, photos and visits. This cannot be undone."""
+        """Delete the farm with its fields, observations, photos and visits. This cannot be undone.
+
+        Nothing changes while the job waits, and until then it can be cancelled.
+        """
         farm, given = self.get_object(), validated(FarmDeletionSerializer, request.data)
         return queued(request_deletion(farm=farm, user=caller(request), name=given["name"]))
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from webapp.api.access import IsAdmin, caller
+from webapp.jobs import sending
 from webapp.jobs.models import Job
-from webapp.jobs.sending import retry
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -21,7 +21,7 @@ class JobSerializer(serializers.ModelSerializer):
         model = Job
         fields = [
             *("id", "kind", "title", "state", "stage", "done", "total", "seconds_left"),
-            *("notices", "error", "model", "result", "created_at", "finished_at"),
+            *("cancellable", "notices", "error", "model", "result", "created_at", "finished_at"),
         ]
 
     def get_model(self, job: Job) -> int | None:
@@ -42,13 +42,13 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
-        self.get_object().cancel()
+        sending.cancel(self.get_object())
         return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(["post"], detail=True, permission_classes=[IsAdmin])
     def retry(self, request: Request, pk: str) -> Response:
-        retry(self.get_object())
+        sending.retry(self.get_object())
         return self.retrieve(request)
 
 

@@ -16,9 +16,11 @@ from webapp.operations.status import read_status
 
 
 class BackupSerializer(serializers.ModelSerializer):
+    complete = serializers.BooleanField(source="is_complete", read_only=True)
+
     class Meta:
         model = Backup
-        fields = ["path", "host", "byte_count", "created_at"]
+        fields = ["path", "host", "byte_count", "complete", "missing_count", "first_missing", "created_at"]
 
 
 class BackupPlanSerializer(serializers.ModelSerializer):

@@ -17,7 +17,7 @@ DISCARD = "discard_files"
 
 
 def discard_files(names: Iterable[str]) -> None:
-    """The files go once the present transaction commits. A folder named after its files goes if it is empty."""
+    """The files go once the present transaction commits. A folder may follow its files in `names`."""
     if listed := list(names):
         job = enqueue(DISCARD, {"names": listed}, cancellable=False)
         transaction.on_commit(lambda: _discard_at_once(job), robust=True)
@@ -30,6 +30,7 @@ def _discard_at_once(job: Job) -> None:
 
 
 def remove_files(names: Iterable[str]) -> None:
+    """A folder among the names goes only if it is empty."""
     for name in names:
         try:
             default_storage.delete(name)

@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.celery import DRAIN, app
 from webapp.jobs.models import Job, JobQuerySet, Queue, State
@@ -47,12 +49,23 @@ def enqueue(
     return job
 
 
+def cancel(job: Job) -> None:
+    """At a person's request, who must hear if it is too late."""
+    job.cancel()
+    if Job.objects.active().filter(pk=job.pk, cancellable=False).exists():
+        raise Refusal(_("This job has begun, and can no longer be cancelled."))
+
+
 def retry(job: Job) -> None:
+    if job.confirm_url:
+        raise Refusal(_("This job must be confirmed again. Ask for it as you did the first time."))
     requeue(Job.objects.filter(pk=job.pk, state__in=[State.FAILED, State.CANCELLED]), job.queue)
 
 
 def requeue(stopped: JobQuerySet, queue: str) -> None:
-    if stopped.update(state=State.QUEUED, attempts=0, cancel_requested=False, error="", finished_at=None):
+    if stopped.update(
+        state=State.QUEUED, attempts=0, cancel_requested=False, error="", result={}, finished_at=None
+    ):
         transaction.on_commit(lambda: wake(queue))
 
 

@@ -4,6 +4,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from webapp.accounts.access import UserRequest, admins_only
+from webapp.forms import refusals_as_messages
 from webapp.jobs import sending
 from webapp.jobs.health import queue_states
 from webapp.jobs.models import Job, State
@@ -33,12 +34,15 @@ def card(request: UserRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: UserRequest, pk: int) -> HttpResponse:
-    find_job(request, pk).cancel()
-    return card(request, pk)
+    with refusals_as_messages(request):
+        sending.cancel(find_job(request, pk))
+        return card(request, pk)
+    return HttpResponseClientRefresh()
 
 
 @admins_only
 @require_POST
 def retry(request: UserRequest, pk: int) -> HttpResponse:
-    sending.retry(find_job(request, pk))
+    with refusals_as_messages(request):
+        sending.retry(find_job(request, pk))
     return HttpResponseClientRefresh()

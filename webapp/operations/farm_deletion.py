@@ -7,10 +7,11 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.accounts.models import Farm, Role, User, audit
+from webapp.accounts.people import withdraw
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Item
 from webapp.fields.models import Visit
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, JobQuerySet
 from webapp.jobs.sending import enqueue
 from webapp.photos.storing import release_photos
 from webapp.scouting.models import DeletedObservation, ObservationPhoto
@@ -21,18 +22,42 @@ BATCH = 200
 
 @transaction.atomic
 def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
-    """The farm's people lose access at once; a worker does the rest. `name` is typed to confirm."""
+    """Nothing changes until a worker begins, so the job can be cancelled. `name` is typed to confirm."""
     if name != farm.name:
         raise Refusal(_("That is not the farm’s name. Nothing was deleted."))
-    if job := Job.objects.active().filter(kind=DELETE_FARM, payload__farm=farm.pk).first():
+    _lock(farm)
+    if job := deletions_of(farm).active().first():
         return job
-    audit(user, "delete farm", f"{farm}: {farm.observations.count()} observations")
+    deletions_of(farm).delete()  # This one takes the place of any that failed or was cancelled.
+    return enqueue(
+        DELETE_FARM,
+        {"farm": farm.pk},
+        title=_("Deleting the farm %s") % farm,
+        url=reverse("accounts:people"),
+        confirm_url=reverse("operations:delete_farm", args=[farm.pk]),
+        user=user,
+    )
+
+
+def deletions_of(farm: Farm) -> JobQuerySet:
+    return Job.objects.filter(kind=DELETE_FARM, payload__farm=farm.pk)
+
+
+def _lock(farm: Farm) -> None:
+    Farm.objects.select_for_update().filter(pk=farm.pk).first()
+
+
+@transaction.atomic
+def begin_deletion(farm: Farm, job: Job) -> None:
+    """From here there is no way back. The farm's people lose access, so that they add nothing more."""
+    if not job.cancellable:  # It began before its worker stopped.
+        return
+    job.forbid_cancelling()
+    audit(job.created_by, "begin farm deletion", f"{farm}: {farm.observations.count()} observations")
     farm.members.clear()
     # Whoever was invited to this farm alone would arrive with none.
     limited = farm.invitation_set.exclude(role=Role.ADMIN).exclude(role=Role.AGRONOMIST, all_farms=True)
-    limited.exclude(farms__in=Farm.objects.exclude(pk=farm.pk)).delete()
-    title = _("Deleting the farm %s") % farm
-    return enqueue(DELETE_FARM, {"farm": farm.pk}, title=title, url=reverse("accounts:people"), user=user)
+    withdraw(by=job.created_by, invitations=limited.exclude(farms__in=Farm.objects.exclude(pk=farm.pk)))
 
 
 def empty_farm(farm: Farm, progress: Progress) -> None:
@@ -43,13 +68,14 @@ def empty_farm(farm: Farm, progress: Progress) -> None:
 
 
 @transaction.atomic
-def remove_farm(farm: Farm) -> None:
+def remove_farm(farm: Farm, user: User | None) -> None:
     """Takes along whatever arrived while it was being emptied."""
-    Farm.objects.select_for_update().filter(pk=farm.pk).first()
+    _lock(farm)
     while delete_some_observations(farm):
         pass
     delete_items(items=Item.objects.filter(farm=farm))
     Visit.objects.filter(field__farm=farm).delete()
+    audit(user, "delete farm", farm)
     farm.delete()
 
 

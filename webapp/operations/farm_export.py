@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import StreamingHttpResponse
 from django.utils.text import slugify
@@ -13,7 +14,7 @@ from webapp.fields.models import Visit
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.scouting.models import Observation, ObservationPhoto
-from webapp.zipping import Member, stored_member, zip_response
+from webapp.zipping import Member, zip_response
 
 Record = dict[str, Any]
 PARTS = [
@@ -31,8 +32,15 @@ def members(farm: Farm) -> Iterator[Member]:
     for name, records in tables(farm).items():
         yield name, map(json_line, records)
     links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()
+    missing = []
     for digest, photo_format in links.values_list("photo", "photo__format").distinct().iterator():
-        yield from stored_member(photo_path(digest, photo_format), file_name(digest, "original"))
+        path = photo_path(digest, photo_format)
+        try:
+            yield path, default_storage.open(file_name(digest, "original"))
+        except FileNotFoundError:
+            missing.append(f"{path}\n".encode())
+    if missing:
+        yield "missing-files.txt", missing
 
 
 def json_line(record: Record) -> bytes:
@@ -50,7 +58,7 @@ def tables(farm: Farm) -> dict[str, Iterable[Record]]:
         for field in farm.fields.all()
     ]
     observations = Observation.objects.filter(farm=farm).order_by("created_at").prefetch_related(*PARTS)
-    alerts = farm.alerts.filter(silent=False).select_related("label", "field")
+    alerts = farm.alerts.select_related("label", "field")
     return {
         "farm.json": [{"name": farm.name, "time_zone": farm.time_zone, "people": people}],
         "fields.geojson": [{"type": "FeatureCollection", "features": features}],

@@ -48,16 +48,39 @@ class Installation(models.Model):
         return due
 
 
+class BackupQuerySet(models.QuerySet["Backup"]):
+    def complete(self) -> Self:
+        return self.filter(missing_count=0)
+
+
 class Backup(models.Model):
     """A backup that was written. Its file may have been moved since."""
 
     path = models.TextField()
     host = models.CharField(max_length=255)
     byte_count = models.PositiveBigIntegerField()
+    missing_count = models.PositiveIntegerField(
+        default=0, help_text="Files that were missing from the storage or damaged. 0 for a complete backup."
+    )
+    first_missing = models.TextField(blank=True, default="", help_text="The name of one of those files.")
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = BackupQuerySet.as_manager()
 
     class Meta:
         ordering = ["-pk"]
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.missing_count
+
+    @property
+    def shortfall(self) -> str:
+        """What to say of a backup that is not complete."""
+        text = _(
+            "The backup is incomplete. Stored files that are missing or damaged: %(count)d, such as %(name)s"
+        )
+        return text % {"count": self.missing_count, "name": self.first_missing}

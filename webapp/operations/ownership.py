@@ -1,7 +1,7 @@
 """Keeping a database with its own files.
 
-With the wrong pair, uploads would land where no other machine finds them, and the nightly sweep would
-take every photo for unreferenced. So the storage names the database that owns it.
+With the wrong pair, uploads would land where no other machine finds them, and deleting a photo could
+take it from another database. So the storage names the database that owns it.
 """
 
 from django.conf import settings
@@ -44,4 +44,9 @@ def claim_storage() -> None:
         raise Refusal(
             _("The photos are not in %s. Check LEAFSCOUT_HOME and LEAFSCOUT_S3_BUCKET.") % storage_name()
         )
-    default_storage.save(MARK, ContentFile(identity.encode()))
+    mark_storage()
+
+
+def mark_storage() -> None:
+    identity = Installation.objects.values_list("identity", flat=True).get()
+    default_storage.save(MARK, ContentFile(str(identity).encode()))

@@ -1,12 +1,12 @@
-"""Clearing away what crashes leave behind."""
+"""Clearing away what crashes leave behind.
 
-import re
+A file is never removed because the database does not know it: a database that was set aside may name it.
+"""
+
 import shutil
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path, PurePosixPath
-from typing import get_args
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -14,20 +14,15 @@ from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
-from mlcore.batches import batched
 from mlcore.progress import Progress
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
 from webapp.operations.ownership import claim_storage
-from webapp.photos.models import Photo, Size
 from webapp.photos.storing import remove_unused, unused_photos
-from webapp.storage import DRAFT, list_folder, walk
-from webapp.training.models import TrainedModel
+from webapp.storage import DRAFT, walk
 
 SWEEP = "sweep"
-PHOTO_FOLDERS = [f"{size}s" for size in get_args(Size)]
-DIGEST = re.compile(r"[0-9a-f]{64}")
 FILE_GRACE = timedelta(days=1)
 """Files are written before the row that names them, so a young one may be about to be linked."""
 SCRATCH_GRACE = timedelta(hours=6)
@@ -43,14 +38,13 @@ def ask_for_sweep() -> None:
 
 
 def sweep(progress: Progress) -> None:
+    """Finish deleting photos that nothing links to, and remove files that were never written to the end."""
     claim_storage()
     remove_unused(list(unused_photos().values_list("pk", flat=True)))
-    for top in PHOTO_FOLDERS:
-        for folder in list_folder(default_storage, top)[0]:
-            for names in batched(walk(default_storage, folder)):
-                sweep_photo_files(names)
-                progress.advance()
-    sweep_models()
+    for name in walk(default_storage):
+        if name.endswith(DRAFT) and is_old(name):
+            default_storage.delete(name)
+        progress.advance()
 
 
 def is_old(name: str) -> bool:
@@ -58,35 +52,6 @@ def is_old(name: str) -> bool:
         return default_storage.get_modified_time(name) < timezone.now() - FILE_GRACE
     except FileNotFoundError:
         return False
-
-
-def sweep_photo_files(names: list[str]) -> None:
-    files = {PurePosixPath(name).name: name for name in names}
-    known = set(Photo.objects.filter(pk__in=files).values_list("pk", flat=True))
-    strays = [stem for stem, name in files.items() if stem not in known and is_old(name)]
-    remove_strays(filter(DIGEST.fullmatch, strays))
-    for stem in strays:
-        if stem.endswith(DRAFT):
-            default_storage.delete(files[stem])
-
-
-def remove_strays(digests: Iterable[str]) -> None:
-    """A passing row stands in for each, so that an upload of the same bytes takes turns with us."""
-    blank = dict.fromkeys(("byte_count", "width", "height", "sharpness", "brightness"), 0)
-    for digest in digests:
-        with transaction.atomic():
-            Photo.objects.bulk_create([Photo(digest, fingerprint=b"", **blank)], ignore_conflicts=True)
-            remove_unused([digest])
-
-
-def sweep_models() -> None:
-    folders = list_folder(default_storage, "models")[0]
-    known = {f"models/{folder}" for folder in TrainedModel.objects.values_list("folder", flat=True)}
-    for folder in set(folders) - known:
-        names = list(walk(default_storage, folder))
-        if names and all(map(is_old, names)):
-            for name in (*names, folder):
-                default_storage.delete(name)
 
 
 def clear_scratch() -> None:

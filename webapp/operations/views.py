@@ -17,6 +17,7 @@ from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
 from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
+from webapp.merging import MergingForm, editing_row
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
@@ -26,20 +27,27 @@ from webapp.operations.status import open_failures, read_status
 from webapp.scouting.diagnosing import retry_diagnoses
 
 
-class PlanForm(forms.ModelForm):
+class PlanForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Installation
         fields = planning.PLAN_FIELDS
         widgets = {"backup_hour": forms.Select(choices=[(hour, f"{hour:02}:00") for hour in range(24)])}
 
 
+def _listed_backups() -> list[Backup]:
+    """The latest few, and the latest complete one however old it is."""
+    return list(dict.fromkeys([*Backup.objects.all()[:7], *Backup.objects.complete()[:1]]))
+
+
 @admins_only
 def status(request: UserRequest) -> HttpResponse:
-    form = PlanForm(submitted(request), instance=Installation.get())
-    if form.is_valid():
-        planning.set_plan(user=request.user, **form.cleaned_data)
-        messages.success(request, _("Saved."))
-        return redirect("operations:status")
+    installation = Installation.get()
+    with editing_row(request, installation):
+        form = PlanForm(submitted(request), instance=installation)
+        if form.is_valid():
+            planning.set_plan(user=request.user, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect("operations:status")
     failed = open_failures()
     context = {
         "status": read_status(),
@@ -47,7 +55,7 @@ def status(request: UserRequest) -> HttpResponse:
         "failed_diagnoses": failed.filter(kind="diagnose").count(),
         "site": settings.SITE_URL,
         "form": form,
-        "backups": Backup.objects.all()[:7],
+        "backups": _listed_backups(),
         "folder": settings.BACKUPS,
         "job": Job.objects.active().filter(kind=planning.BACKUP).first(),
     }

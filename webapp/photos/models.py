@@ -1,7 +1,7 @@
 """Uploaded photos, each stored once under the hash of its bytes."""
 
 from functools import partial
-from typing import Literal
+from typing import Literal, get_args
 
 from django.core.files.storage import default_storage
 from django.db import models
@@ -9,6 +9,7 @@ from django.db import models
 from mlcore.samples import Sample, Split
 
 Size = Literal["original", "preview", "thumbnail"]
+PHOTO_FOLDERS = [f"{size}s" for size in get_args(Size)]
 
 
 def file_name(digest: str, size: Size) -> str:

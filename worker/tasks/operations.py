@@ -3,14 +3,15 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from mlcore.errors import Refusal
 from mlcore.progress import Progress
-from webapp.accounts.models import Farm, audit
+from webapp.accounts.models import Farm
 from webapp.accounts.people import active_admins
 from webapp.jobs.models import Interrupted, Job
 from webapp.notices.sending import notify
 from webapp.operations import farm_deletion, sweeping
-from webapp.operations.backups import planning, saving
-from webapp.operations.models import Installation
+from webapp.operations.backups import planning, retention, saving
+from webapp.operations.models import Backup, Installation
 from webapp.outages import outage
 from worker import spreading
 from worker.registry import every, handles
@@ -27,18 +28,24 @@ def record_scheduler_heartbeat() -> None:
 
 @handles(planning.BACKUP)
 def back_up(job: Job, progress: Progress) -> None:
-    planning.clear_drafts()
+    backup = _write_backup(job, progress)
+    saving.record_backup(backup, job.created_by)
+    retention.prune(retention.SCHEDULED, Installation.get().backups_kept)
+    job.held().update(result={"path": backup.path, "missing_count": backup.missing_count})
+    if not backup.is_complete:
+        raise Refusal(backup.shortfall)
+
+
+def _write_backup(job: Job, progress: Progress) -> Backup:
     try:
-        backup = saving.save_backup(planning.dated_path(planning.SERIES), progress)
+        retention.clear_drafts()
+        path = retention.dated_path(retention.SCHEDULED)
+        return saving.save_backup(path, progress, if_incomplete=retention.incomplete_path)
     except Exception as error:
         if not isinstance(error, Interrupted):
             cause = outage(error) or error
             notify(active_admins(), lambda: _("The backup failed. %s") % cause, job.url)
         raise
-    with job.finishing():
-        backup.save()
-        audit(job.created_by, "backup", backup)
-    planning.prune(planning.SERIES, Installation.get().backups_kept)
 
 
 @handles(sweeping.SWEEP)
@@ -49,6 +56,7 @@ def sweep(job: Job, progress: Progress) -> None:
 @handles(farm_deletion.DELETE_FARM)
 def delete_farm(job: Job, progress: Progress) -> None:
     if farm := Farm.objects.filter(pk=job.payload["farm"]).first():
+        farm_deletion.begin_deletion(farm, job)
         farm_deletion.empty_farm(farm, progress)
         with job.finishing():
-            farm_deletion.remove_farm(farm)
+            farm_deletion.remove_farm(farm, job.created_by)

@@ -1,9 +1,17 @@
+import numpy as np
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
+from mlcore.card import MODEL_FILES
 from tests.fixtures.models import make_model
 from tests.fixtures.work import upload
+from webapp.accounts.models import Farm
+from webapp.operations.ownership import claim_storage
+from webapp.photos.cache import StoredVectors
 from webapp.scouting.observations import create_observation
 from webapp.subjects.models import Subject
+from webapp.training.models import live_model
 
 
 @pytest.fixture
@@ -21,3 +29,14 @@ def observe(subject):
         return create_observation(scout=scout, subject=subject, files=list(map(upload, seeds)), **details)[0]
 
     return sent
+
+
+@pytest.fixture
+def stocked(subject, scout, observe):
+    claim_storage()
+    for name in MODEL_FILES:
+        default_storage.save(live_model(subject).files.name(name), ContentFile(name.encode()))
+    observation = observe(scout, 1, 2, note='Ржавчина 🌱 "quoted"\n', latitude=0.1 + 0.2, longitude=-1e-9)
+    StoredVectors().put("key", {observation.photos.first().photo_id: np.arange(9.0)})
+    Farm.objects.create(name="Gone").delete()
+    return observation

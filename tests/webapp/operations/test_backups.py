@@ -4,7 +4,6 @@ import subprocess
 import threading
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -16,31 +15,17 @@ from hypothesis import strategies as st
 from mlcore.card import MODEL_FILES
 from mlcore.errors import Refusal
 from mlcore.progress import SILENT, Progress
+from tests.fixtures.forms import OpenForm
 from tests.fixtures.server import leafscout, refusal
-from webapp.accounts.models import Farm
 from webapp.notices.models import Notice
 from webapp.operations.backups import archive, planning
 from webapp.operations.backups.saving import save_backup
 from webapp.operations.models import Backup, Installation
-from webapp.operations.ownership import claim_storage
-from webapp.photos.cache import StoredVectors
 from webapp.photos.models import file_name
 from webapp.scouting.editing import delete_observation
-from webapp.training.models import live_model
 
 # A backup reads through a connection of its own, which sees only what is committed.
 committed = pytest.mark.django_db(transaction=True)
-
-
-@pytest.fixture
-def stocked(subject, scout, observe):
-    claim_storage()
-    for name in MODEL_FILES:
-        default_storage.save(live_model(subject).files.name(name), ContentFile(name.encode()))
-    observation = observe(scout, 1, 2, note='Ржавчина 🌱 "quoted"\n', latitude=0.1 + 0.2, longitude=-1e-9)
-    StoredVectors().put("key", {observation.photos.first().photo_id: np.arange(9.0)})
-    Farm.objects.create(name="Gone").delete()
-    return observation
 
 
 def files(path):
@@ -101,19 +86,6 @@ def test_what_changes_during_a_backup_leaves_it_consistent(stocked, scout, obser
     ).keys()
 
 
-@committed
-def test_a_lost_file_is_reported_and_does_not_stop_the_backup(
-    stocked, web, admin, run_jobs, settings, tmp_path
-):
-    settings.BACKUPS = tmp_path
-    default_storage.delete(file_name(stocked.photos.first().photo_id, "preview"))
-    job = planning.request_backup(user=admin)
-    run_jobs("general")
-    job.refresh_from_db()
-    assert job.state == "succeeded"
-    assert "previews/" in job.notices[0]
-
-
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
     with archive.writing(path := tmp_path_factory.mktemp("backups") / "small", {"release": "1"}) as writer:
@@ -165,6 +137,14 @@ def test_scheduled_backups_keep_the_last_few(web, admin, run_jobs, settings, tmp
         Backup.objects.get().path,
     }
     assert Backup.objects.get().path in web(admin).get("/status/").text
+
+
+def test_a_plan_that_was_opened_earlier_keeps_anothers_change(web, admin):
+    first, second = OpenForm(web(admin), "/status/"), OpenForm(web(admin), "/status/")
+    first.save(backups="daily")
+    assert second.save(backups_kept=3).status_code == 302
+    plan = Installation.get()
+    assert (plan.backups, plan.backups_kept, plan.backup_due_at.hour) == ("daily", 3, 2)
 
 
 @committed

@@ -2,9 +2,12 @@ import io
 import json
 import zipfile
 from datetime import date
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.storage import default_storage
+from django.urls import reverse
 
 from tests.fixtures.work import jpeg, upload
 from webapp.accounts.models import AuditEntry, Farm, Invitation
@@ -13,9 +16,11 @@ from webapp.alerts.raising import raise_alerts
 from webapp.datasets.models import Item, Member
 from webapp.datasets.versions import freeze
 from webapp.fields.visits import record_visit
+from webapp.jobs.claims import claim_next, recover_abandoned
+from webapp.jobs.models import Interrupted, Job
 from webapp.notices.models import Notice
-from webapp.operations.farm_deletion import request_deletion
-from webapp.photos.models import Photo
+from webapp.operations.farm_deletion import begin_deletion, request_deletion
+from webapp.photos.models import Photo, file_name
 from webapp.reviewing.decisions import review
 from webapp.scouting.models import DeletedObservation, Observation
 from webapp.storage import walk
@@ -33,6 +38,11 @@ def records(subject, observe, farm, scout, neighbour, agronomist):
     raise_alerts()
     freeze(subject)
     return own, other
+
+
+def logged():
+    entries = AuditEntry.objects.filter(action__contains="farm", actor="admin").order_by("pk")
+    return list(entries.values_list("action", flat=True))
 
 
 def test_the_export_holds_the_farm_and_no_other(records, farm, admin, api):
@@ -57,8 +67,9 @@ def test_deleting_a_farm_leaves_nothing_of_it(records, farm, admin, scout, web, 
     assert page in web(admin).get(f"/farms/{farm.pk}/").text
     assert "Nothing was deleted" in web(admin).post(page, {"name": "Riverside"}).text
     assert web(admin).post(page, {"name": farm.name}).status_code == 302
-    assert api(scout).get(f"/api/v1/observations/{own.pk}/").status_code == 404
     run_jobs("general")
+    assert api(scout).get(f"/api/v1/observations/{own.pk}/").status_code == 404
+    assert logged() == ["begin farm deletion", "delete farm"]
     assert [each.name for each in Farm.objects.all()] == ["Riverside"]
     assert list(Observation.objects.all()) == [other]
     assert (Photo.objects.count(), sum("s/" in name for name in walk(default_storage))) == (2, 6)
@@ -88,9 +99,72 @@ def test_the_api_asks_for_the_farms_name_too(farm, admin, api):
     assert api(admin).post(f"/api/v1/farms/{farm.pk}/deletion/", {"name": farm.name}).status_code == 202
 
 
-def test_invitations_to_a_deleted_farm_alone_are_withdrawn(admin, farm, other_farm):
+def test_invitations_to_a_deleted_farm_alone_are_withdrawn(admin, farm, other_farm, run_jobs):
     invite(by=admin, name="here", role="scout", farms=[farm])
     invite(by=admin, name="both", role="scout", farms=[farm, other_farm])
     invite(by=admin, name="everywhere", role="agronomist", farms=[farm])
     request_deletion(farm=farm, user=admin, name=farm.name)
+    run_jobs("general")
     assert set(Invitation.objects.values_list("name", flat=True)) == {"both", "everywhere"}
+
+
+def test_a_deletion_cancelled_while_it_waits_changes_nothing(records, farm, admin, scout, web, run_jobs):
+    invite(by=admin, name="here", role="scout", farms=[farm])
+    job = request_deletion(farm=farm, user=admin, name=farm.name)
+    web(admin).post(f"/jobs/{job.pk}/cancel/")
+    run_jobs("general")
+    assert (list(farm.members.all()), farm.observations.count()) == ([scout], 1)
+    assert (Invitation.objects.count(), logged()) == (1, [])
+
+
+def test_a_deletion_cancelled_as_a_worker_takes_it_changes_nothing(farm, admin, scout):
+    request_deletion(farm=farm, user=admin, name=farm.name)
+    [job] = claim_next("general", "worker", {})
+    job.cancel()
+    with pytest.raises(Interrupted):
+        begin_deletion(farm, job)
+    assert (list(farm.members.all()), logged()) == ([scout], [])
+
+
+def test_trying_a_deletion_again_asks_for_the_name_again(farm, admin, web, api, run_jobs):
+    job = request_deletion(farm=farm, user=admin, name=farm.name)
+    job.cancel()
+    web(admin).post(f"/jobs/{job.pk}/retry/")
+    assert "confirmed again" in api(admin).post(f"/api/v1/jobs/{job.pk}/retry/").json()["detail"]
+    run_jobs("general")
+    assert Farm.objects.exists()
+    page = f"/farms/{farm.pk}/delete/"
+    assert f'href="{page}">Try again' in web(admin).get("/jobs/").text
+    web(admin).post(page, {"name": farm.name})
+    run_jobs("general")
+    assert not Farm.objects.exists()
+    assert "Try again" not in web(admin).get("/jobs/").text
+
+
+def test_a_deletion_that_has_begun_is_finished_even_after_a_crash(records, farm, admin, web, api, run_jobs):
+    Job.objects.filter(queue="general").delete()
+    request_deletion(farm=farm, user=admin, name=farm.name)
+    [job] = claim_next("general", "worker", {})
+    begin_deletion(farm, job)
+    assert (farm.members.count(), logged()) == (0, ["begin farm deletion"])
+    recover_abandoned(restarted_worker="worker")
+    assert "no longer be cancelled" in api(admin).post(f"/api/v1/jobs/{job.pk}/cancel/").json()["detail"]
+    assert f"/jobs/{job.pk}/cancel/" not in web(admin).get("/jobs/").text
+    run_jobs("general")
+    assert logged() == ["begin farm deletion", "delete farm"]
+
+
+def test_a_deletion_from_before_the_upgrade_is_confirmed_again_too(farm):
+    job = Job.objects.create(kind="delete_farm", payload={"farm": farm.pk}, state="cancelled")
+    migration = import_module("webapp.jobs.migrations.0002_confirming_and_cancelling")
+    migration.ask_again_before_deleting_farms(apps, None)
+    job.refresh_from_db()
+    assert job.confirm_url == reverse("operations:delete_farm", args=[farm.pk])
+
+
+def test_the_export_lists_the_photos_that_it_lacks(records, farm, admin, api):
+    digest = records[0].photos.first().photo_id
+    default_storage.delete(file_name(digest, "original"))
+    response = api(admin).get(f"/api/v1/farms/{farm.pk}/export/")
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content)))
+    assert archive.read("missing-files.txt").decode() == f"photos/{digest}.jpg\n"

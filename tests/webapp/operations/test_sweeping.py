@@ -5,20 +5,27 @@ import uuid
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from mlcore.errors import Refusal
 from mlcore.progress import SILENT
 from tests.fixtures.work import stored_photo, upload
 from webapp.jobs.claims import claim_next
+from webapp.jobs.discarding import discard_files
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
-from webapp.operations.ownership import claim_storage
+from webapp.operations.ownership import MARK, claim_storage
+from webapp.operations.strays import delete_strays, find_strays
 from webapp.operations.sweeping import ask_for_sweep, clear_scratch, sweep
 from webapp.photos.models import Photo
 from webapp.photos.storing import take_in
+from webapp.scouting.editing import delete_observation
+from webapp.scouting.models import Observation
 from webapp.storage import walk
-from webapp.training.models import live_model
+from webapp.training.models import LiveModel, TrainedModel, live_model
+from worker.registry import CHORES
+from worker.workspaces import remove_abandoned
 
 
 def age(folder):
@@ -26,27 +33,92 @@ def age(folder):
         os.utime(path, (time.time() - 3 * 86400,) * 2)
 
 
-def test_the_sweep_takes_only_old_files_that_nothing_names(subject, scout, observe, run_jobs, settings):
+@pytest.fixture
+def unknown(db):
+    """What a database that was set aside names, or a crash left."""
+    take_in(upload(2)).write_files()
+    for name in (f"models/{uuid.uuid4()}/model.json", "uploads/7/piece", "model-uploads/token-model.zip"):
+        default_storage.save(name, ContentFile(b"unknown"))
+    return set(walk(default_storage))
+
+
+@pytest.fixture
+def known(unknown, subject, scout, observe):
     claim_storage()
     observe(scout, 1)
-    for name in (live_model(subject).files.name("model.json"), "uploads/1/piece"):
-        default_storage.save(name, ContentFile(b"kept"))
-    wanted = set(walk(default_storage))
-    take_in(upload(2)).write_files()
-    stored_photo(3)
-    for name in (f"models/{uuid.uuid4()}/model.json", "originals/ab/leafscout-1.part"):
-        default_storage.save(name, ContentFile(b"stray"))
+    default_storage.save(live_model(subject).files.name("model.json"), ContentFile(b"known"))
+    return set(walk(default_storage)) - unknown
+
+
+def test_no_chore_removes_a_file_because_the_database_does_not_know_it(known, unknown, run_jobs, settings):
     age(settings.MEDIA_ROOT)
-    old = set(walk(default_storage))
-    take_in(upload(4)).write_files()
-    default_storage.save(f"models/{uuid.uuid4()}/model.json", ContentFile(b"about to be linked"))
-    wanted |= set(walk(default_storage)) - old
+    for chore in CHORES:
+        chore()
+    run_jobs("general")
+    assert Job.objects.get(kind="sweep").state == "succeeded"
+    assert set(walk(default_storage)) == known | unknown
+
+
+def test_the_sweep_removes_unlinked_photos_and_old_drafts_once_a_day(known, unknown, run_jobs, settings):
+    stored_photo(3)
+    default_storage.save("originals/ab/leafscout-old.part", ContentFile(b"half"))
+    age(settings.MEDIA_ROOT)
+    young = default_storage.save("originals/ab/leafscout-young.part", ContentFile(b"half"))
     ask_for_sweep()
     ask_for_sweep()
     run_jobs("general")
     assert Job.objects.get(kind="sweep").state == "succeeded"
-    assert set(walk(default_storage)) == wanted
+    assert set(walk(default_storage)) == known | unknown | {young}
     assert Photo.objects.count() == 1
+
+
+def test_a_deletion_is_finished_after_a_crash(known, unknown, scout, run_jobs):
+    """The test's transaction never commits, so nothing that waits for the commit runs."""
+    delete_observation(observation=Observation.objects.get(), editor=scout)
+    LiveModel.objects.all().delete()
+    TrainedModel.objects.all().delete()
+    assert set(walk(default_storage)) == known | unknown
+    ask_for_sweep()
+    run_jobs("general")
+    assert set(walk(default_storage)) == unknown | {MARK}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_discarded_files_go_with_the_commit_and_stay_without_it():
+    mine, other = (default_storage.save(f"uploads/1/{name}", ContentFile(b"x")) for name in ("mine", "other"))
+    with transaction.atomic():
+        discard_files([other])
+        transaction.set_rollback(True)
+    with transaction.atomic():
+        discard_files([mine, "uploads/1"])
+        assert default_storage.exists(mine)
+    assert (list(walk(default_storage)), Job.objects.count()) == ([other], 0)
+
+
+def test_old_strays_are_listed_and_deleted_on_request(known, unknown, settings):
+    age(settings.MEDIA_ROOT)
+    take_in(upload(4)).write_files()
+    young = set(walk(default_storage)) - known - unknown
+    assert set(find_strays()) == unknown
+    delete_strays(find_strays())
+    assert set(walk(default_storage)) == known | young
+
+
+def test_a_stray_that_is_sent_again_after_it_was_listed_stays(unknown, scout, observe, settings):
+    age(settings.MEDIA_ROOT)
+    listed = find_strays()
+    digest = observe(scout, 2).photos.get().photo_id
+    delete_strays(listed)
+    assert {name.rpartition("/")[2] for name in walk(default_storage)} == {digest}
+
+
+def test_checkpoints_go_only_with_a_run_that_is_known_to_be_over(db, tmp_path):
+    for name in ("unknown", "waiting", "cancelled"):
+        (tmp_path / name).mkdir()
+    enqueue("train", {"workspace": "waiting"})
+    enqueue("train", {"workspace": "cancelled"}).cancel()
+    remove_abandoned(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {"unknown", "waiting"}
 
 
 def test_another_database_never_sweeps_these_files(db, settings):

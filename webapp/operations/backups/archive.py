@@ -22,6 +22,7 @@ FORMAT = 1
 MANIFEST = "leafscout-backup.json"
 FILES = "files/"
 RECORDS = "records/"
+MISSING = "missing-files.txt"
 SEAL_BYTES = len("\nsha256 \n") + 64
 
 
@@ -37,14 +38,18 @@ class Writer:
         self.hash.update(content)
         self.file.write(content)
 
-    def add(self, name: str, content: IO[bytes], size: int) -> None:
+    def add(self, name: str, content: IO[bytes], size: int) -> str:
+        """Returns the content's SHA-256."""
         # Not through TarFile, which keeps every header in memory.
         header = tarfile.TarInfo(name)
         header.size, header.mtime, header.mode = size, int(time.time()), 0o600
         self.write(header.tobuf())
+        digest = hashlib.sha256()
         while chunk := content.read(MB):
             self.write(chunk)
+            digest.update(chunk)
         self.write(bytes(-size % tarfile.BLOCKSIZE))
+        return digest.hexdigest()
 
     def add_bytes(self, name: str, content: bytes) -> None:
         self.add(name, io.BytesIO(content), len(content))
@@ -76,6 +81,11 @@ def members(path: Path, prefix: str) -> Generator[tuple[str, IO[bytes], int], No
             archive.members.clear()  # type: ignore[attr-defined]
             if header.isfile() and header.name.startswith(prefix):
                 yield header.name.removeprefix(prefix), archive.extractfile(header), header.size  # type: ignore[misc]
+
+
+def missing_files(path: Path) -> list[str]:
+    """Those that were missing or damaged when the backup was made."""
+    return [name for _, listing, _ in members(path, MISSING) for name in listing.read().decode().splitlines()]
 
 
 def checked_manifest(path: Path, progress: Progress) -> dict[str, Any]:

@@ -1,10 +1,5 @@
 """Backups that a worker makes, on a schedule or at an admin's request."""
 
-import socket
-from contextlib import suppress
-from pathlib import Path
-
-from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -14,36 +9,15 @@ from webapp.accounts.models import User, audit
 from webapp.jobs.clock import correct_due_time
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
-from webapp.operations.models import Backup, Installation
-from webapp.storage import DRAFT
+from webapp.operations.models import Installation
 
 BACKUP = "backup"
 PLAN_FIELDS = ["backups", "backup_hour", "backups_kept"]
-SERIES = "leafscout-auto"
-
-
-def dated_path(series: str) -> Path:
-    return settings.BACKUPS / f"{series}-{timezone.now():%Y%m%dT%H%M%SZ}.tar"
-
-
-def prune(series: str, kept: int) -> None:
-    """Remove all but the newest of a series. Files under other names are the admin's own."""
-    for path in sorted(settings.BACKUPS.glob(f"{series}-????????T??????Z.tar"))[:-kept]:
-        path.unlink(missing_ok=True)
-        Backup.objects.filter(path=str(path.resolve()), host=socket.gethostname()).delete()
-
-
-def clear_drafts() -> None:
-    """A backup that was killed leaves its draft. One that is being written changes all the time."""
-    for draft in settings.BACKUPS.glob(f"leafscout-*{DRAFT}"):
-        with suppress(FileNotFoundError):
-            if draft.stat().st_mtime < timezone.now().timestamp() - 3600:
-                draft.unlink()
 
 
 @transaction.atomic
 def set_plan(*, user: User, **plan: object) -> Installation:
-    installation = Installation.get()
+    installation = Installation.objects.select_for_update().get(pk=Installation.get().pk)
     for name, value in plan.items():
         setattr(installation, name, value)
     installation.backup_due_at = installation.next_backup_after(timezone.now())

@@ -15,7 +15,7 @@ from mlcore.batches import batched
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.operations.backups import archive, records
-from webapp.operations.ownership import MARK, owner_of, storage_name
+from webapp.operations.ownership import MARK, mark_storage, owner_of, storage_name
 from webapp.outages import StorageDown
 from webapp.storage import DRAFT, DurableStorage, walk
 
@@ -30,8 +30,11 @@ def require_empty_database() -> None:
         )
 
 
-def restore(path: Path, progress: Progress) -> None:
-    """The database is left at the backup's migrations, for the caller to bring up to date."""
+def restore(path: Path, progress: Progress) -> list[str]:
+    """Returns the names of the files that the backup lacks.
+
+    The database is left at the backup's migrations, for the caller to bring up to date.
+    """
     require_empty_database()
     manifest = archive.checked_manifest(path, progress)
     migrations = [(app, name) for app, name in manifest["migrations"]]
@@ -51,6 +54,9 @@ def restore(path: Path, progress: Progress) -> None:
             if not default_storage.exists(name):
                 written.append(default_storage.save(name, file))
             progress.advance()
+    if missing := archive.missing_files(path):
+        mark_storage()  # Without its photos, it could be taken for the wrong storage.
+    return missing
 
 
 def counted(pages: Iterable[bytes], progress: Progress) -> Iterator[bytes]:

@@ -2,31 +2,31 @@
 
 import gzip
 import os
+import secrets
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+from django.db import transaction
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from mlcore.card import MODEL_FILES
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
-from webapp.datasets.models import Piece
+from webapp.accounts.models import User, audit
+from webapp.accounts.people import active_admins
+from webapp.notices.sending import notify
 from webapp.operations.backups import archive, records
+from webapp.operations.backups.copying import Copier
 from webapp.operations.backups.records import SNAPSHOT
 from webapp.operations.models import Backup
-from webapp.operations.ownership import MARK, owner_of
-from webapp.operations.sweeping import PHOTO_FOLDERS
-from webapp.photos.models import Photo, Size, file_name
-from webapp.scouting.predicting import FOLDER as PREDICTIONS
-from webapp.storage import DRAFT, list_folder, walk
-from webapp.training.files import ModelFiles
-from webapp.training.models import TrainedModel
+from webapp.operations.ownership import owner_of
+from webapp.storage import DRAFT, sync_folder
 
 
 def manifest(*, files: bool) -> dict[str, Any]:
@@ -55,13 +55,39 @@ def save_records(path: Path, progress: Progress) -> None:
         write_records(writer, facts["migrations"], progress)
 
 
-def save_backup(path: Path, progress: Progress) -> Backup:
-    """The records as they stood at one moment, and every file that they name.
+def _beside_an_earlier(path: Path, missing_count: int) -> Path:
+    """An incomplete backup does not replace one that is there."""
+    return path.with_stem(f"{path.stem}-incomplete") if path.exists() and path.stat().st_size else path
+
+
+def save_backup(
+    path: Path, progress: Progress, if_incomplete: Callable[[Path, int], Path] = _beside_an_earlier
+) -> Backup:
+    """`if_incomplete` chooses the file's name, from `path` and the number of files that the backup lacks."""
+    check_target(path)
+    draft = path.with_name(f"leafscout-{secrets.token_hex(8)}{DRAFT}")
+    try:
+        if missing := _write_backup(draft, progress):
+            check_target(path := if_incomplete(path, len(missing)))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+    return Backup(
+        path=str(path.resolve()),
+        host=socket.gethostname(),
+        byte_count=path.stat().st_size,
+        missing_count=len(missing),
+        first_missing=min(missing, default=""),
+    )
+
+
+def _write_backup(path: Path, progress: Progress) -> set[str]:
+    """The records as they stood at one moment, and every file that they name. Returns those that are lost.
 
     Files are copied first, and then those that a snapshot adds to them. If one of these has been deleted
     meanwhile, a later snapshot is taken. So nothing in the server has to wait for a backup.
     """
-    check_target(path)
     facts = manifest(files=True)
     with archive.writing(path, facts) as writer:
         copier = Copier(writer, progress)
@@ -72,10 +98,19 @@ def save_backup(path: Path, progress: Progress) -> Backup:
                 if missing <= missed_before:
                     write_records(writer, facts["migrations"], progress)
                     break
-    if missing:
-        lost = _("Files lost from storage, which the backup lacks: %(count)d, such as %(name)s")
-        progress.notice(lost % {"count": len(missing), "name": min(missing)})
-    return Backup(path=str(path.resolve()), host=socket.gethostname(), byte_count=path.stat().st_size)
+        if missing:
+            writer.add_bytes(archive.MISSING, "".join(f"{name}\n" for name in sorted(missing)).encode())
+    return missing
+
+
+@transaction.atomic
+def record_backup(backup: Backup, user: User | None) -> None:
+    """List it on the status page, in place of any whose file it replaced."""
+    Backup.objects.filter(path=backup.path, host=backup.host).delete()
+    backup.save()
+    audit(user, "backup" if backup.is_complete else "incomplete backup", backup)
+    if not backup.is_complete:
+        notify(active_admins(), lambda: backup.shortfall, reverse("operations:status"))
 
 
 def check_target(path: Path) -> None:
@@ -86,58 +121,3 @@ def check_target(path: Path) -> None:
     nearest = next(folder for folder in path.resolve().parents if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise Refusal(_("%s is not a folder that Leafscout may write to.") % nearest)
-
-
-class Copier:
-    """Copies each file into the archive once."""
-
-    def __init__(self, writer: archive.Writer, progress: Progress) -> None:
-        self.writer, self.progress = writer, progress
-        self.photos: set[str] = set()
-        self.others: set[str] = set()
-
-    def copy(self, alias: str) -> set[str]:
-        """Returns the names that the records call for and the storage lacks."""
-        missing = set()
-        every = Photo.objects.using(alias).values_list("pk", flat=True).iterator()
-        digests = [digest for digest in every if digest not in self.photos]
-        self.progress.stage(_("Saving photos"), len(digests))
-        for digest in digests:
-            names = [file_name(digest, size) for size in get_args(Size)]
-            if lacking := [name for name in names if not self.add(name)]:
-                missing.update(lacking)
-            else:
-                self.photos.add(digest)
-            self.progress.advance()
-        self.progress.stage(_("Saving models"), 0)
-        for name in other_files():
-            if name not in self.others and self.add(name):
-                self.others.add(name)
-                self.progress.advance()
-        return missing | (set(named_by_records(alias)) - self.others)
-
-    def add(self, name: str) -> bool:
-        try:
-            file = default_storage.open(name)
-        except FileNotFoundError:
-            return False
-        with file:
-            size = file.seek(0, 2)
-            file.seek(0)
-            self.writer.add(archive.FILES + name, file, size)
-        return True
-
-
-def other_files() -> Iterator[str]:
-    """All but photos, drafts, and what is sent for a prediction, of which nothing may be kept."""
-    folders, files = list_folder(default_storage, "")
-    nested = (
-        name for top in set(folders) - {*PHOTO_FOLDERS, PREDICTIONS} for name in walk(default_storage, top)
-    )
-    return (name for name in (*files, *nested) if name != MARK and not name.endswith(DRAFT))
-
-
-def named_by_records(alias: str) -> Iterator[str]:
-    for folder in TrainedModel.objects.using(alias).values_list("folder", flat=True):
-        yield from map(ModelFiles(folder).name, MODEL_FILES)
-    yield from Piece.objects.using(alias).filter(source__finished_at=None).values_list("file_name", flat=True)

@@ -1,0 +1,26 @@
+"""What the status says of backups."""
+
+from datetime import timedelta
+
+from django.utils.translation import gettext as _
+
+from webapp.jobs.clock import is_recent
+from webapp.jobs.models import Job, State
+from webapp.operations.backups.planning import BACKUP
+from webapp.operations.models import Backup
+
+OLD_BACKUP = timedelta(days=8)
+
+
+def backup_warnings() -> list[str]:
+    complete, latest = Backup.objects.complete().first(), Backup.objects.first()
+    job = Job.objects.filter(kind=BACKUP).exclude(finished_at=None).order_by("pk").last()
+    warnings = []
+    if not (complete and is_recent(complete.created_at, OLD_BACKUP)):
+        warnings.append(_("There is no complete backup from the past week."))
+    if latest and not latest.is_complete:
+        warnings.append(latest.shortfall)
+    # The job of an incomplete backup fails too, but has a result.
+    if job and job.state == State.FAILED and not job.result:
+        warnings.append(_("The latest backup failed."))
+    return warnings

@@ -1,0 +1,74 @@
+"""Stored files that no record names.
+
+A crash may have left them, or they may belong to a database that was set aside. Only a person can tell, so
+nothing removes them unasked.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from mlcore.batches import batched
+from webapp.datasets.models import Piece
+from webapp.datasets.uploads import UPLOADS as PIECES
+from webapp.jobs.discarding import remove_files
+from webapp.jobs.models import Job
+from webapp.operations.sweeping import is_old
+from webapp.photos.models import PHOTO_FOLDERS, Photo
+from webapp.photos.storing import remove_unused
+from webapp.storage import list_folder, walk
+from webapp.training import transfers
+from webapp.training.models import TrainedModel
+
+DIGEST = re.compile(r"[0-9a-f]{64}")
+
+
+def find_strays() -> list[str]:
+    return sorted(filter(is_old, [*_stray_photos(), *_stray_models(), *_stray_uploads()]))
+
+
+def _stray_photos() -> Iterator[str]:
+    for top in PHOTO_FOLDERS:
+        for names in batched(walk(default_storage, top)):
+            files = {digest: name for name in names if (digest := _digest_of(name))}
+            known = set(Photo.objects.filter(pk__in=files).values_list("pk", flat=True))
+            yield from (name for digest, name in files.items() if digest not in known)
+
+
+def _digest_of(name: str) -> str | None:
+    path = PurePosixPath(name)
+    return path.name if path.parts[0] in PHOTO_FOLDERS and DIGEST.fullmatch(path.name) else None
+
+
+def _stray_models() -> Iterator[str]:
+    folders = list_folder(default_storage, "models")[0]
+    known = {f"models/{folder}" for folder in TrainedModel.objects.values_list("folder", flat=True)}
+    for folder in set(folders) - known:
+        yield from walk(default_storage, folder)
+
+
+def _stray_uploads() -> set[str]:
+    stored = {*walk(default_storage, PIECES), *walk(default_storage, transfers.UPLOADS)}
+    payloads = Job.objects.filter(kind="upload_model").values_list("payload", flat=True)
+    models = (transfers.upload_name(each["token"], file) for each in payloads for file in each["files"])
+    return stored - {*Piece.objects.values_list("file_name", flat=True), *models}
+
+
+def delete_strays(names: list[str]) -> None:
+    """A photo that has been sent again since it was listed stays."""
+    _delete_photos({digest for name in names if (digest := _digest_of(name))})
+    others = [name for name in names if not _digest_of(name)]
+    folders = {str(PurePosixPath(name).parent) for name in others} - {transfers.UPLOADS}
+    remove_files([*others, *folders])
+
+
+def _delete_photos(digests: Iterable[str]) -> None:
+    """A passing row stands in for each, so that an upload of the same bytes takes turns with us."""
+    blank = dict.fromkeys(("byte_count", "width", "height", "sharpness", "brightness"), 0)
+    for digest in digests:
+        with transaction.atomic():
+            Photo.objects.bulk_create([Photo(digest, fingerprint=b"", **blank)], ignore_conflicts=True)
+            remove_unused([digest])
