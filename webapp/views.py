@@ -4,6 +4,7 @@ import sys
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.sessions.exceptions import SessionInterrupted
 from django.core.exceptions import DisallowedHost, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
@@ -30,6 +31,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, SessionInterrupted) and (cause := _outage_behind(exception)):
+        return unavailable(request, cause)
     if isinstance(exception, CutShort):
         return refusal(request, _("The upload was cut short, and nothing was stored. Send it again."), 408)
     if isinstance(exception, DisallowedHost):
@@ -39,6 +42,11 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         cause = _("A request may hold at most %d files. Send them in parts, or a dataset as one ZIP.")
         return refusal(request, cause % settings.DATA_UPLOAD_MAX_NUMBER_FILES, 400)
     return refusal(request, _("The request is malformed or too large."), 400)
+
+
+def _outage_behind(error: BaseException | None) -> str | None:
+    """Django reports any fault of the database while it saves a session as a deleted session."""
+    return (outage(error) or _outage_behind(error.__context__)) if error else None
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

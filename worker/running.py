@@ -12,7 +12,7 @@ from mlcore.errors import Refusal
 from webapp import logs
 from webapp.jobs.claims import MAX_ATTEMPTS, claim_next
 from webapp.jobs.models import Interrupted, Job, State
-from webapp.outages import outage
+from webapp.outages import DATABASE_BUSY, outage
 from worker.registry import BATCH_SIZES, HANDLERS
 
 log = logging.getLogger("leafscout.jobs")
@@ -68,13 +68,15 @@ def run(jobs: list[Job]) -> bool:
 
 def settle(job: Job, error: Exception, outage_cause: str | None, *, alone: bool) -> None:
     job.held().filter(cancel_requested=True).update(state=State.CANCELLED, finished_at=timezone.now())
-    if outage_cause and job.title:
+    if outage_cause == DATABASE_BUSY and job.title and job.attempts < MAX_ATTEMPTS:
+        job.held().update(state=State.QUEUED, claim=None)  # A lock or a deadlock is unlikely to recur.
+    elif outage_cause and job.title:
         job.fail(outage_cause)
     elif outage_cause:
         # Nobody watches a job without a title, such as a diagnosis, so it waits for better times.
         job.held().update(state=State.QUEUED, claim=None, attempts=F("attempts") - 1)
     elif not alone or (isinstance(error, OperationalError) and job.attempts < MAX_ATTEMPTS):
-        job.held().update(state=State.QUEUED, claim=None)  # A deadlock, say, is unlikely to recur.
+        job.held().update(state=State.QUEUED, claim=None)
     elif isinstance(error, Refusal | OSError):
         job.fail(str(error))
     else:
