@@ -3,19 +3,35 @@
 import ipaddress
 import os
 import socket
+import struct
 
 import psutil
 
 from mlcore.errors import Refusal
 
+BACKLOG = 2048
+RECEIVE_SECONDS = 120
+SEND_SECONDS = 600
+"""Long, since a proxy takes a download in large steps, and then nothing while a slow phone catches up."""
+
 
 def listen(host: str, port: int) -> socket.socket:
     """The supervisor keeps the socket, so requests wait out a restart of the web server."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise Refusal(f"Cannot listen on {host}, port {port}: {cause}.") from None
+    _drop_stalled_connections(listener)
+    return listener
+
+
+def _drop_stalled_connections(listener: socket.socket) -> None:
+    """Each connection inherits these. Any progress starts the time again, so a slow link is never cut."""
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", RECEIVE_SECONDS, 0))
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SEND_SECONDS * 1000)
 
 
 def host_names(host: str, listener: socket.socket) -> list[str]:

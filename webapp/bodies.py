@@ -1,9 +1,19 @@
 """Request bodies over connections that break."""
 
-from collections.abc import Callable
-from typing import IO
+from collections.abc import Callable, Mapping
+from typing import IO, Any
 
 from django.core.exceptions import BadRequest
+
+SMALL_BYTES = 64 * 1024
+"""Forms stay below this size, so anyone may send one, and signing in and deleting work on a full disk."""
+UNREAD = "leafscout.unread"
+"""Marks the environment of a request whose body has not been received yet."""
+
+
+def declared_length(environ: Mapping[str, Any]) -> int:
+    length = str(environ.get("CONTENT_LENGTH", ""))
+    return int(length) if length.isdecimal() else 0
 
 
 class CutShort(BadRequest):

@@ -22,14 +22,13 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from mlcore.limits import MAX_PHOTO_BYTES, MB
 from webapp import logs, outages
-from webapp.bodies import WholeBody
+from webapp.bodies import SMALL_BYTES, UNREAD, WholeBody, declared_length
 
 log = logging.getLogger("leafscout.requests")
 
 # Five photos and their form. Datasets arrive in pieces smaller than this.
 MAX_REQUEST_BYTES = 5 * MAX_PHOTO_BYTES + MB
-# Forms stay below this size, so signing in and deleting still work on a full disk.
-SMALL_BYTES = 64 * 1024
+RETRY_SECONDS = 10
 
 
 def refusal(request: HttpRequest, cause: str, status: int) -> HttpResponse:
@@ -70,8 +69,7 @@ class RequestLimits(MiddlewareMixin):
     """Refuses a body that is cut short and, before reading it, one that is too large or has no room."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        length = request.META.get("CONTENT_LENGTH", "")
-        size = int(length) if length.isdecimal() else 0
+        size = declared_length(request.META)
         if size > MAX_REQUEST_BYTES:
             cause = _("This upload is over the size limit of %d MB a photo.") % (MAX_PHOTO_BYTES // MB)
             return refusal(request, cause, 413)
@@ -79,7 +77,8 @@ class RequestLimits(MiddlewareMixin):
             # Django would read such a body as empty, and a PATCH would seem to succeed.
             return refusal(request, _("Send the body with a Content-Length, not in chunks."), 411)
         is_upload = size > SMALL_BYTES or request.content_type == "multipart/form-data"
-        if is_upload and not outages.has_room_for(size):
+        buffer = size if request.META.get(UNREAD) else 0
+        if is_upload and not outages.has_room_for(size + buffer // 2):  # It counts each byte twice.
             log.error("An upload was refused: the disk of %s is full.", settings.HOME)
             return unavailable(request, str(outages.DISK_FULL))
         if size:
@@ -96,9 +95,13 @@ class RequestLimits(MiddlewareMixin):
 def unavailable(request: HttpRequest, cause: str) -> HttpResponse:
     status = 507 if cause == outages.DISK_FULL else 503
     if request.path.startswith("/api/"):
-        return unlogged(refusal(request, cause, status))
-    # Drawn without the request, since the usual page frame reads the database.
-    return unlogged(HttpResponse(render_to_string("500.html", {"cause": cause}), status=status))
+        response = refusal(request, cause, status)
+    else:
+        # Drawn without the request, since the usual page frame reads the database.
+        response = HttpResponse(render_to_string("500.html", {"cause": cause}), status=status)
+    if status == 503:
+        response["Retry-After"] = RETRY_SECONDS
+    return unlogged(response)
 
 
 def unlogged(response: HttpResponse) -> HttpResponse:

@@ -45,11 +45,12 @@ MIDDLEWARE = [
     "webapp.middleware.RequestLimits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "webapp.middleware.ClosingSlash",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "webapp.accounts.languages.ChosenLanguage",
     "django_htmx.middleware.HtmxMiddleware",
     "webapp.middleware.SignInRequired",
+    "webapp.admission.AdmitBody",
+    "django.middleware.csrf.CsrfViewMiddleware",  # The first to read the body.
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
