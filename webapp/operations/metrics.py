@@ -45,6 +45,8 @@ class Metrics(Collector):
         yield gauge(
             "jobs_failed", "Failed diagnoses, and the past week's other failures.", status.failed_jobs
         )
+        held_up = sum(count for _cause, count in status.held_up)
+        yield gauge("observations_held_up", "Undiagnosed for a fault of the machine.", held_up)
         frees = {worker.place: float(worker.free_bytes or 0) for worker in status.workers}
         yield gauges("worker_disk_free_bytes", "Free space in the workers' homes.", "place", frees)
         yield gauge("disk_free_bytes", "Free space in the web server's home.", status.disk_free)

@@ -12,18 +12,22 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from mlcore.limits import GB
+from webapp.jobs.clock import is_recent
 from webapp.jobs.health import broker_answers, queue_states
 from webapp.jobs.models import SILENCE, Job, State, Worker
 from webapp.operations.backups.planning import BACKUP
 from webapp.operations.models import Backup, Installation
 from webapp.operations.ownership import MARK, storage_name
 from webapp.outages import StorageDown, has_room_for
+from webapp.scouting import retrying
 
 LOW_DISK = 2 * GB
 OLD_BACKUP = timedelta(days=8)
 OLD_FAILURE = timedelta(days=7)
+CAUSES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -39,13 +43,14 @@ class Status:
     queues: list[dict[str, Any]]
     workers: list[Worker]
     failed_jobs: int
+    held_up: list[tuple[str, int]]
     disk_free: int
     disk_total: int
     last_backup: Backup | None
 
     @property
     def scheduler_runs(self) -> bool:
-        return self.scheduler_seen_at is not None and self.scheduler_seen_at > timezone.now() - SILENCE
+        return is_recent(self.scheduler_seen_at, SILENCE)
 
     def problems(self) -> list[str]:
         """What stops work now."""
@@ -56,7 +61,8 @@ class Status:
             *((q["workers"], _("The %(name)s queue has no worker.") % q) for q in self.queues),
             (has_room_for(0), _("The disk is full, so uploads are refused.")),
         ]
-        return [text for passed, text in checks if not passed]
+        faults = [text for passed, text in checks if not passed]
+        return faults + [_held_up_text(cause, count) for cause, count in self.held_up[:CAUSES_SHOWN]]
 
     def warnings(self) -> list[str]:
         """What will cause trouble later."""
@@ -70,6 +76,14 @@ class Status:
             (settings.HTTPS, _("Without HTTPS, phones cannot give their position or work offline.")),
         ]
         return [text for passed, text in checks if not passed]
+
+
+def _held_up_text(cause: str, count: int) -> str:
+    return ngettext(
+        "%(count)d observation has no diagnosis yet, and gets one when this is put right: %(cause)s",
+        "%(count)d observations have no diagnosis yet, and get one when this is put right: %(cause)s",
+        count,
+    ) % {"count": count, "cause": cause}
 
 
 def storage_answers() -> bool:
@@ -100,6 +114,7 @@ def read_status() -> Status:
         queues=queue_states(),
         workers=list(Worker.objects.alive().order_by("queue", "name")),
         failed_jobs=open_failures().count(),
+        held_up=retrying.causes(),
         disk_free=disk.free,
         disk_total=disk.total,
         last_backup=Backup.objects.first(),

@@ -19,7 +19,7 @@ from webapp.jobs.models import Job, Queue
 from webapp.photos.cache import StoredVectors
 from webapp.photos.models import stored_sample
 from webapp.photos.storing import as_jpeg
-from webapp.scouting import diagnosing, explaining, predicting
+from webapp.scouting import diagnosing, explaining, predicting, retrying
 from webapp.scouting.diagnosing import NoLiveModel, Priority, labels_of
 from webapp.scouting.models import Explanation, Observation
 from webapp.subjects.models import Subject
@@ -33,6 +33,7 @@ MAP_SIDE = 1024
 
 every(seconds=5)(diagnosing.diagnose_waiting)
 every(seconds=30)(predicting.forget_abandoned)
+every(minutes=1)(retrying.probe_failures)
 every(hours=6)(explaining.forget_old_maps)
 
 
@@ -75,12 +76,14 @@ def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) ->
             own = list(islice(answers, len(digests)))
             # The photo that cannot be read may be the one that shows the disease, so the rest give no answer.
             if fault := next((answer for answer in own if isinstance(answer, PhotoError)), None):
-                job.fail(str(fault))
+                retrying.fail_on_photo(job, digests, str(fault))
                 continue
             with job.finishing():
                 diagnosing.store_diagnosis(
                     job, trained, labels, [a for a in own if isinstance(a, Prediction)]
                 )
+                if job.error:
+                    retrying.release_alike(job, trained.subject_id)
 
 
 @handles("predict")
