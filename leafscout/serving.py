@@ -1,25 +1,21 @@
 """Everything that one machine runs: broker, web server, workers and scheduler."""
 
 import os
-import re
-import shutil
 import socket
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 import click
 
+from leafscout.broker import broker
 from leafscout.gpus import usable_gpus
 from leafscout.installation import exclusive_home, migrate_database, start_django
 from leafscout.network import host_names, listen
 from leafscout.supervisor import Child, supervise
-from webapp.home import BROKER_NOTE, home_folder, place, private_broker
+from webapp.home import home_folder, place
 
 # -P keeps the current folder, which may hold a `worker.py` of the user's, off the import path.
 PYTHON = [sys.executable, "-P", "-m"]
-PRIVATE_REDIS = re.compile(r"redis\+socket://(/tmp/leafscout-\w+)/redis")
 WEB_MEMORY = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": "4000000",
@@ -70,38 +66,6 @@ def announce() -> None:
     if link := first_admin_link():
         click.echo(f"Make the first admin with this one-time link:\n\n    {link}\n")
     connection.close()
-
-
-@contextmanager
-def broker() -> Iterator[list[Child]]:
-    note = home_folder() / BROKER_NOTE
-    if left := PRIVATE_REDIS.fullmatch(private_broker(home_folder())):  # By a server that was killed.
-        shutil.rmtree(left[1], ignore_errors=True)
-    note.unlink(missing_ok=True)
-    if os.environ.get("REDIS_URL"):
-        click.echo("Broker: Redis at REDIS_URL")
-        yield []
-    elif redis := shutil.which("redis-server"):
-        click.echo("Broker: a private Redis")
-        # A socket's path is limited to 107 bytes, which a home or TMPDIR may exceed.
-        with tempfile.TemporaryDirectory(prefix="leafscout-", dir="/tmp") as folder:
-            options = {
-                "port": "0",
-                "unixsocket": f"{folder}/redis",
-                "dir": folder,
-                "save": "",
-                "logfile": "log",
-            }
-            note.write_text(f"redis+socket://{folder}/redis")
-            try:
-                yield [
-                    Child("broker", [redis, *(part for k, v in options.items() for part in (f"--{k}", v))])
-                ]
-            finally:
-                note.unlink(missing_ok=True)
-    else:
-        click.echo("Broker: files, as there is no redis-server on PATH and no REDIS_URL")
-        yield []
 
 
 def web_server(listener: socket.socket) -> Child:

@@ -1,7 +1,10 @@
+import json
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 import requests
@@ -24,6 +27,21 @@ def test_serve_restarts_what_dies_and_leaves_nothing_behind(tmp_path):
         eventually(server.healthy)
         assert server.stop(signal.SIGINT) == []
         assert server.process.returncode == 0
+
+
+def test_doctor_finds_the_private_redis_in_the_home():
+    """A service's /tmp is its own. This home is short enough for a socket, and needs escaping in a URL."""
+    program("redis-server")
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as folder,
+        running(Path(folder, "é #1?%20"), "serve") as server,
+    ):
+        assert [file.name for file in server.home.rglob("*") if file.is_socket()] == ["redis"]
+        report = json.loads(leafscout(server.home, "doctor", "--json").stdout)
+        assert report["broker"] == "Redis"
+        assert not [problem for problem in report["problems"] if "broker" in problem]
+        assert server.stop() == []
+        assert not (server.home / "private-redis").exists()
 
 
 def test_a_worker_finds_its_jobs_while_the_broker_is_down(tmp_path):
