@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from webapp.accounts.models import Farm, Role, User
@@ -45,6 +46,6 @@ def new_passwords() -> dict[str, str]:
     passwords = {}
     for user in User.objects.filter(username__in=USERS).order_by("pk"):
         passwords[user.username] = secrets.token_hex(6)
-        user.set_password(passwords[user.username])
-        user.save(update_fields=["password"])
+        # Written directly, since a restart must not end the tokens of a script.
+        User.objects.filter(pk=user.pk).update(password=make_password(passwords[user.username]))
     return passwords
