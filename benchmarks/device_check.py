@@ -32,7 +32,7 @@ from mlcore.recipe import Recipe
 from mlcore.samples import Sample
 from mlcore.scores import wilson
 from mlcore.training import train
-from mlcore.weights import VARIABLE, find_weights, read_tensors
+from mlcore.weights import VARIABLE, read_tensors
 
 KIT_SIDE = 224
 NETWORK_PHOTOS = 12
@@ -46,7 +46,7 @@ def write_kit(kit: Path, dataset: Path, photos: int) -> None:
 
     (kit / "weights").mkdir(parents=True)
     for backbone in (DINOV2, MOBILENET):
-        tensors = read_tensors(find_weights(backbone.weights))
+        tensors = read_tensors(backbone.weights_file())
         halves = {name: each.half() if each.is_floating_point() else each for name, each in tensors.items()}
         safetensors.torch.save_file(halves, kit / "weights" / f"{backbone.weights}.safetensors")
     with open_dataset(dataset) as opened:

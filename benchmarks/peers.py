@@ -26,7 +26,7 @@ from mlcore import devices
 from mlcore.backbones import DINOV2, MOBILENET
 from mlcore.photos import read_photo
 from mlcore.samples import Sample
-from mlcore.weights import HUB_FILE, find_weights
+from mlcore.weights import HUB_FILE
 
 RIVALS = {"standard": "convnext", "fast": "resnet"}
 LARGE_PHOTOS = 64
@@ -97,7 +97,7 @@ def compare(method: str, ours: dict[str, Any], theirs: dict[str, Any]) -> str:
 @click.option("--method", "methods", multiple=True, type=click.Choice(list(RIVALS)), default=list(RIVALS))
 def main(dataset: Path, other: Path | None, held_out: int, methods: tuple[str, ...]) -> None:
     for backbone in (DINOV2, MOBILENET):
-        find_weights(backbone.weights)
+        backbone.weights_file()
     for method in methods:
         hf_hub_download(f"timm/{PEERS[RIVALS[method]]}", HUB_FILE)
     with ExitStack() as stack:
