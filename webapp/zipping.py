@@ -1,16 +1,13 @@
 """ZIP files that are sent as they are made."""
 
-import io
-import time
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from zipstream import ZipStream
 
 from mlcore.limits import MB
 
@@ -29,34 +26,19 @@ def stored_member(path: str, name: str) -> Iterator[Member]:
         yield path, default_storage.open(name)
 
 
-class Outbox(io.RawIOBase):
-    """Holds what `zipfile` writes until it is sent."""
-
-    def __init__(self) -> None:
-        self.written = bytearray()
-
-    def write(self, content: Any) -> int:
-        self.written += content
-        return len(content)
-
-    def take(self) -> bytes:
-        content, self.written = bytes(self.written), bytearray()
-        return content
-
-
 def zipped(members: Iterable[Member]) -> Iterator[bytes]:
-    outbox, now = Outbox(), time.localtime()[:6]
-    with zipfile.ZipFile(outbox, "w") as archive:
-        for path, content in members:
-            # Only what is made piece by piece may pass 2 GB, and a member's header is written first.
-            pieces, unbounded = (pieces_of(content), False) if isinstance(content, File) else (content, True)
-            with archive.open(zipfile.ZipInfo(path, now), "w", force_zip64=unbounded) as member:
-                for piece in pieces:
-                    member.write(piece)
-                    yield outbox.take()
-    yield outbox.take()
+    """Each member is sent before the next is asked for, so one file is open at a time."""
+    archive = ZipStream()
+    for path, content in members:
+        if isinstance(content, File):
+            # Without a size it would get ZIP64 headers, which some tools cannot read.
+            archive.add(_pieces_of(content), path, size=content.size)
+        else:
+            archive.add(iter(content), path)
+        yield from archive.all_files()
+    yield from archive.footer()
 
 
-def pieces_of(file: File) -> Iterator[bytes]:
+def _pieces_of(file: File) -> Iterator[bytes]:
     with file:
         yield from file.chunks(MB)
