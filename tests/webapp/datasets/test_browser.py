@@ -1,8 +1,10 @@
 import os
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.fixtures.datasets import folders, zipped
+from tests.fixtures.archives import write_folder
+from tests.fixtures.datasets import folders, send_archive, zipped
 from tests.fixtures.work import jpeg
 from webapp.datasets.versions import label_counts
 
@@ -97,3 +99,52 @@ def test_a_file_chosen_before_the_script_arrives_is_sent(browse, admin, subject,
     page.get_by_label("Choose files").set_input_files(archive)
     held[0].continue_()
     expect(page.get_by_text("Importing beans.zip into Beans")).to_be_visible(timeout=30_000)
+
+
+@pytest.fixture
+def files(tmp_path):
+    contents = {"a.jpg": jpeg(8), "b.jpg": jpeg(9), "beans.zip": zipped(folders(rust=[0], spot=[1]))}
+    return write_folder(tmp_path, contents)
+
+
+def test_a_label_typed_for_loose_photos_is_theirs_alone(browse, admin, subject, run_jobs, files):
+    page = browse(admin)
+    page.goto("/subjects/beans/")
+    page.get_by_label("Choose files").set_input_files(files / "a.jpg")
+    page.get_by_label("Label of all the photos").fill("healthy")
+    page.get_by_label("Choose files").set_input_files(files / "beans.zip")
+    page.get_by_text("The loose photos still wait for their label").wait_for()
+    page.get_by_label("Choose files").set_input_files([files / "a.jpg", files / "b.jpg"])
+    expect(page.get_by_text("Photos chosen: 2")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_text("Importing Loose photos").wait_for()
+    page.close()
+    run_jobs()
+    assert label_counts(subject) == {"rust": 1, "spot": 1, "healthy": 2}
+
+
+@pytest.mark.parametrize(
+    ("answer", "label"), [("Use its own labels", ""), ("Use the label above", "healthy")]
+)
+def test_an_archive_gets_a_typed_label_only_when_told(browse, admin, subject, files, answer, label):
+    page = browse(admin)
+    page.goto("/subjects/beans/imports/?label=healthy")
+    page.get_by_label("Choose files").set_input_files(files / "beans.zip")
+    expect(page.get_by_text("beans.zip may have labels of its own")).to_be_visible()
+    page.get_by_role("button", name=answer).click()
+    page.get_by_text("Importing beans.zip").wait_for()
+    assert subject.imports.get().label == label
+
+
+def test_photos_that_wait_for_their_label_outlast_a_job(browse, api, admin, subject, run_jobs, files):
+    send_archive(api(admin), subject, folders(rust=[0]))
+    page = browse(admin)
+    page.goto("/subjects/beans/")
+    page.get_by_label("Choose files").set_input_files(files / "a.jpg")
+    page.get_by_text("Photos chosen: 1").wait_for()
+    run_jobs()
+    for _poll in range(2):
+        page.wait_for_event("response", lambda response: "hx-refresh" in response.headers)
+    expect(page.get_by_text("Photos chosen: 1")).to_be_visible()
+    page.locator("#upload").get_by_role("button", name="Cancel").click()
+    page.get_by_text("Last import:").wait_for()

@@ -1,47 +1,68 @@
-// The drop zone: works out what was chosen, uploads it and shows how far it has got.
+// The drop zone: settles the label of what was chosen, uploads it and shows how far it has got.
 
 import { Unreadable, onDrop, onFiles, withPaths } from "../files.js";
-import { bundle, single } from "./contents.js";
+import { bundle, sortOut } from "./contents.js";
 import { Refused, Upload } from "./sending.js";
 
-const PHOTO = /\.(jpe?g|png|hei[cf]|webp|avif|tiff?|bmp|gif|jfif)$/i;
-const ARCHIVE = /\.(zip|tar|tgz|gz|bz2|xz|zst)$/i;
-const TABLE = /\.(csv|tsv|txt|xlsx)$/i;
 const MB = 2 ** 20;
 
 const form = document.getElementById("upload");
 const texts = form.dataset;
 const part = (name) => form.querySelector(`[data-part=${name}]`);
 const label = () => form.elements.label.value.trim();
-let awaitingLabel = [];
+// Loose photos that wait for their label, by name and size, so that choosing one twice adds it once.
+const loose = new Map();
+// Archives and folders that were chosen with those photos, and go when they do.
+let companions = [];
+// Archives and folders that wait to be told whether the typed label is meant for them.
+let doubtful = [];
 let upload = null;
+let picking = false;
 
 function choose(picked) {
   if (upload) return;
   if (!picked.length) return complain(texts.nothing);
-  const isPhoto = ({ path, file }) => PHOTO.test(path) || file.type.startsWith("image/");
-  const needsBundle = picked.some((each) => each.path.includes("/") || isPhoto(each));
-  const alone = ({ path }) => !needsBundle || (ARCHIVE.test(path) && !path.includes("/"));
-  const rest = picked.filter((each) => !alone(each));
-  const folders = new Set(rest.filter(({ path }) => path.includes("/")).map(({ path }) => path.split("/")[0]));
-  // A label that is asked for below is the loose photos' alone: an archive beside them keeps its own.
-  const contents = picked.filter(alone).map((each) => ({ ...single(each), label: label() }));
-  if (rest.length) contents.push(bundle([...folders].join(", ") || texts.loose, rest));
-  const unlabelled = rest.length && !folders.size && !rest.some(({ path }) => TABLE.test(path));
-  if (unlabelled && !label()) return askForLabel(contents);
+  const { photos, datasets } = sortOut(picked, texts.loose);
+  const asked = loose.size > 0;
+  doubtful = [];
+  for (const photo of photos) loose.set(`${photo.path}/${photo.file.size}/${photo.file.lastModified}`, photo);
+  if (photos.length) {
+    companions.push(...datasets);
+    if (label() && !asked) return sendLoose();
+    showQuestions();
+    form.elements.label.focus();
+  } else if (label() && !asked) {
+    doubtful = datasets;
+    showQuestions();
+    part("own").focus();
+  } else {
+    send(datasets);
+  }
+}
+
+function showQuestions() {
+  if (loose.size || doubtful.length) part("one-label").open = true;
+  part("question").hidden = part("go").hidden = part("forget").hidden = !loose.size;
+  part("chosen").textContent = loose.size ? texts.chosen.replace("%n", loose.size) : "";
+  part("which").hidden = !doubtful.length;
+  part("which-text").textContent = texts.which.replace("%name", () => doubtful.map(({ name }) => name).join(", "));
+}
+
+function sendLoose() {
+  const photos = { ...bundle(texts.loose, [...loose.values()]), label: label() };
+  const contents = [...companions, photos];
+  loose.clear();
+  companions = [];
   send(contents);
 }
 
-function askForLabel(contents) {
-  awaitingLabel = contents;
-  part("one-label").open = true;
-  part("question").hidden = part("go").hidden = false;
-  form.elements.label.focus();
+function settleDoubt(givenLabel) {
+  send(doubtful.splice(0).map((content) => ({ ...content, label: givenLabel })));
 }
 
 async function send(contents) {
-  part("question").hidden = part("go").hidden = part("error").hidden = true;
-  awaitingLabel = [];
+  part("error").hidden = part("arrived").hidden = true;
+  showQuestions();
   let arrived = true;
   try {
     for (const content of contents) arrived &&= await sendOne(content);
@@ -53,7 +74,8 @@ async function send(contents) {
   } finally {
     upload = null;
   }
-  if (arrived) return location.assign(texts.next);
+  if (arrived && !loose.size) return location.assign(texts.next);
+  if (arrived) part("arrived").hidden = false;
   part("sending").hidden = true;
   part("chooser").hidden = false;
 }
@@ -71,7 +93,7 @@ function sendOne(content) {
       showProgress(sent, size, seconds);
     },
   });
-  return upload.send(content, content.label ?? label());
+  return upload.send(content, content.label ?? "");
 }
 
 function showProgress(sent, size, seconds) {
@@ -94,10 +116,32 @@ onFiles(form, (input) => {
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (awaitingLabel.length && label()) send(awaitingLabel);
+  if (loose.size && label()) sendLoose();
+  else form.elements.label.focus();
+});
+part("forget").addEventListener("click", () => {
+  loose.clear();
+  companions = [];
+  form.reset();
+  part("arrived").hidden = true;
+  showQuestions();
+});
+part("own").addEventListener("click", () => settleDoubt(""));
+part("typed").addEventListener("click", () => (label() ? settleDoubt(label()) : form.elements.label.focus()));
+part("drop").addEventListener("click", () => {
+  doubtful = [];
+  showQuestions();
 });
 part("cancel").addEventListener("click", () => upload?.cancel());
 
-addEventListener("beforeunload", (event) => upload && event.preventDefault());
-// A job that ends reloads the page, which must wait for the upload.
-document.addEventListener("htmx:beforeRequest", (event) => upload && event.detail.requestConfig.verb === "get" && event.preventDefault());
+for (const type of ["click", "change", "cancel"]) {
+  form.addEventListener(type, ({ target }) => target.type === "file" && (picking = type === "click"));
+}
+
+const holdsFiles = () => Boolean(upload || loose.size || doubtful.length);
+addEventListener("beforeunload", (event) => holdsFiles() && event.preventDefault());
+// A job that ends reloads the page. That must wait while anything chosen or typed would be lost.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const typed = form.elements.label.value !== form.elements.label.defaultValue;
+  if (event.detail.xhr.getResponseHeader("HX-Refresh") && (holdsFiles() || picking || typed)) event.preventDefault();
+});
