@@ -44,6 +44,14 @@ class Member:
         return False
 
     @property
+    def unpacked_end(self) -> int:
+        """Where it ends in the temporary file that its archive was unpacked into; 0 if there is none."""
+        return 0
+
+    def discard_later_members(self) -> None:
+        """Free the disk of those with a greater `unpacked_end`, which cannot be opened afterwards."""
+
+    @property
     def folders(self) -> tuple[str, ...]:
         return tuple(self.path.split("/")[:-1])
 

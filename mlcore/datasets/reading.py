@@ -4,12 +4,12 @@ import hashlib
 import os
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from mlcore import fingerprints, photos
 from mlcore.datasets import splits
@@ -63,6 +63,10 @@ class Entry:
     def fingerprint(self) -> bytes:
         return self.fingerprints[self.sample.digest]
 
+    @property
+    def member(self) -> Member:
+        return cast(Member, self.sample.open)
+
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
@@ -103,23 +107,27 @@ class Dataset:
 
 @contextmanager
 def open_dataset(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | IO[bytes],
     encoding: str | None = None,
     progress: Progress = SILENT,
     workspace: Path | None = None,
     label: str = "",
+    on_listed: Callable[[list[Member]], None] = lambda members: None,
 ) -> Iterator[Dataset]:
-    """Read a folder or archive. Its samples and fingerprints can be used until the block ends.
+    """Read a folder, or an archive by path or as a seekable file. Samples can be used until the block ends.
 
     `encoding` is that of names and tables which are not Unicode. A compressed tar is unpacked into a
     nameless file in `workspace`, by default the system's temporary folder. A `label` is given to every
-    photo, whatever folders and tables say. Raises `DatasetError`.
+    photo, whatever folders and tables say. `on_listed` gets the labelled files before any is decoded.
+    Raises `DatasetError`.
     """
     with ExitStack() as stack:
         skipped: list[Skipped] = []
         store = FingerprintFile(stack.enter_context(tempfile.TemporaryFile(dir=workspace)))
-        members = list_members(Path(path), encoding, stack, workspace, progress)
+        origin = Path(path) if isinstance(path, str | os.PathLike) else path
+        members = list_members(origin, encoding, stack, workspace, progress)
         labelled = label_members(members, encoding, label, skipped, progress)
+        on_listed([member for member, _placement in labelled])
         final_splits = any(placement.exact for _member, placement in labelled)
         entries = check_photos(labelled, store, skipped, progress)
         del labelled  # It would stay in memory for as long as the dataset is open.

@@ -1,13 +1,14 @@
 """The files in a tar archive. A compressed one cannot be read out of order, so its files are copied out."""
 
 import io
-import os
 import shutil
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -33,10 +34,28 @@ NOT_AN_ARCHIVE = gettext_noop(
 @dataclass(slots=True, eq=False)
 class TarMember(Member):
     file: IO[bytes]
+    lock: threading.Lock
+    """Of the file, which all its members share."""
     offset: int
 
     def __call__(self) -> IO[bytes]:
-        return io.BytesIO(os.pread(self.file.fileno(), self.size, self.offset))
+        with self.lock:
+            self.file.seek(self.offset)
+            return io.BytesIO(self.file.read(self.size))
+
+
+class UnpackedMember(TarMember):
+    """Its file is the temporary one that a compressed archive was copied out to."""
+
+    __slots__ = ()
+
+    @property
+    def unpacked_end(self) -> int:
+        return self.offset + self.size
+
+    def discard_later_members(self) -> None:
+        with self.lock:
+            self.file.truncate(self.unpacked_end)
 
 
 class StrictHeader(tarfile.TarInfo):
@@ -57,22 +76,27 @@ class StrictHeader(tarfile.TarInfo):
         return super()._proc_member(tar)  # type: ignore[misc]
 
 
-def list_tar(file: IO[bytes], stack: ExitStack, workspace: Path | None, progress: Progress) -> list[Member]:
+def list_tar(
+    file: IO[bytes], size: int, stack: ExitStack, workspace: Path | None, progress: Progress
+) -> list[Member]:
     try:
         tar = stack.enter_context(tarfile.open(fileobj=file, tarinfo=StrictHeader, encoding="utf-8"))
     except (tarfile.TarError, EOFError):
         raise DatasetError(_(NOT_AN_ARCHIVE)) from None
     store = file if tar.fileobj is file else stack.enter_context(tempfile.TemporaryFile(dir=workspace))  # noqa: SIM115
+    if store is not file:
+        _check_room(size, workspace)  # Photos barely compress, so they unpack to at least about this much.
+    kind, lock = TarMember if store is file else UnpackedMember, threading.Lock()
     members: list[Member] = []
     files: dict[str, TarMember] = {}
-    unpacked, packed = 0, os.fstat(file.fileno()).st_size
+    unpacked = 0
     for header in headers(tar):
         linked = files.get(header.linkname) if header.islnk() else None
         unpacked += linked.size if linked else header.size
-        check_expansion(unpacked, packed)
+        check_expansion(unpacked, size)
         if header.isfile() and not header.issparse():
             offset = header.offset_data if store is file else copy_out(tar, header, store, workspace)
-            files[header.name] = TarMember(header.name, header.size, "", store, offset)
+            files[header.name] = kind(header.name, header.size, "", store, lock, offset)
             members.append(files[header.name])
         elif linked:
             members.append(replace(linked, path=header.name))
@@ -101,13 +125,22 @@ def damage_refused() -> Iterator[None]:
 
 def copy_out(tar: tarfile.TarFile, header: tarfile.TarInfo, store: IO[bytes], workspace: Path | None) -> int:
     """Where in `store` the file begins."""
-    disk = workspace or tempfile.gettempdir()
-    if shutil.disk_usage(disk).free < header.size + SPARE_DISK_BYTES:
-        raise DatasetError(
-            _("There is no room in {disk} to unpack the archive. A ZIP needs none.").format(disk=disk)
-        )
+    _check_room(header.size, workspace, store.tell())
     offset = store.tell()
     with damage_refused():
         shutil.copyfileobj(cast(IO[bytes], tar.extractfile(header)), store)
     store.flush()
     return offset
+
+
+def _check_room(needed: int, workspace: Path | None, used: int = 0) -> None:
+    disk = workspace or tempfile.gettempdir()
+    if (free := shutil.disk_usage(disk).free - SPARE_DISK_BYTES) < needed:
+        raise DatasetError(
+            _(
+                "There is no room in {disk} to unpack the archive. It needs at least {needed:,} MB, and "
+                "{free:,} MB are free. A ZIP needs none."
+            ).format(
+                disk=disk, needed=ceil((used + needed) / limits.MB), free=max(0, used + free) // limits.MB
+            )
+        )

@@ -1,11 +1,12 @@
 """The files in a ZIP archive, read in place."""
 
 import io
-import os
 import stat
+import struct
 import sys
+import zlib
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, cast
 
 import inflate64
 
@@ -23,32 +24,22 @@ else:
 ENCRYPTED_FLAG = 0x1
 UTF8_FLAG = 0x800
 DEFLATE64 = 9
+LOCAL_HEADER = struct.Struct("<26xHH")
 PIECE = 1024
 PASSWORD = gettext_noop("The file needs a password. Pack it again without one.")
 
 
-class Deflate64:
-    """What Windows writes for large archives. It is given a whole file at once."""
-
-    eof = True
-
-    def decompress(self, packed: bytes, most: int = limits.MAX_TABLE_BYTES) -> bytes:
-        # inflate64 takes no limit on its output and never frees its input, so it gets one small buffer.
-        inflater, buffer, content = inflate64.Inflater(), bytearray(PIECE), bytearray()
-        for start in range(0, len(packed), PIECE):
-            piece = packed[start : start + PIECE]
-            buffer[: len(piece)] = piece
-            content += inflater.inflate(buffer)
-            if len(content) >= most:
-                break
-        return bytes(content)
-
-
-def decompressor(method: int, usual: Any = zipfile._get_decompressor) -> Any:  # type: ignore[attr-defined]
-    return Deflate64() if method == DEFLATE64 else usual(method)
-
-
-zipfile._get_decompressor = decompressor  # type: ignore[attr-defined]
+def inflate_deflate64(packed: bytes, most: int) -> bytes:
+    """What Windows writes for large archives. It stops soon after `most` bytes."""
+    # inflate64 takes no limit on its output and never frees its input, so it gets one small buffer.
+    inflater, buffer, content = inflate64.Inflater(), bytearray(PIECE), bytearray()
+    for start in range(0, len(packed), PIECE):
+        piece = packed[start : start + PIECE]
+        buffer[: len(piece)] = piece
+        content += inflater.inflate(buffer)
+        if len(content) >= most:
+            break
+    return bytes(content)
 
 
 @dataclass(slots=True, eq=False)
@@ -58,9 +49,8 @@ class ZipMember(Member):
 
     def __call__(self) -> IO[bytes]:
         try:
-            with self.archive.open(self.record) as stream:
-                # No method doubles a file, so this is one read, and bounded whatever the directory claims.
-                return io.BytesIO(stream.read(2 * self.size + PIECE))
+            is_deflate64 = self.record.compress_type == DEFLATE64
+            return io.BytesIO(self._read_deflate64() if is_deflate64 else self._read())
         except NotImplementedError:
             raise PhotoError(
                 _("The file is compressed in an unusual way. Pack it again as an ordinary ZIP.")
@@ -68,11 +58,29 @@ class ZipMember(Member):
         except Exception as error:  # Each decompressor has its own types.
             raise PhotoError(_("The file is damaged inside the archive.")) from error
 
+    def _read(self) -> bytes:
+        with self.archive.open(self.record) as stream:
+            # No method doubles a file, so this is one read, and bounded whatever the directory claims.
+            return stream.read(2 * self.size + PIECE)
+
+    def _read_deflate64(self) -> bytes:
+        """`zipfile` lacks this method, so the packed bytes are taken from behind the file's own header."""
+        file = cast(IO[bytes], self.archive.fp)
+        with self.archive._lock:  # type: ignore[attr-defined]
+            file.seek(self.record.header_offset)
+            name_length, extra_length = LOCAL_HEADER.unpack(file.read(LOCAL_HEADER.size))
+            file.seek(name_length + extra_length, io.SEEK_CUR)
+            packed = file.read(min(self.record.compress_size, 2 * self.size + PIECE))
+        content = inflate_deflate64(packed, self.size)[: self.size]
+        if zlib.crc32(content) != self.record.CRC:
+            raise zipfile.BadZipFile
+        return content
+
     def declares_unicode(self) -> bool:
         return declares_unicode(self.record)
 
 
-def list_zip(file: IO[bytes]) -> list[Member]:
+def list_zip(file: IO[bytes], size: int) -> list[Member]:
     try:
         # The closing record holds the count, so a directory of too many files is never loaded.
         closing = zipfile._EndRecData(file)  # type: ignore[attr-defined]
@@ -92,7 +100,7 @@ def list_zip(file: IO[bytes]) -> list[Member]:
         raise DatasetError(_("The archive needs a password. Pack it again without one."))
     # A file over the limits is never unpacked, so it cannot sink the others.
     largest = max(limits.MAX_PHOTO_BYTES, limits.MAX_TABLE_BYTES)
-    check_expansion(sum(m.size for m in members if m.size <= largest), os.fstat(file.fileno()).st_size)
+    check_expansion(sum(m.size for m in members if m.size <= largest), size)
     return members
 
 

@@ -8,7 +8,7 @@ from mlcore.batches import batched
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import Item, ItemQuerySet, Member
-from webapp.datasets.uploads import clear_spent_uploads
+from webapp.datasets.pieces import discard_pieces
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.photos.storing import release_photos
@@ -54,9 +54,10 @@ def delete_subject(*, subject: Subject, user: User) -> None:
     for job in Job.objects.active().filter(url__startswith=subject.get_absolute_url()):
         job.cancel()
     audit(user, "deleted subject", f"{subject}: {len(digests)} photos")
+    for source in subject.imports.filter(finished_at=None):
+        discard_pieces(source)
     try:
         subject.delete()
     except (ProtectedError, RestrictedError):
         raise Refusal(_("%s has observations or visits, so it cannot be deleted.") % subject) from None
     release(digests)
-    transaction.on_commit(clear_spent_uploads)

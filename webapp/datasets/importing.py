@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,9 +19,10 @@ from mlcore.progress import SILENT, Progress
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.figures import split_counts
 from webapp.datasets.models import Import, Item, Remark
+from webapp.datasets.pieces import discard_pieces
 from webapp.datasets.splitting import settle_splits
 from webapp.datasets.staging import remark, stage
-from webapp.datasets.uploads import LIFETIME, clear_spent_uploads, queue_import
+from webapp.datasets.uploads import LIFETIME, queue_import
 from webapp.jobs.models import Job, State
 from webapp.subjects.labelling import drop_unused_labels
 from webapp.subjects.models import Subject
@@ -45,9 +47,9 @@ def import_path(
     return source
 
 
-def prepare_import(source: Import, path: Path, progress: Progress) -> None:
+def prepare_import(source: Import, origin: Path | IO[bytes], progress: Progress) -> None:
     """The slow part, which changes nothing that a training run would see."""
-    final_splits = stage(source, path, progress)
+    final_splits = stage(source, origin, progress)
     progress.stage(_("Assigning splits"), 0)
     report_leaks(source, settle_splits(source.subject, source, carve=not final_splits).leaks.values())
 
@@ -80,8 +82,7 @@ def finish_import(*, source: Import) -> None:
     source.counts = split_counts(source.items.usable(source.subject))
     source.finished_at = timezone.now()
     source.save(update_fields=["known", "counts", "finished_at"])
-    source.pieces.all().delete()
-    transaction.on_commit(clear_spent_uploads)
+    discard_pieces(source)
 
 
 def _drop_overtaken(source: Import) -> None:
@@ -127,8 +128,8 @@ def discard_import(*, source: Import) -> None:
         if not Job.objects.filter(pk=source.job.pk).exclude(state=State.RUNNING).delete()[0]:
             raise Refusal(_("This import is running. Cancel it first."))
     take_back(source)
+    discard_pieces(source)
     source.delete()
-    transaction.on_commit(clear_spent_uploads)
 
 
 def take_back(source: Import) -> None:
@@ -140,4 +141,3 @@ def clear_abandoned_imports() -> None:
     stale = Import.objects.filter(finished_at=None, touched_at__lt=timezone.now() - LIFETIME)
     for source in stale.exclude(job__in=Job.objects.active()):
         discard_import(source=source)
-    clear_spent_uploads()

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import IO
 
 from django.conf import settings
 from django.db import transaction
@@ -25,6 +26,8 @@ from mlcore.progress import Progress
 from mlcore.samples import Split
 from webapp.datasets.models import Import, Item, Remark
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
+from webapp.datasets.room import reserve_room, stored_size
+from webapp.photos.models import Photo
 from webapp.photos.storing import Intake, save_photos, take_in
 from webapp.subjects.models import Label
 
@@ -62,26 +65,56 @@ class Staging:
         )
 
 
-def stage(source: Import, path: Path, progress: Progress) -> bool:
+def stage(source: Import, origin: Path | IO[bytes], progress: Progress) -> bool:
     """Returns whether the source's splits are final. A repeat carries on from the photos stored before."""
     source.remarks.all().delete()
-    with open_dataset(path, source.encoding or None, progress, settings.SCRATCH, source.label) as dataset:
+    encoding, on_listed = source.encoding or None, partial(_reserve_for_listed, source)
+    with open_dataset(origin, encoding, progress, settings.SCRATCH, source.label, on_listed) as dataset:
         remark(source, dataset.skipped)
         staging = Staging(source, dataset.default_split, source.subject.labels_by_key())
         wanted = sort_out(staging, dataset, progress)
         _add_labels(staging, wanted)
-        progress.stage(_("Storing photos"), len(wanted))
-        with ThreadPoolExecutor(THREADS) as pool:
-            for batch in in_batches(wanted):
-                store(staging, list(zip(batch, pool.map(read_and_write, batch), strict=True)))
-                progress.advance(len(batch))
+        _store_all(staging, wanted, progress)
     return dataset.final_splits
+
+
+def _reserve_for_listed(source: Import, members: list[Member]) -> None:
+    """Before hours of decoding. A file is certainly new if no stored photo has its size."""
+    known = set(Photo.objects.values_list("byte_count", flat=True).distinct().iterator())
+    due = sum(stored_size(member.size) for member in members if member.size not in known)
+    reserve_room(source, due - max((member.unpacked_end for member in members), default=0))
+
+
+def _store_all(staging: Staging, wanted: list[Entry], progress: Progress) -> None:
+    """An unpacked archive is read from its end, so that it gives up its room to the photos as they go."""
+    progress.stage(_("Storing photos"), len(wanted))
+    wanted.sort(key=lambda entry: -entry.member.unpacked_end)
+    held = _stored_digests(wanted)
+
+    def size_of(entries: list[Entry]) -> int:
+        return sum(stored_size(entry.member.size) for entry in entries if entry.sample.digest not in held)
+
+    due = size_of(wanted)
+    with ThreadPoolExecutor(THREADS) as pool:
+        for batch in in_batches(wanted):
+            batch[0].member.discard_later_members()
+            reserve_room(staging.source, due - batch[0].member.unpacked_end)
+            store(staging, list(zip(batch, pool.map(read_and_write, batch), strict=True)))
+            due -= size_of(batch)
+            progress.advance(len(batch))
+    reserve_room(staging.source, 0)
+
+
+def _stored_digests(entries: list[Entry]) -> set[str]:
+    """Those that take no more room, since another subject or an observation has them."""
+    batches = batched(entry.sample.digest for entry in entries)
+    return {pk for batch in batches for pk in Photo.objects.filter(pk__in=batch).values_list("pk", flat=True)}
 
 
 def in_batches(entries: list[Entry]) -> Iterator[list[Entry]]:
     """A batch is held in memory, so one of large photos is short."""
     for batch in batched(entries, BATCH):
-        largest = max(cast(Member, entry.sample.open).size for entry in batch)
+        largest = max(entry.member.size for entry in batch)
         yield from batched(batch, max(1, BATCH_BYTES // largest))
 
 

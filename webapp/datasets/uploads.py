@@ -6,7 +6,6 @@ import tarfile
 import tempfile
 from collections.abc import Iterable
 from datetime import timedelta
-from pathlib import Path
 from typing import IO
 
 from django.conf import settings
@@ -19,15 +18,14 @@ from django.utils.translation import gettext as _
 from mlcore.datasets.members import check_encoding
 from mlcore.errors import Refusal
 from mlcore.limits import GB, MAX_ARCHIVE_BYTES, MB
-from mlcore.progress import Progress
 from webapp.accounts.models import User
 from webapp.datasets.models import Import
+from webapp.datasets.pieces import UPLOADS
+from webapp.datasets.room import IDLE, STORED_PERCENT, check_room
 from webapp.jobs.sending import enqueue
-from webapp.storage import list_folder, walk
 from webapp.subjects.models import Subject
 
 IMPORT = "datasets.import"
-UPLOADS = "uploads"
 LIFETIME = timedelta(days=7)
 """How long an import that was never finished waits to be resumed."""
 
@@ -54,8 +52,22 @@ def open_upload(
     if encoding:
         check_encoding(encoding)
     same = {"created_by": user, "size": size, "signature": signature, "label": label, "encoding": encoding}
-    unfinished = subject.imports.filter(received__lt=size, **same).first() if signature else None
-    return unfinished or subject.imports.create(name=name, **same)
+    if signature and (unfinished := subject.imports.filter(received__lt=size, **same).first()):
+        _check_if_idle(unfinished)
+        return unfinished
+    # Stored before it is checked, so that of two which start together at least one counts the other.
+    source = subject.imports.create(name=name, reserved=size * STORED_PERCENT // 100, **same)
+    try:
+        check_room(source)
+    except Refusal:
+        source.delete()
+        raise
+    return source
+
+
+def _check_if_idle(source: Import) -> None:
+    if source.touched_at < timezone.now() - IDLE:
+        check_room(source)
 
 
 def receive(source: Import, offset: int, body: IO[bytes], length: int) -> None:
@@ -68,15 +80,37 @@ def receive(source: Import, offset: int, body: IO[bytes], length: int) -> None:
             raise Refusal(_("The piece is empty or cut short. Send it again."))
         if offset != source.received:
             raise WrongOffset
-        name = default_storage.save(f"{UPLOADS}/{source.pk}/{secrets.token_hex(8)}", File(piece))
-    with transaction.atomic():
-        waiting = Import.objects.filter(pk=source.pk, received=offset)
-        if not waiting.update(received=offset + length, touched_at=timezone.now()):
-            raise WrongOffset
-        source.pieces.create(offset=offset, file_name=name)
-        source.received = offset + length
-        if source.received == source.size:
-            queue_import(source)
+        _check_if_idle(source)
+        _store_piece(source, piece, length)
+
+
+def receive_whole(source: Import, content: IO[bytes]) -> None:
+    """Store a file that has arrived in one request. Nobody could resume it, so a failure leaves nothing."""
+    try:
+        _store_piece(source, content, source.size)
+    except Exception:
+        source.delete()
+        raise
+
+
+def _store_piece(source: Import, piece: IO[bytes], length: int) -> None:
+    name = default_storage.save(f"{UPLOADS}/{source.pk}/{secrets.token_hex(8)}", File(piece))
+    try:
+        _record_piece(source, name, length)
+    except Exception:
+        default_storage.delete(name)
+        raise
+
+
+@transaction.atomic
+def _record_piece(source: Import, name: str, length: int) -> None:
+    waiting = Import.objects.filter(pk=source.pk, received=source.received)
+    if not waiting.update(received=source.received + length, touched_at=timezone.now()):
+        raise WrongOffset
+    source.pieces.create(offset=source.received, file_name=name)
+    source.received += length
+    if source.received == source.size:
+        queue_import(source)
 
 
 def queue_import(source: Import) -> None:
@@ -97,28 +131,8 @@ def pack(photos: Iterable[File], archive: IO[bytes]) -> int:
         for photo in photos:
             header = tarfile.TarInfo(photo.name or "photo")
             header.size = photo.size
-            tar.addfile(header, photo)
+            with photo:  # Closing it frees its temporary file.
+                tar.addfile(header, photo)
     size = archive.tell()
     archive.seek(0)
     return size
-
-
-def assemble(source: Import, target: Path, progress: Progress) -> None:
-    progress.stage(_("Collecting the upload (MB)"), source.size // MB)
-    with target.open("wb") as whole:
-        for name in list(source.pieces.values_list("file_name", flat=True)):
-            before = whole.tell() // MB
-            with default_storage.open(name) as piece:
-                shutil.copyfileobj(piece, whole, MB)
-            progress.advance(whole.tell() // MB - before)
-
-
-def clear_spent_uploads() -> None:
-    """Remove the pieces of every import that has finished, or is gone."""
-    folders = list_folder(default_storage, UPLOADS)[0]
-    wanted = {
-        f"{UPLOADS}/{pk}" for pk in Import.objects.filter(finished_at=None).values_list("pk", flat=True)
-    }
-    for folder in set(folders) - wanted:
-        for name in [*walk(default_storage, folder), folder]:
-            default_storage.delete(name)

@@ -1,15 +1,12 @@
 """Imports, health checks, and clearing up after them."""
 
-import tempfile
-from pathlib import Path
-
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.datasets import checking, deleting, health, importing, uploads
 from webapp.datasets.models import Import
+from webapp.datasets.pieces import whole_upload
 from webapp.jobs.models import Job
 from webapp.photos.storing import remove_unused
 from webapp.subjects.models import Subject
@@ -21,8 +18,7 @@ from worker.registry import every, handles
 def import_upload(job: Job, progress: Progress) -> None:
     if not (source := Import.objects.filter(pk=job.payload["import"], job=job).first()):
         raise Refusal(_("The upload has been discarded. Send it again."))
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
-        uploads.assemble(source, whole := Path(folder, "upload"), progress)
+    with whole_upload(source, progress) as whole:
         importing.prepare_import(source, whole, progress)
     with job.finishing() as result:
         importing.finish_import(source=source)

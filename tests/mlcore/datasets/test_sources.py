@@ -8,7 +8,8 @@ import zlib
 import pytest
 
 from mlcore import limits
-from mlcore.datasets.zips import Deflate64
+from mlcore.datasets import zips
+from mlcore.datasets.zips import inflate_deflate64
 from mlcore.errors import DatasetError
 from tests.fixtures.archives import (
     blotches,
@@ -31,7 +32,7 @@ def edited(path, edit):
 
 
 def with_field(path, offset, value, files=-1):
-    """Set a two-byte field in the directory records of a ZIP: 8 flags, 24 size, 32 length of its comment."""
+    """Set a two-byte field in a ZIP's directory records: 8 flags, 16 CRC, 24 size, 32 comment's length."""
     head, *records = path.read_bytes().split(b"PK\1\2")
     for index, record in enumerate(records if files < 0 else records[:files]):
         records[index] = record[: offset - 4] + struct.pack("<H", value) + record[offset - 2 :]
@@ -117,7 +118,15 @@ def test_deflate64_with_a_stored_block_between_compressed_ones():
     packer = zlib.compressobj(wbits=-15, strategy=zlib.Z_HUFFMAN_ONLY)
     packed = b"".join(packer.compress(part) + packer.flush(zlib.Z_BLOCK) for part in parts) + packer.flush()
     assert parts[1] in packed
-    assert Deflate64().decompress(packed, 2000) == b"".join(parts)
+    assert inflate_deflate64(packed, 2000) == b"".join(parts)
+
+
+def test_deflate64_is_checked_and_leaves_zipfile_alone(tmp_path):
+    archive = WRITERS["deflate64"](tmp_path / "upload")
+    with pytest.raises(NotImplementedError):
+        zips.zipfile.ZipFile(archive).read("rust/1.jpg")
+    kept, skipped = read(with_field(archive, 16, 0, files=1))
+    assert len(kept) == 2 and "damaged" in skipped["rust/1.jpg"]
 
 
 def test_a_missing_path_is_refused(tmp_path):

@@ -14,6 +14,7 @@ from tests.fixtures.datasets import add_items, folders, near_copy, send_archive,
 from tests.fixtures.work import jpeg, upload
 from webapp.datasets import importing, staging, uploads
 from webapp.datasets.models import Import, Item
+from webapp.datasets.pieces import UPLOADS
 from webapp.datasets.versions import freeze, label_counts
 from webapp.jobs.models import Interrupted, Job
 from webapp.photos.models import Photo
@@ -45,7 +46,7 @@ def test_report_counts_photos_and_names_every_file_left_out(bring, api, web, adm
     remarks = api(admin).get(f"{IMPORTS}{source.pk}/remarks/").json()["results"]
     assert [remark["path"] for remark in remarks] == ["../outside.jpg", "train/rust/<b>cut.jpg"]
     assert "&lt;b&gt;cut.jpg" in web(admin).get(source.get_absolute_url()).text
-    assert default_storage.listdir(uploads.UPLOADS) == ([], [])
+    assert default_storage.listdir(UPLOADS) == ([], [])
 
 
 def test_enough_photos_queue_a_training_run_and_a_repeat_adds_nothing(bring, subject):
@@ -205,7 +206,7 @@ def test_abandoned_imports_are_cleared(cancelled, subject, api, admin, commits):
         importing.clear_abandoned_imports()
     assert list(Import.objects.all()) == [waiting]
     assert (Photo.objects.count(), subject.labels.count()) == (0, 0)
-    assert default_storage.listdir(uploads.UPLOADS)[0] == [str(waiting.pk)]
+    assert default_storage.listdir(UPLOADS)[0] == [str(waiting.pk)]
 
 
 def test_the_command_imports_a_path(db, tmp_path):

@@ -103,7 +103,7 @@ class ImportViewSet(DatasetPart, mixins.ListModelMixin, mixins.RetrieveModelMixi
     def take_whole(self, given: dict[str, Any], content: IO[bytes], size: int) -> Import:
         given |= {"signature": "", "size": size}
         source = uploads.open_upload(subject=self.subject, user=caller(self.request), **given)
-        uploads.receive(source, 0, content, size)
+        uploads.receive_whole(source, content)
         return source
 
     @extend_schema(

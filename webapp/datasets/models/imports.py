@@ -43,6 +43,7 @@ class Import(models.Model):
     encoding = models.CharField(_("encoding"), max_length=40, blank=True)
     size = models.PositiveBigIntegerField(default=0, help_text="Bytes to upload.")
     received = models.PositiveBigIntegerField(default=0)
+    reserved = models.PositiveBigIntegerField(default=0, help_text="Bytes for the photos still to be stored.")
     signature = models.CharField(max_length=100, blank=True, help_text="Finds an upload again to resume it.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
