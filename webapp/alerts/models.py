@@ -1,9 +1,11 @@
 """Outbreaks that people have been told about, and the digests they have been sent."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -30,9 +32,31 @@ class Source(models.TextChoices):
     CONFIRMED = "confirmed", _("confirmed by an agronomist")
 
 
+class Ending(models.TextChoices):
+    CLEARED = "cleared", _("Ruled out by an agronomist")
+    REVIEWED = "reviewed", _("No longer waiting for review")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
+    RECEDED = "receded", _("No longer over the threshold")
+    LAPSED = "lapsed", _("No sign for 180 days")
+    JOINED = "joined", _("Joined to another alert")
+    FIELD_DELETED = "field_deleted", _("Its field was deleted")
+
+
+def _plants(affected: int | None, inspected: int | None) -> str:
+    if affected is None or not inspected:
+        return ""
+    found = Incidence(affected, inspected)
+    figures = {name: percent(getattr(found, name), 1) for name in ("share", "low", "high")}
+    return _("%(affected)d of %(inspected)d plants, %(share)s (95%% interval %(low)s to %(high)s)") % {
+        "affected": affected,
+        "inspected": inspected,
+        **figures,
+    }
+
+
 class AlertQuerySet(models.QuerySet["Alert"]):
     def visible_to(self, user: User) -> Self:
-        shown = self.filter(user.farm_filter(), silent=False)
+        shown = self.filter(user.farm_filter())
         return shown.select_related("farm", "field", "label").defer("field__boundary")
 
     def standing(self) -> Self:
@@ -45,16 +69,19 @@ class Alert(models.Model):
     kind = models.CharField(max_length=16, choices=Kind)
     source = models.CharField(max_length=16, choices=Source)
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="alerts")
-    field = models.ForeignKey(Field, models.CASCADE, null=True, related_name="alerts")
+    field = models.ForeignKey(Field, models.SET_NULL, null=True, related_name="alerts")
     label = models.ForeignKey(Label, models.CASCADE, related_name="alerts")
     first_day = models.DateField()
     last_day = models.DateField()
-    # The visit that crossed the threshold.
+    # The visits of the day that crossed the threshold, and of the latest day, which may have ended it.
     affected = models.PositiveIntegerField(null=True)
     inspected = models.PositiveIntegerField(null=True)
-    silent = models.BooleanField(default=False, help_text="Stronger evidence had raised an alert already.")
+    latest_visit_day = models.DateField(null=True)
+    latest_affected = models.PositiveIntegerField(null=True)
+    latest_inspected = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
-    closed_at = models.DateTimeField(null=True, help_text="When no evidence of this source was left.")
+    closed_at = models.DateTimeField(null=True, help_text="When a scan found that it had ended.")
+    ending = models.CharField(max_length=16, choices=Ending, blank=True, default="")
 
     objects = AlertQuerySet.as_manager()
 
@@ -84,24 +111,64 @@ class Alert(models.Model):
 
     @property
     def grounds(self) -> str:
-        if self.affected is None or not self.inspected:
-            return self.get_source_display()
-        found = Incidence(self.affected, self.inspected)
-        figures = {name: percent(getattr(found, name), 1) for name in ("share", "low", "high")}
-        return _("%(affected)d of %(inspected)d plants, %(share)s (95%% interval %(low)s to %(high)s)") % {
-            "affected": self.affected,
-            "inspected": self.inspected,
-            **figures,
-        }
+        return _plants(self.affected, self.inspected) or self.get_source_display()
+
+    @property
+    def latest_count(self) -> str:
+        """Empty where it would repeat the grounds."""
+        latest = (self.latest_visit_day, self.latest_affected, self.latest_inspected)
+        return "" if latest == (self.first_day, self.affected, self.inspected) else _plants(*latest[1:])
+
+
+class Recipient(models.Model):
+    """Someone who is warned by an alert, and so hears of its end."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="recipients", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    due = models.BooleanField(default=True, help_text="The alert has news that they have not been sent yet.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["alert", "user"], name="one_recipient_each")]
+        indexes = [models.Index(fields=["user"], condition=models.Q(due=True), name="recipient_due")]
+
+    def __str__(self) -> str:
+        return f"{self.user} {self.alert_id}"
+
+
+class ChangedFarm(models.Model):
+    """Asks the next scan to look at a farm. Each change adds a row, so that writers share no lock."""
+
+    farm_id = models.BigIntegerField(help_text="No foreign key, as the farm may be on its way out.")
+
+    def __str__(self) -> str:
+        return str(self.farm_id)
+
+
+class Overtaken(Exception):
+    """Another scan has written, so what this one has read may be out of date."""
 
 
 class Scan(models.Model):
-    """A single row that counts the scans which changed alerts, so that of two at once only one does."""
+    """A single row that counts the writes of scans, so that of two at once only one goes on."""
 
     number = models.PositiveBigIntegerField(default=0)
+    rules = models.CharField(
+        max_length=64,
+        default="",
+        help_text="A hash of the day and the labels when every farm was last scanned.",
+    )
 
     def __str__(self) -> str:
         return str(self.number)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction, unless another scan has written since this one read the row."""
+        with transaction.atomic():
+            if not Scan.objects.filter(pk=self.pk, number=self.number).update(number=self.number + 1):
+                raise Overtaken
+            yield
+        self.number += 1
 
 
 class Digest(models.Model):

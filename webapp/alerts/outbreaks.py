@@ -1,98 +1,186 @@
 """The outbreaks that reviews, diagnoses and visits show at this moment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from webapp.alerts.models import Kind, Source
+from django.db.models import Max, Min, QuerySet, Sum
+
+from webapp.alerts.models import Alert, Ending, Kind, Source
 from webapp.fields.models import VisitCount
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label, Subject
 
 SEASON_GAP = timedelta(days=180)
-"""After this long without a sign of it, a disease that returns is a new outbreak."""
+"""After this long without a sign of it, an outbreak is over, and a disease that returns is a new one."""
+STRENGTH = {source: place for place, source in enumerate(Source.values)}
 UNSETTLED = ("", Outcome.RETAKE, Outcome.LABORATORY)
+DISMISSED = (Outcome.CORRECTED, Outcome.SEVERAL, Outcome.UNUSABLE)
 
 
 class Topic(NamedTuple):
     farm_id: int
     field_id: int | None
     label_id: int
-    source: str
-    incidence: bool = False
+
+
+class DayCount(NamedTuple):
+    """One day's visits to a field, pooled as in reports."""
+
+    day: date
+    affected: int
+    inspected: int
+
+
+class Dismissal(NamedTuple):
+    """Reviews that did not simply agree with a sure answer of the model."""
+
+    day: date
+    outcome: str
+    reviewed_at: datetime
 
 
 @dataclass
 class Outbreak:
+    """What an alert should say, under the names of the alert's fields."""
+
     kind: str
+    source: str
     first_day: date
     last_day: date
     affected: int | None = None
     inspected: int | None = None
+    latest_visit_day: date | None = None
+    latest_affected: int | None = None
+    latest_inspected: int | None = None
+    ending: str = ""
 
 
-def present_outbreaks() -> dict[Topic, list[Outbreak]]:
-    labels = {label.pk: label for label in Label.objects.select_related("subject")}
-    days: dict[Topic, list[date]] = defaultdict(list)
-    for source, rows in sightings().items():
-        for farm, field, label, day in rows:
-            days[Topic(farm, field, label, source)].append(day)
-    found = dict(over_threshold())
-    for topic, seen in days.items():
-        if topic.label_id in labels and (kind := detection_kind(labels[topic.label_id], topic.field_id)):
-            found[topic] = seasons(kind, seen)
-    return found
+@dataclass
+class Evidence:
+    """All that is known of one topic."""
+
+    detections: list[Outbreak] = field(default_factory=list)
+    over_threshold: list[Outbreak] = field(default_factory=list)
+    counts: list[DayCount] = field(default_factory=list)
+    """In order, and only where the label has a threshold."""
+    received: dict[date, datetime] = field(default_factory=dict)
+    """When the first of each day's suspected cases arrived."""
+    dismissals: list[Dismissal] = field(default_factory=list)
+    rediagnosing: bool = False
+    """A case that was suspected has a new photo, and waits for the model's next answer."""
 
 
-def sightings() -> dict[str, Iterable[tuple]]:
-    """Distinct (farm, field, label, day). A guess that the model is not sure of raises no suspicion."""
-    suspected = Observation.objects.filter(outcome__in=UNSETTLED, diagnosis__sure=True)
-    confirmed = Observation.objects.filter(labels__healthy=False)
-    counted = VisitCount.objects.filter(affected__gt=0)
-    return {
-        Source.SUSPECTED: suspected.values_list("farm", "field", "diagnosis__label", "day").distinct(),
-        Source.COUNTED: counted.values_list("visit__field__farm", "visit__field", "label", "visit__day"),
-        Source.CONFIRMED: confirmed.values_list("farm", "field", "labels", "day").distinct(),
-    }
+def gather_evidence(farms: Collection[int], today: date) -> dict[Topic, Evidence]:
+    evidence: dict[Topic, Evidence] = defaultdict(Evidence)
+    days: dict[Topic, dict[str, list[date]]] = defaultdict(lambda: defaultdict(list))
+    observations = Observation.objects.filter(farm__in=farms)
+    for topic, (day, received) in _by_topic(_suspected(observations)):
+        days[topic][Source.SUSPECTED].append(day)
+        evidence[topic].received[day] = received
+    for topic, (day,) in _by_topic(_confirmed(observations)):
+        days[topic][Source.CONFIRMED].append(day)
+    for topic, (day, affected, inspected, threshold) in _by_topic(_counted(farms)):
+        if affected:
+            days[topic][Source.COUNTED].append(day)
+        if threshold is not None:
+            _add_count(evidence[topic], DayCount(day, affected, inspected), threshold, today)
+    for topic, dismissal in _by_topic(_dismissed(observations)):
+        evidence[topic].dismissals.append(Dismissal(*dismissal))
+    for topic, _rest in _by_topic(_rediagnosed(observations)):
+        evidence[topic].rediagnosing = True
+    labels = Label.objects.select_related("subject").in_bulk({topic.label_id for topic in days})
+    for topic, by_source in days.items():
+        if topic.label_id in labels and (kind := _detection_kind(labels[topic.label_id], topic.field_id)):
+            evidence[topic].detections = _detections(kind, by_source, today)
+    return evidence
 
 
-def detection_kind(label: Label, field_id: int | None) -> Kind | None:
+def gap(one: Outbreak | Alert, other: Outbreak | Alert) -> timedelta:
+    """Zero or less where they share a day."""
+    return max(one.first_day - other.last_day, other.first_day - one.last_day)
+
+
+def overshadows(strong: Outbreak, weak: Outbreak | Alert) -> bool:
+    """Weaker evidence of an outbreak is no news once there is stronger."""
+    return STRENGTH[strong.source] > STRENGTH[weak.source] and gap(strong, weak) <= SEASON_GAP
+
+
+def _by_topic(rows: Iterable[tuple]) -> Iterable[tuple[Topic, tuple]]:
+    return ((Topic(*row[:3]), row[3:]) for row in rows)
+
+
+def _suspected(observations: QuerySet[Observation]) -> Iterable[tuple]:
+    """A guess that the model is not sure of raises no suspicion."""
+    cases = observations.filter(outcome__in=UNSETTLED, diagnosis__sure=True)
+    return cases.values_list("farm", "field", "diagnosis__label", "day").annotate(Min("created_at"))
+
+
+def _confirmed(observations: QuerySet[Observation]) -> Iterable[tuple]:
+    return observations.filter(labels__healthy=False).values_list("farm", "field", "labels", "day").distinct()
+
+
+def _counted(farms: Collection[int]) -> Iterable[tuple]:
+    counts = VisitCount.objects.filter(visit__field__farm__in=farms, label__healthy=False)
+    days = counts.values_list("visit__field__farm", "visit__field", "label", "visit__day")
+    pooled = days.annotate(Sum("affected"), Sum("visit__inspected"), Max("label__incidence_threshold"))
+    return pooled.order_by("visit__day")
+
+
+def _dismissed(observations: QuerySet[Observation]) -> Iterable[tuple]:
+    cases = observations.filter(outcome__in=DISMISSED, diagnosis__sure=True, reviewed_at__isnull=False)
+    days = cases.values_list("farm", "field", "diagnosis__label", "day", "outcome")
+    return days.annotate(Max("reviewed_at"))
+
+
+def _rediagnosed(observations: QuerySet[Observation]) -> Iterable[tuple]:
+    cases = observations.filter(outcome__in=UNSETTLED, diagnosis=None, diagnoses__sure=True)
+    return cases.values_list("farm", "field", "diagnoses__label").distinct()
+
+
+def _detection_kind(label: Label, field_id: int | None) -> Kind | None:
     if label.notifiable:
         return Kind.NOTIFIABLE
     is_disease = label.subject.kind == Subject.Kind.DISEASE and not label.healthy
     return Kind.FIRST if is_disease and field_id else None
 
 
-def seasons(kind: Kind, days: Iterable[date]) -> list[Outbreak]:
+def _detections(kind: Kind, days: dict[str, list[date]], today: date) -> list[Outbreak]:
+    """An outbreak lasts as long as the weaker evidence that it overshadows."""
+    outbreaks = [outbreak for source, seen in days.items() for outbreak in _seasons(kind, source, seen)]
+    for outbreak in outbreaks:
+        signs = [outbreak, *(other for other in outbreaks if overshadows(outbreak, other))]
+        outbreak.ending = _lapse(max(sign.last_day for sign in signs), today)
+    return outbreaks
+
+
+def _seasons(kind: Kind, source: str, days: Iterable[date]) -> list[Outbreak]:
     outbreaks: list[Outbreak] = []
     for day in sorted(days):
         if outbreaks and day - outbreaks[-1].last_day <= SEASON_GAP:
             outbreaks[-1].last_day = day
         else:
-            outbreaks.append(Outbreak(kind, day, day))
+            outbreaks.append(Outbreak(kind, source, day, day))
     return outbreaks
 
 
-def over_threshold() -> Iterator[tuple[Topic, list[Outbreak]]]:
-    """Runs of visits over a label's threshold. A day on which no visit is over it ends a run."""
-    worst: dict[Topic, dict[date, tuple[bool, int, int]]] = defaultdict(dict)
-    counts = VisitCount.objects.exclude(label__incidence_threshold=None).values_list(
-        *("visit__field__farm", "visit__field", "label", "visit__day"),
-        *("affected", "visit__inspected", "label__incidence_threshold"),
-    )
-    for farm, field, label, day, affected, inspected, threshold in counts:
-        visits = worst[Topic(farm, field, label, Source.COUNTED, incidence=True)]
-        visit = (100 * affected / inspected > threshold, affected, inspected)
-        visits[day] = max(visit, visits.get(day, visit))
-    for topic, visits in worst.items():
-        runs: list[Outbreak] = []
-        was_over = False
-        for day, (over, affected, inspected) in sorted(visits.items()):
-            if over and was_over and day - runs[-1].last_day <= SEASON_GAP:
-                runs[-1].last_day = day
-            elif over:
-                runs.append(Outbreak(Kind.INCIDENCE, day, day, affected, inspected))
-            was_over = over
-        yield topic, runs
+def _add_count(evidence: Evidence, count: DayCount, threshold: float, today: date) -> None:
+    """Days over the threshold make a run, which the first day at or under it ends."""
+    evidence.counts.append(count)
+    over, runs = 100 * count.affected / count.inspected > threshold, evidence.over_threshold
+    if not runs or runs[-1].ending == Ending.RECEDED or count.day - runs[-1].last_day > SEASON_GAP:
+        if not over:
+            return
+        runs.append(Outbreak(Kind.INCIDENCE, Source.COUNTED, count.day, *count))
+    run = runs[-1]
+    run.latest_visit_day, run.latest_affected, run.latest_inspected = count
+    if over:
+        run.last_day, run.ending = count.day, _lapse(count.day, today)
+    else:
+        run.ending = Ending.RECEDED
+
+
+def _lapse(last_sign: date, today: date) -> str:
+    return Ending.LAPSED if today - last_sign > SEASON_GAP else ""

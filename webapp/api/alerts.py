@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from webapp.alerts.digests import farm_weeks, last_week
 from webapp.alerts.filters import AlertFilter
-from webapp.alerts.models import Alert, Kind, Source
+from webapp.alerts.models import Alert, Ending, Kind, Source
 from webapp.api.access import caller
 from webapp.api.observation_serializers import Address
 
@@ -18,6 +18,7 @@ from webapp.api.observation_serializers import Address
 class AlertSerializer(serializers.ModelSerializer):
     kind = serializers.CharField(help_text=", ".join(Kind.values))
     source = serializers.CharField(help_text=", ".join(Source.values))  # type: ignore[assignment]
+    ending = serializers.CharField(help_text=f"Empty while in force, else one of {', '.join(Ending.values)}")
     subject = serializers.CharField(source="label.subject.slug")
     label = serializers.CharField(source="label.name")  # type: ignore[assignment]
     text = serializers.CharField(source="__str__")
@@ -27,7 +28,8 @@ class AlertSerializer(serializers.ModelSerializer):
         model = Alert
         fields = [
             *("id", "kind", "source", "farm", "field", "subject", "label", "first_day", "last_day"),
-            *("affected", "inspected", "text", "page_url", "created_at", "closed_at"),
+            *("affected", "inspected", "latest_visit_day", "latest_affected", "latest_inspected"),
+            *("text", "page_url", "created_at", "closed_at", "ending"),
         ]
 
 

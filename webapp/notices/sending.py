@@ -21,24 +21,36 @@ Wording = str | Callable[[], str]
 """A function is called once in each language that the readers have."""
 
 
-@transaction.atomic
 def notify(users: Iterable[User], text: Wording, url: str = "", farm: Farm | None = None) -> None:
     """Leave each person a notice, and mail it to those who take mail. `url` is a path on this server."""
-    by_language: dict[str, set[int]] = defaultdict(set)
+    deliver(drafts(users, text, url, farm))
+
+
+def drafts(users: Iterable[User], text: Wording, url: str = "", farm: Farm | None = None) -> list[Notice]:
+    """Unsaved notices, so that many can be worded before a transaction and delivered in it."""
+    by_language: dict[str, set[User]] = defaultdict(set)
     for user in users:
         if user.is_active:
-            by_language[user.reading_language].add(user.pk)
-    for language, ids in by_language.items():
+            by_language[user.reading_language].add(user)
+    notices = []
+    for language, readers in by_language.items():
         with override(language):
-            deliver(ids, text() if callable(text) else text, url, farm)
+            worded = text() if callable(text) else text
+        notices += [Notice(user=user, farm=farm, text=worded, url=url) for user in readers]
+    return notices
 
 
-def deliver(ids: set[int], text: str, url: str, farm: Farm | None) -> None:
-    Notice.objects.bulk_create(Notice(user_id=pk, farm=farm, text=text, url=url) for pk in ids)
-    if settings.MAIL_IS_SET_UP:
-        readers = mail_readers("notices").filter(pk__in=ids)
-        body = f"{text}\n\n{settings.SITE_URL}{url}\n\n{mail_footer()}"
-        send_mail_later(list(readers.values_list("email", flat=True)), text, body)
+@transaction.atomic
+def deliver(notices: list[Notice]) -> None:
+    Notice.objects.bulk_create(notices)
+    if not settings.MAIL_IS_SET_UP:
+        return
+    readers = mail_readers("notices").filter(pk__in={notice.user_id for notice in notices})
+    addresses = dict(readers.values_list("pk", "email"))
+    mails = {(addresses[n.user_id], n.text, n.url): n.user for n in notices if n.user_id in addresses}
+    for (address, text, url), user in mails.items():
+        with override(user.reading_language):
+            send_mail_later([address], text, f"{text}\n\n{settings.SITE_URL}{url}\n\n{mail_footer()}")
 
 
 @transaction.atomic

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tests.fixtures.cases import bean_subject, make_case
+from tests.fixtures.cases import bean_subject, make_case, notices
+from webapp.alerts.raising import raise_alerts
 from webapp.fields.visits import record_visit
 
 
@@ -30,9 +31,23 @@ def seen(subject, scout, field):
 
 @pytest.fixture
 def visit(subject, scout, field):
-    def count(affected, days_ago=0, name="rust"):
+    def count(affected, days_ago=0, name="rust", inspected=1000):
         day, counts = timezone.localdate() - timedelta(days_ago), {subject.label_named(name): affected}
-        facts = {"scout": scout, "field": field, "subject": subject, "day": day, "inspected": 1000}
+        facts = {"scout": scout, "field": field, "subject": subject, "day": day, "inspected": inspected}
         return record_visit(**facts, affected=counts)[0]
 
     return count
+
+
+@pytest.fixture
+def news(admin):
+    """news() scans twice and returns what an admin has been told since the last call."""
+
+    def scan():
+        raise_alerts()
+        raise_alerts()
+        told = notices(admin)
+        admin.notices.all().delete()
+        return told
+
+    return scan

@@ -4,8 +4,9 @@ import pytest
 from django.utils import timezone
 
 from tests.fixtures.cases import decide, make_case
-from webapp.alerts.digests import last_week, queue_digests
-from webapp.alerts.models import Alert
+from tests.fixtures.clock import clock_ahead
+from webapp.alerts.digests import farm_weeks, last_week, queue_digests
+from webapp.alerts.models import Alert, Digest
 from webapp.alerts.raising import raise_alerts
 from webapp.notices.models import MailPreferences
 
@@ -84,3 +85,25 @@ def test_the_whole_mail_is_in_its_readers_language(
     run_jobs("general")
     [mail] = mailoutbox
     assert "2026年6月1日" in mail.subject and "锈病" in mail.body and "Observations" not in mail.body
+
+
+def test_one_start_with_the_clock_a_year_ahead_stops_no_digest(clock, scout, settings):
+    settings.MAIL_IS_SET_UP = True
+    clock(3)
+    with clock_ahead():
+        queue_digests()
+    clock(8)
+    queue_digests()
+    assert [digest.monday for digest in Digest.objects.filter(user=scout)] == [date(2026, 6, 1)]
+
+
+def test_the_digest_gives_the_figure_of_the_report_and_the_end_of_an_alert(clock, visit, subject, scout):
+    subject.labels.filter(name="rust").update(incidence_threshold=10)
+    for day, affected in [(2, 300), (5, 50)]:
+        clock(day)
+        visit(affected)
+        raise_alerts()
+    Alert.objects.update(created_at=timezone.now())
+    [week] = farm_weeks(scout, date(2026, 6, 1))
+    assert "Beans, Rust, plants affected at the latest visit: North 5.0%" in week.lines
+    assert sum(line.startswith("No longer over the threshold") for line in week.lines) == 1

@@ -1,4 +1,3 @@
-import pytest
 from django.utils.formats import date_format
 
 from tests.fixtures.cases import decide, notices
@@ -9,20 +8,6 @@ from webapp.alerts.models import Alert
 from webapp.alerts.raising import raise_alerts
 from webapp.reviewing.decisions import undo
 from webapp.subjects.labelling import merge_labels
-
-
-@pytest.fixture
-def news(admin):
-    """news() scans twice and returns what an admin has been told since the last call."""
-
-    def scan():
-        raise_alerts()
-        raise_alerts()
-        told = notices(admin)
-        admin.notices.all().delete()
-        return told
-
-    return scan
 
 
 def test_a_first_detection_is_suspected_then_confirmed_once_each(seen, news, agronomist):
@@ -110,8 +95,9 @@ def test_incidence_alerts_at_each_crossing(visit, news, subject):
     assert ["100 of 1000 plants, 10.0% (95% interval 8.3% to 12.0%)" in text for text in news()] == [True]
     visit(300, days_ago=15)
     visit(1, days_ago=15)
-    visit(10, days_ago=10)
     assert not news()
+    visit(10, days_ago=10)
+    assert [text.split(":")[0] for text in news()] == ["No longer over the threshold"]
     mistake = visit(50)
     assert [text.split(":")[0] for text in news()] == ["Over the threshold"]
     mistake.delete()
@@ -122,8 +108,8 @@ def test_of_two_scans_at_once_one_writes(seen, admin, monkeypatch):
     seen()
     read = raising.pending_changes
 
-    def overtaken():
-        changes = list(read())
+    def overtaken(*scope):
+        changes = list(read(*scope))
         monkeypatch.undo()
         raise_alerts()
         return changes

@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+
+class AlertsConfig(AppConfig):
+    name = "webapp.alerts"
+
+    def ready(self) -> None:
+        from webapp.alerts.watching import watch_records
+
+        watch_records()
