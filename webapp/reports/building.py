@@ -1,13 +1,16 @@
 """Putting a report together."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from datetime import timedelta
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import Model
 
 from webapp.reports.detections import first_detections
 from webapp.reports.figures import (
+    Counts,
     DiseaseReport,
     FieldCounts,
     Figure,
@@ -25,6 +28,11 @@ from webapp.subjects.models import Subject
 from webapp.weeks import WEEK, monday_of, sunday_of
 
 UNSURE = {"status": "unreviewed", "sure": "false"}
+UNLABELLED_FILTERS = {
+    "unsure": UNSURE,
+    "unanswered": {"status": "unreviewed", "answered": "false"},
+    **{each.value: {"status": each} for each in (Outcome.RETAKE, Outcome.LABORATORY, Outcome.UNUSABLE)},
+}
 
 
 class Breakdown:
@@ -53,6 +61,7 @@ def build_report(scope: Scope) -> DiseaseReport:
         (scope.labels[label] for _all, label in overall.confirmed + overall.unreviewed),
         key=lambda label: (label.healthy, -overall.confirmed[None, label.id], label.name),
     )
+    totals = overall.row(None, labels)
     curves = incidence_curves(scope)
     established, suspected = first_detections(scope, tallies, curves)
     return DiseaseReport(
@@ -66,8 +75,9 @@ def build_report(scope: Scope) -> DiseaseReport:
         reviewed=scope.figure(tallies.sent.total() - tallies.waiting, status="reviewed"),
         visits=scope.figure(scope.visits().count()),
         labels=labels,
-        totals=overall.row(None, labels),
+        totals=totals,
         fields=by_field(scope, tallies, labels),
+        all_fields=Counts(labels=totals, **_beside_labels(scope, tallies, Counter.total)),
         weeks=by_week(scope, tallies, labels),
         first_detections=established,
         suspected=suspected,
@@ -92,12 +102,23 @@ def by_field(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[
     return [
         FieldCounts(
             field=scope.field_names[field] if field else None,
-            observations=scope.figure(tallies.sent[field], field=field or NO_FIELD),
-            unsure=scope.figure(tallies.unsure[field], field=field or NO_FIELD, **UNSURE),
             labels=counts.row(field, labels, field=field or NO_FIELD),
+            **_beside_labels(scope, tallies, itemgetter(field), field=field or NO_FIELD),
         )
         for field in sorted(tallies.sent, key=rank)
     ]
+
+
+def _beside_labels(
+    scope: Scope, tallies: Tallies, pick: Callable[[Counter], int], **narrower: Any
+) -> dict[str, Any]:
+    """The rest of a row of `Counts`. `pick` takes the row's number from counts by field."""
+    unlabelled = {
+        name: scope.figure(pick(tallies.unlabelled[name]), **narrower, **filters)
+        for name, filters in UNLABELLED_FILTERS.items()
+    }
+    sent = scope.figure(pick(tallies.sent), **narrower)
+    return {"observations": sent, "repeats": pick(tallies.repeats), **unlabelled}
 
 
 def by_week(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[WeekCounts]:
@@ -123,7 +144,7 @@ def backlog(scope: Scope, tallies: Tallies) -> ReviewBacklog:
     oldest = day and scope.figure(waiting.filter(day=day).count(), status="unreviewed", since=day, until=day)
     return ReviewBacklog(
         in_period=scope.figure(tallies.waiting, status="unreviewed"),
-        unsure=scope.figure(tallies.unsure.total(), **UNSURE),
+        unsure=scope.figure(tallies.unlabelled["unsure"].total(), **UNSURE),
         earlier=scope.figure(earlier, status="unreviewed", since=None, until=eve),
         at_laboratory=unsettled(Outcome.LABORATORY),
         awaiting_photo=unsettled(Outcome.RETAKE),

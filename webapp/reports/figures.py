@@ -3,8 +3,18 @@
 from datetime import date
 from typing import Literal
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 from pydantic import Field as Described
+
+UNLABELLED = {
+    "unsure": _("Not sure"),
+    "unanswered": _("No answer yet"),
+    "retake": _("Photo asked for"),
+    "laboratory": _("At a laboratory"),
+    "unusable": _("Unusable"),
+}
+"""The figures of `Counts` that belong to no label, with their headings."""
 
 
 class Named(BaseModel):
@@ -32,11 +42,26 @@ class LabelCounts(BaseModel):
     unreviewed: Figure = Described(description="The model is sure, and no agronomist has looked.")
 
 
-class FieldCounts(BaseModel):
-    field: Named | None
+class Counts(BaseModel):
+    """The labels' counts and the five that belong to no label, less the repeats, make `observations`."""
+
     observations: Figure
-    unsure: Figure
     labels: list[LabelCounts]
+    unsure: Figure
+    unanswered: Figure = Described(description="Unreviewed, and with no answer from the model.")
+    retake: Figure
+    laboratory: Figure
+    unusable: Figure
+    repeats: int = Described(description="How often those with several diseases are counted beyond once.")
+
+    @property
+    def unlabelled(self) -> list[tuple[str, Figure]]:
+        """With their headings."""
+        return [(str(heading), getattr(self, name)) for name, heading in UNLABELLED.items()]
+
+
+class FieldCounts(Counts):
+    field: Named | None
 
 
 class WeekCounts(BaseModel):
@@ -119,6 +144,7 @@ class DiseaseReport(BaseModel):
     labels: list[ReportLabel] = Described(description="Those with any count; commonest first, healthy last.")
     totals: list[LabelCounts]
     fields: list[FieldCounts]
+    all_fields: Counts
     weeks: list[WeekCounts]
     first_detections: list[FirstDetection]
     suspected: list[FirstDetection] = Described(description="Would be first detections, if confirmed.")
@@ -129,6 +155,11 @@ class DiseaseReport(BaseModel):
     @property
     def diseases(self) -> list[ReportLabel]:
         return [label for label in self.labels if not label.healthy]
+
+    @property
+    def unlabelled_headings(self) -> list[str]:
+        """Of the columns that count any observation."""
+        return [heading for heading, figure in self.all_fields.unlabelled if figure.count]
 
     @property
     def has_records(self) -> bool:

@@ -1,6 +1,7 @@
 """The report that one hands to a grower."""
 
 import io
+from contextlib import suppress
 from datetime import date
 
 from django.core.files.storage import default_storage
@@ -12,7 +13,8 @@ from PIL import Image, ImageOps
 from reportlab import platypus
 from reportlab.lib.units import mm
 
-from webapp.photos.models import file_name
+from webapp.accounts.models import Farm
+from webapp.photos.models import Size, file_name
 from webapp.reports.drawings import incidence_charts, weekly_charts
 from webapp.reports.figures import DiseaseReport, IncidenceCurve, Named, ReportLabel
 from webapp.reports.fonts import REGULAR
@@ -22,16 +24,19 @@ from webapp.reports.scope import Scope, confirmed_as
 from webapp.reports.sketch import sketch
 from webapp.tags import percent
 
+MAX_NAMED_FARMS = 3
 MAX_MAPS = 2
 MAX_PICTURED_DISEASES = 12
 PHOTOS_ACROSS = 3
 PHOTO_PIXELS = (600, 600)
+PHOTO_SIZES: tuple[Size, ...] = ("preview", "thumbnail")
 
 
 def report_pdf(scope: Scope, report: DiseaseReport, remarks: str) -> bytes:
-    place = " · ".join(str(part) for part in (report.farm or _("All farms"), report.field) if part)
+    farms = list(scope.farms())
+    place = " · ".join(str(part) for part in (_farm_names(scope, farms), report.field) if part)
     period = f"{day(report.since)} – {day(report.until)}"
-    today = timezone.localdate(timezone=scope.farm.zone if scope.farm else None)
+    today = timezone.localdate(timezone=farms[0].zone if len(farms) == 1 else None)
     paper = Paper(footer=f"Leafscout · {place[:70]} · {day(today)}")
     # The charts' axes write their dates only as they are drawn.
     paper.noted("".join(day(date(2000, month, 1)) for month in range(1, 13)))
@@ -46,6 +51,15 @@ def report_pdf(scope: Scope, report: DiseaseReport, remarks: str) -> bytes:
     maps(paper, scope, report)
     diseases(paper, scope, report)
     return paper.pdf(f"{place}: {report.subject}, {period}")
+
+
+def _farm_names(scope: Scope, farms: list[Farm]) -> str:
+    """An agronomist may see only some of the farms."""
+    if scope.user.sees_every_farm and len(farms) != 1:
+        return _("All farms")
+    if 0 < len(farms) <= MAX_NAMED_FARMS:
+        return ", ".join(map(str, farms))
+    return _("%(count)d farms of %(name)s") % {"count": len(farms), "name": scope.user}
 
 
 def day(value: date) -> str:
@@ -77,6 +91,12 @@ def summary(paper: Paper, report: DiseaseReport) -> None:
             for label, counts in zip(report.labels, report.totals, strict=True)
         ]
         paper.table([_("Finding"), _("Confirmed"), _("Unreviewed")], rows, [4, 1, 1], words=1)
+    if rest := [
+        f"{heading}: {whole(each.count)}" for heading, each in report.all_fields.unlabelled if each.count
+    ]:
+        paper.write(_("Observations with no finding. %s.") % " · ".join(rest))
+    if report.all_fields.repeats:
+        paper.write(_("A plant with several diseases counts under each."))
     paper.write(
         _(
             "An observation is one photographed plant. Confirmed: an agronomist named it. Unreviewed: the "
@@ -178,7 +198,10 @@ def maps(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
         if content["shapes"]:
             paper.heading(_("Map of %s") % label, 112 * mm)
             paper.write(_("North is up. Filled dots are confirmed and open dots unreviewed."), "note")
-            paper.drawings([sketch(content)], across=1)
+            drawing, unnamed = sketch(content)
+            paper.drawings([drawing], across=1)
+            if unnamed:
+                paper.write(_("Fields with no room for their names on the map: %d.") % unnamed, "note")
 
 
 def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
@@ -192,7 +215,7 @@ def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
         latest = confirmed_as(scope.observations(), label.id).order_by("-day").select_related("field")
         photos = [
             [
-                picture(link.photo_id),
+                picture(link.photo_id) or paper.paragraph(_("The photo is missing."), "cell"),
                 paper.paragraph(f"{plant.field or _('No field')}, {day(plant.day)}", "note"),
             ]
             for plant in latest[:PHOTOS_ACROSS]
@@ -206,10 +229,16 @@ def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
             paper.write(advice[label.id])
 
 
-def picture(digest: str) -> platypus.Image:
-    """Made from the preview, which holds no EXIF."""
-    with default_storage.open(file_name(digest, "preview")) as file, Image.open(file) as preview:
-        preview.draft("RGB", PHOTO_PIXELS)
-        ImageOps.pad(preview, PHOTO_PIXELS, color="#eef2e8").save(jpeg := io.BytesIO(), "JPEG", quality=82)
-    jpeg.seek(0)
-    return platypus.Image(jpeg, 54 * mm, 54 * mm)
+def picture(digest: str) -> platypus.Image | None:
+    """Made from the preview or, if that is lost or damaged, the thumbnail. Neither holds EXIF."""
+    for size in PHOTO_SIZES:
+        with (
+            suppress(OSError),
+            default_storage.open(file_name(digest, size)) as file,
+            Image.open(file) as photo,
+        ):
+            photo.draft("RGB", PHOTO_PIXELS)
+            ImageOps.pad(photo, PHOTO_PIXELS, color="#eef2e8").save(jpeg := io.BytesIO(), "JPEG", quality=82)
+            jpeg.seek(0)
+            return platypus.Image(jpeg, 54 * mm, 54 * mm)
+    return None

@@ -43,6 +43,9 @@ class Scope:
     def places(self) -> dict[str, Farm | Field]:
         return {name: place for name, place in [("farm", self.farm), ("field", self.field)] if place}
 
+    def farms(self) -> QuerySet[Farm]:
+        return Farm.objects.filter(pk=self.farm.pk) if self.farm else self.user.visible_farms()
+
     def history(self) -> QuerySet[Observation]:
         """The observations of any day."""
         return Observation.objects.visible_to(self.user).filter(subject=self.subject, **self.places)

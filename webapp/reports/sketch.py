@@ -4,21 +4,25 @@ import math
 from typing import Any
 
 import shapely
-from reportlab.graphics.shapes import FILL_EVEN_ODD, Circle, Drawing, Path, Rect, String
+from reportlab.graphics.shapes import FILL_EVEN_ODD, Circle, Drawing, Path, PolyLine, Rect, String
 from reportlab.lib.colors import HexColor, linearlyInterpolatedColor, white
 from shapely.geometry import shape
 
-from webapp.charts import breadth
-from webapp.reports.fonts import BOLD, REGULAR
+from webapp.reports.captions import add_captions
+from webapp.reports.fonts import REGULAR
 from webapp.reports.paper import GREEN, INK, RULE, TINT
 
 WIDTH, HEIGHT, BORDER = 490, 250, 16
 RED, DARKEST = HexColor("#9c2216"), HexColor("#dd9c90")
-MIN_LABELLED_SIDE = 24
+METRES_A_DEGREE = 111_195
+LONGEST_SCALE = 80
 
 
-def sketch(content: dict[str, Any]) -> Drawing:
-    """North is up. The content is that of the page's map, and has at least one field."""
+def sketch(content: dict[str, Any]) -> tuple[Drawing, int]:
+    """The map, with north up, and how many fields have no room for a name.
+
+    The content is that of the page's map, and has at least one field.
+    """
     areas = [shape(field["boundary"]) for field in content["shapes"]]
     west, south, east, north = shapely.total_bounds(areas)
     squeeze = math.cos(math.radians((south + north) / 2))
@@ -32,16 +36,24 @@ def sketch(content: dict[str, Any]) -> Drawing:
     placed = list(zip(content["shapes"], shapely.transform(areas, place), strict=True))
     for field, area in placed:
         drawing.add(outline(area, field["shade"]))
-    for field, area in placed:
-        if math.sqrt(area.envelope.area) >= MIN_LABELLED_SIDE:
-            counts = " · ".join(figure["text"] for figure in field["figures"])
-            add_label(drawing, area, [field["name"], counts] if counts else [field["name"]])
     for point in content["points"]:
         x, y = place([point["longitude"], point["latitude"]])[0]
         if 0 < x < WIDTH and 0 < y < HEIGHT:
             fill, edge = (RED, white) if point["confirmed"] else (white, INK)
             drawing.add(Circle(x, y, 2.6, fillColor=fill, strokeColor=edge, strokeWidth=0.5))
-    return drawing
+    scale_bar = _add_scale(drawing, METRES_A_DEGREE / scale)
+    return drawing, add_captions(drawing, placed, keep_clear=scale_bar)
+
+
+def _add_scale(drawing: Drawing, metres_a_point: float) -> Any:
+    """A bar of a round length in the south-west corner. Returns the room that it takes."""
+    most = LONGEST_SCALE * metres_a_point
+    power = 10 ** math.floor(math.log10(most))
+    metres = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
+    end, text = 6 + metres / metres_a_point, f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+    drawing.add(PolyLine([6, 8, 6, 5, end, 5, end, 8], strokeColor=INK, strokeWidth=0.6))
+    drawing.add(String(end + 3, 4, text, fontName=REGULAR, fontSize=7, fillColor=INK))
+    return shapely.box(0, 0, end + 32, 12)
 
 
 def outline(area: Any, shade: float) -> Path:
@@ -54,19 +66,3 @@ def outline(area: Any, shade: float) -> Path:
             path.lineTo(*corner)
         path.closePath()
     return path
-
-
-def add_label(drawing: Drawing, area: Any, lines: list[str]) -> None:
-    """Along the field's northern edge, which leaves its inside to the dots."""
-    centre, top = area.centroid, area.bounds[3] - 4
-    width = 4.4 * max(map(breadth, lines)) + 6
-    plate = {"fillColor": white, "fillOpacity": 0.85, "strokeColor": None}
-    drawing.add(Rect(centre.x - width / 2, top + 1, width, -10 * len(lines) - 2, **plate))
-    for index, line in enumerate(lines):
-        look = {
-            "fontName": REGULAR if index else BOLD,
-            "fontSize": 8,
-            "fillColor": INK,
-            "textAnchor": "middle",
-        }
-        drawing.add(String(centre.x, top - 8 - 10 * index, line, **look))

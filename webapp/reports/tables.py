@@ -1,18 +1,20 @@
 """The rows of exports, read a batch at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from mlcore.batches import batched
+from webapp.accounts.models import User
 from webapp.fields.models import Field, Incidence, Visit
+from webapp.organs import organ_name
 from webapp.reviewing.models import Review
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label
@@ -24,7 +26,7 @@ OBSERVATION_COLUMNS = [
     ("subject", _("Subject"), "subject__name"),
     ("farm", _("Farm"), "farm__name"),
     ("field", _("Field"), "field__name"),
-    ("scout", _("Sent by"), "scout__username"),
+    ("scout", _("Sent by"), "scout"),
     ("day", _("Day"), "day"),
     ("taken_at", _("Taken"), "taken_at"),
     ("time_zone", _("Time zone"), "farm__time_zone"),
@@ -48,7 +50,7 @@ VISIT_COLUMNS = [
     ("subject", _("Subject"), "subject__name"),
     ("farm", _("Farm"), "field__farm__name"),
     ("field", _("Field"), "field__name"),
-    ("scout", _("Scout"), "scout__username"),
+    ("scout", _("Scout"), "scout"),
     ("day", _("Day"), "day"),
     ("inspected", _("Plants inspected"), "inspected"),
     ("label", _("Disease"), "counts__label"),
@@ -100,8 +102,12 @@ def read(records: QuerySet, columns: Columns) -> Iterator[Row]:
 
 
 def label_terms() -> dict[int, Term]:
-    labels, language = Label.objects.values_list("pk", "name", "translated_names"), get_language()
-    return {pk: Term(name, translations.get(language) or name) for pk, name, translations in labels}
+    labels = Label.objects.only("name", "display_name", "translated_names")
+    return {label.pk: Term(label.name, label) for label in labels}
+
+
+def _people_terms(ids: Iterable[int]) -> dict[int, Term]:
+    return {user.pk: Term(user.username, user) for user in User.objects.filter(pk__in=set(ids))}
 
 
 def observation_table(observations: QuerySet[Observation]) -> Table:
@@ -117,15 +123,18 @@ def observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
         for pk, label in links.values_list("observation", "label"):
             confirmed[pk].append(labels[label])
         standing = Review.objects.filter(observation__in=ids, undone_at=None).order_by("pk")
-        reviewers = dict(standing.values_list("observation", "reviewer__username"))
+        reviewers = dict(standing.values_list("observation", "reviewer"))
+        people = _people_terms([*reviewers.values(), *(row["scout"] for row in rows)])
         for row in rows:
             found = confirmed[row["id"]]
             yield placed(row) | {
                 "id": str(row["id"]),
                 "status": statuses[row["status"]],
                 "confirmed_labels": Term("; ".join(found), "; ".join(label.shown for label in found)),
+                "organ": Term(row["organ"], organ_name(row["organ"])),
                 "model_label": labels.get(row["model_label"]),
-                "reviewer": reviewers.get(row["id"]) if row["status"] else None,
+                "scout": people[row["scout"]],
+                "reviewer": people.get(reviewers.get(row["id"], 0)) if row["status"] else None,
             }
 
 
@@ -144,14 +153,19 @@ def visit_table(visits: QuerySet[Visit]) -> Table:
 
 def visit_rows(visits: QuerySet[Visit]) -> Iterator[Row]:
     """A row for each disease that a visit looked for."""
-    labels = label_terms()
     # Filtering by a label must not narrow the counts too.
     whole = Visit.objects.filter(pk__in=visits.values("pk")).order_by("day", "pk", "counts__label__name")
-    for row in read(whole, VISIT_COLUMNS):
-        found = Incidence(row["affected"], row["inspected"]) if row["label"] else None
-        for column, part in INCIDENCE_PARTS.items():
-            row[column] = found and round(100 * getattr(found, part), 4)
-        yield row | {"visit": str(row["visit"]), "label": labels.get(row["label"])}
+    for rows in batched(read(whole, VISIT_COLUMNS), BATCH):
+        labels, people = label_terms(), _people_terms(row["scout"] for row in rows)
+        for row in rows:
+            found = Incidence(row["affected"], row["inspected"]) if row["label"] else None
+            for column, part in INCIDENCE_PARTS.items():
+                row[column] = found and round(100 * getattr(found, part), 4)
+            yield row | {
+                "visit": str(row["visit"]),
+                "scout": people[row["scout"]],
+                "label": labels.get(row["label"]),
+            }
 
 
 def field_table(fields: QuerySet[Field]) -> Table:

@@ -1,6 +1,6 @@
 """A period's observations, counted by field, day and label. All else is summed from these."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import date
@@ -27,9 +27,12 @@ class Tallies:
     confirmed: list[Tally]
     unreviewed: list[Tally]
     """Only where the model is sure: an unsure guess is no detection."""
-    unsure: Counter[int | None]
-    """By field, as is `sent`."""
     sent: Counter[int | None]
+    """By field, as are `unlabelled` and `repeats`."""
+    unlabelled: dict[str, Counter[int | None]]
+    """Those that count under no label: unsure, unanswered, or by an outcome that names none."""
+    repeats: Counter[int | None]
+    """How often observations with several diseases are counted beyond once."""
     waiting: int
 
 
@@ -45,17 +48,26 @@ def count_observations(scope: Scope) -> Tallies:
         .values_list("field", "day", "diagnosis__label", "diagnosis__sure")
         .annotate(observations=Count("*"))
     )
-    unreviewed, unsure, waiting = [], Counter[int | None](), 0
+    tallies, unreviewed, waiting = [Tally(*row) for row in confirmed], [], 0
+    unlabelled: dict[str, Counter[int | None]] = defaultdict(Counter)
     for field, day, label, sure, count in guesses:
         waiting += count
         if sure:
             unreviewed.append(Tally(field, day, label, count))
-        elif label is not None:
-            unsure[field] += count
+        else:
+            unlabelled["unanswered" if label is None else "unsure"][field] += count
+    sent, repeats = Counter[int | None](), Counter[int | None]()
     # Naming the outcomes, here and above, lets the database read only the period from the reports' index.
     every = observations.filter(outcome__in=["", *Outcome.values])
-    sent = Counter(dict(every.values_list("field").annotate(observations=Count("*"))))
-    return Tallies([Tally(*row) for row in confirmed], unreviewed, unsure, sent, waiting)
+    for field, outcome, count in every.values_list("field", "outcome").annotate(observations=Count("*")):
+        sent[field] += count
+        if outcome in VERDICTS:
+            repeats[field] -= count
+        elif outcome:
+            unlabelled[outcome][field] += count
+    for tally in tallies:
+        repeats[tally.field] += tally.observations
+    return Tallies(tallies, unreviewed, sent, unlabelled, +repeats, waiting)
 
 
 def summed(tallies: list[Tally], group: Callable[[Tally], Hashable]) -> Counter[tuple[Hashable, int]]:

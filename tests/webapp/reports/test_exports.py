@@ -95,6 +95,21 @@ def test_a_workbook_is_in_its_readers_language_and_a_csv_in_none(records, agrono
         assert shown == [gettext("Confirmed"), "锈病"] and "Status" not in cells
 
 
+def test_a_workbook_has_the_names_that_pages_show(records, scout, agronomist, api):
+    records.subject.labels.filter(name="rust").update(display_name="Bean rust")
+    scout.first_name, scout.last_name = "Amina", "Njoroge"
+    scout.save()
+    decide(records.observe(records.north, guess=records.rust), agronomist, "rust", "leaf_spot")
+    records.visit(records.north, rust=1)
+    [cells] = sheet_rows(api(scout).get(f"{EXPORT}.xlsx"))
+    shown = [cells[heading].value for heading in ("Confirmed as", "Model's best guess", "Sent by")]
+    assert shown == ["Leaf spot; Bean rust", "Bean rust", "Amina Njoroge"]
+    visit = sheet_rows(api(scout).get("/api/v1/visits/export.xlsx"))[1]
+    assert (visit["Disease"].value, visit["Scout"].value) == ("Bean rust", "Amina Njoroge")
+    [row] = csv_rows(api(scout).get(f"{EXPORT}.csv"))
+    assert (row["model_label"], row["scout"]) == ("rust", "scout")
+
+
 @pytest.mark.parametrize(
     ("kind", "read"),
     [

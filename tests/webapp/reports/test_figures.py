@@ -1,10 +1,12 @@
 import random
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from django.db import connection
 from django.http import QueryDict
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import strip_tags
 
 from tests.fixtures.people import make_user
 from tests.fixtures.records import MONDAY
@@ -66,6 +68,26 @@ def test_every_figure_opens_exactly_what_it_counts(records, other_farm, agronomi
         chosen = filters(QueryDict(query), model.objects.all(), request=request)
         assert chosen.is_valid() and set(chosen.data) <= set(chosen.filters), query
         assert chosen.qs.count() == count, query
+
+
+def test_every_row_of_the_table_by_field_adds_up(records, agronomist, web):
+    scatter(records, [records.north, records.south], 80)
+    for outcome in ("retake", "laboratory", "unusable"):
+        records.observe(records.north, outcome=outcome)
+    table = (
+        web(agronomist).get("/reports/", JUNE).text.split('<table class="counts">')[1].split("</table>")[0]
+    )
+    head, body = table.split("<tbody>")
+    assert all(
+        words in head for words in ("No answer yet", "Photo asked", "laboratory", "Unusable", "Repeats")
+    )
+    rows = [
+        [int(strip_tags(cell).replace("−", "-")) for cell in re.findall(r"<td.*?</td>", row, re.DOTALL)]
+        for row in body.split("</tr>")[:-1]
+    ]
+    *fields, total = rows
+    assert len(fields) == 3 and all(sum(row[:-1]) == row[-1] for row in rows)
+    assert [sum(column) for column in zip(*fields, strict=True)] == total
 
 
 def test_confirmed_and_unreviewed_stay_apart_and_doubt_is_no_detection(records, report):
