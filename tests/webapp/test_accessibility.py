@@ -1,11 +1,13 @@
-"""Every page that links lead to passes axe-core, fits a small phone and suits a thumb."""
+"""Every page that links lead to passes axe-core, is legible, fits a small phone and suits a thumb."""
 
 import re
+from contextlib import contextmanager
 from datetime import timedelta
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
+from django.conf import settings
 from django.urls import resolve, reverse
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -15,8 +17,10 @@ from mlcore.recipe import Recipe
 from tests.fixtures.browser import DESKTOP, PHONE
 from tests.fixtures.cases import LABELS, decide, make_case
 from tests.fixtures.datasets import add_items, folders, send_archive
+from tests.fixtures.legibility import illegible
 from tests.fixtures.models import make_model
 from tests.fixtures.records import Records
+from tests.fixtures.work import jpeg
 from webapp.accounts.models import Invitation, Role
 from webapp.accounts.passwords import issue_link
 from webapp.alerts.raising import raise_alerts
@@ -92,6 +96,23 @@ def faults(page):
     return found
 
 
+def faults_in_both_languages(page):
+    """Only the layout differs in Chinese, so only that is checked again."""
+    found = faults(page)
+    with reading_chinese(page):
+        page.goto(page.url)
+        page.evaluate(UNFOLD)
+        return found + [f"Chinese, {fault}" for fault in illegible(page.locator("html[lang=zh-hans]"))]
+
+
+@contextmanager
+def reading_chinese(page):
+    cookie = settings.LANGUAGE_COOKIE_NAME
+    page.context.add_cookies([{"name": cookie, "value": "zh-hans", "url": urljoin(page.url, "/")}])
+    yield
+    page.context.clear_cookies(name=cookie)
+
+
 def faults_while_open(popup):
     popup.evaluate("(popup) => (popup.showModal ? popup.showModal() : (popup.open = true))")
     found = faults_in(popup)
@@ -100,7 +121,7 @@ def faults_while_open(popup):
 
 
 def faults_in(part):
-    page, found = part.page, []
+    page, found = part.page, illegible(part)
     for size, scheme in [(DESKTOP["viewport"], "dark"), (SMALL_PHONE, "light")]:
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
@@ -163,11 +184,26 @@ SCOUTS_PAGES = {
 def test_a_scouts_pages_are_accessible(season, scout, browse):
     page = browse(scout, **PHONE)
     starts = [reverse("scouting:capture"), reverse("scouting:offline", args=["elsewhere"])]
-    found = {view: faults(page) for view in tour(page, *starts)}
+    found = {view: faults_in_both_languages(page) for view in tour(page, *starts)}
+    page.evaluate(AXE_SCRIPT)
     found["an enlarged photo"] = faults_while_open(page.locator("#enlarged"))
     found["the account's menu"] = faults_while_open(page.locator("header .menu"))
     assert_no_faults(found)
     assert set(found) >= SCOUTS_PAGES
+
+
+@pytest.mark.parametrize("locale", ["en", "zh-CN"])
+def test_the_rows_of_many_photos_are_accessible(season, scout, browse, locale):
+    page = browse(scout, locale=locale, **PHONE)
+    page.goto(reverse("scouting:bulk"))
+    card = {f"IMG_20240603_10150{number}_lower_leaves.jpg": jpeg(700 + number) for number in range(3)}
+    card["VID_20240603_101600.jpg"] = b"not a photo"
+    files = [{"name": name, "mimeType": "image/jpeg", "buffer": content} for name, content in card.items()]
+    page.locator("#files").set_input_files(files)
+    page.locator("#send").click()
+    expect(page.locator("[data-count=sent]")).to_have_text("3", timeout=60_000)
+    expect(page.locator("[data-count=refused]")).to_have_text("1", timeout=60_000)
+    assert_no_faults({"scouting:bulk": faults(page)})
 
 
 def test_a_scout_meets_no_machine_learning_words(season, scout, agronomist, web):
@@ -201,7 +237,10 @@ def test_the_other_pages_are_accessible(workshop, admin, browse):
     ]
     # The lists of fields and visits lead an admin on to pages that a scout does not have.
     skip = SCOUTS_PAGES - {"fields:list", "fields:detail"}
-    found = {view: faults(page) for view in tour(page, reverse("subjects:list"), *unlinked, skip=skip)}
+    found = {
+        view: faults_in_both_languages(page)
+        for view in tour(page, reverse("subjects:list"), *unlinked, skip=skip)
+    }
     page.goto(reverse("accounts:profile"))
     page.locator("[action*=tokens] input:visible").fill("Spreadsheet")
     page.keyboard.press("Enter")
@@ -259,7 +298,7 @@ def test_an_empty_install_is_accessible(admin, browse):
     found = {}
     for view in sections:
         page.goto(reverse(view))
-        found[view] = faults(page)
+        found[view] = faults_in_both_languages(page)
     assert_no_faults(found)
 
 
@@ -271,7 +310,7 @@ def test_the_door_and_its_refusals_are_accessible(live_server, new_page, admin):
         reverse("accounts:join", args=[secret]),
         issue_link(admin),
     ]
-    found = {view: faults(page) for view in tour(page, *starts)}
+    found = {view: faults_in_both_languages(page) for view in tour(page, *starts)}
     page.goto(reverse("accounts:sign_in"))
     page.keyboard.type("nobody")
     page.keyboard.press("Tab")
