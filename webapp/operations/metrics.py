@@ -51,7 +51,9 @@ class Metrics(Collector):
         yield gauges("worker_disk_free_bytes", "Free space in the workers' homes.", "place", frees)
         yield gauge("disk_free_bytes", "Free space in the web server's home.", status.disk_free)
         backed_up = status.last_backup.created_at.timestamp() if status.last_backup else 0
-        yield gauge("last_backup_timestamp_seconds", "When the last backup ended; 0 for never.", backed_up)
+        yield gauge(
+            "last_backup_timestamp_seconds", "When the last complete backup ended; 0 for never.", backed_up
+        )
         yield gauge("observations", "Observations stored.", Observation.objects.count())
         yield gauge("diagnosis_seconds", "Mean wait for a diagnosis in the last 5 minutes.", diagnosis_wait())
 

@@ -18,14 +18,13 @@ from mlcore.limits import GB
 from webapp.jobs.clock import is_recent
 from webapp.jobs.health import broker_answers, queue_states
 from webapp.jobs.models import SILENCE, Job, State, Worker
-from webapp.operations.backups.planning import BACKUP
+from webapp.operations.backups.health import backup_warnings
 from webapp.operations.models import Backup, Installation
 from webapp.operations.ownership import MARK, storage_name
 from webapp.outages import StorageDown, has_room_for
 from webapp.scouting import retrying
 
 LOW_DISK = 2 * GB
-OLD_BACKUP = timedelta(days=8)
 OLD_FAILURE = timedelta(days=7)
 CAUSES_SHOWN = 3
 
@@ -67,15 +66,11 @@ class Status:
     def warnings(self) -> list[str]:
         """What will cause trouble later."""
         frees = [self.disk_free, *(w.free_bytes for w in self.workers if w.free_bytes is not None)]
-        latest = Job.objects.filter(kind=BACKUP).exclude(finished_at=None).order_by("pk").last()
-        backed_up = self.last_backup and self.last_backup.created_at > timezone.now() - OLD_BACKUP
         checks = [
             (min(frees) > LOW_DISK, _("A disk has less than 2 GB free.")),
-            (backed_up, _("There is no backup from the past week.")),
-            (not latest or latest.state != State.FAILED, _("The latest backup failed.")),
             (settings.HTTPS, _("Without HTTPS, phones cannot give their position or work offline.")),
         ]
-        return [text for passed, text in checks if not passed]
+        return [*backup_warnings(), *(text for passed, text in checks if not passed)]
 
 
 def _held_up_text(cause: str, count: int) -> str:
@@ -117,5 +112,5 @@ def read_status() -> Status:
         held_up=retrying.causes(),
         disk_free=disk.free,
         disk_total=disk.total,
-        last_backup=Backup.objects.first(),
+        last_backup=Backup.objects.complete().first(),
     )
