@@ -147,7 +147,7 @@ def undo(*, edit: Edit) -> Undone:
         undone = _put_back(edit)
         edit.delete()
     if not undone.photos:
-        raise Refusal(_("Nothing was left to undo: those photos have been deleted, or their labels merged."))
+        raise Refusal(_("Nothing was left to undo: those photos or labels have been deleted or merged."))
     return undone
 
 

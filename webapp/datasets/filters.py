@@ -9,7 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.datasets.models import Import, Item, ItemQuerySet, SplitName
+from webapp.organs import OrganField
 from webapp.subjects.models import Label, Subject
+
+
+class OrganFilter(django_filters.CharFilter):
+    field_class = OrganField
 
 
 class ItemFilter(django_filters.FilterSet):
@@ -31,7 +36,7 @@ class ItemFilter(django_filters.FilterSet):
     source = django_filters.ModelChoiceFilter(
         label=_("Import"), queryset=Import.objects.none(), empty_label=_("All")
     )
-    organ = django_filters.CharFilter(label=_("Organ"), lookup_expr="iexact", max_length=40)
+    organ = OrganFilter(label=_("Organ"), lookup_expr="iexact", max_length=40)
     path = django_filters.CharFilter(label=_("File name"), lookup_expr="icontains", max_length=200)
     state = django_filters.ChoiceFilter(
         label=_("Show"),

@@ -4,6 +4,7 @@ from django import forms
 
 from webapp.datasets.editing import Action
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
+from webapp.organs import OrganField
 from webapp.subjects.models import Label, Subject
 
 MAX_ID = 2**63 - 1
@@ -27,7 +28,7 @@ class SelectionForm(forms.Form):
 class EditForm(SelectionForm):
     action = forms.ChoiceField(choices=Action.choices)
     label = forms.ModelChoiceField(Label.objects.none(), required=False)
-    organ = forms.CharField(max_length=MAX_ORGAN_LENGTH, required=False)
+    organ = OrganField(max_length=MAX_ORGAN_LENGTH, required=False)
 
     def __init__(self, data: Any, subject: Subject) -> None:
         super().__init__(data)

@@ -16,6 +16,8 @@ from webapp.outages import spare_bytes
 
 IDLE = timedelta(hours=1)
 """An upload that has been silent for this long holds no room, and is checked again when it resumes."""
+COMMAND_IDLE = timedelta(days=1)
+"""The command is silent while it checks its photos, which can take hours."""
 PREVIEW_BYTES, THUMBNAIL_BYTES = 700_000, 40_000
 """About the most that each takes. Those of a small photo are about as large as the photo."""
 STORED_PERCENT = 120
@@ -49,7 +51,9 @@ def check_room(source: Import) -> None:
 
 
 def _promised_to_others(source: Import) -> int:
-    under_way = Q(job__in=Job.objects.active()) | Q(job=None, touched_at__gt=timezone.now() - IDLE)
+    now = timezone.now()
+    recent = Q(touched_at__gt=now - IDLE) | Q(size=0, touched_at__gt=now - COMMAND_IDLE)
+    under_way = Q(job__in=Job.objects.active()) | Q(recent, job=None)
     others = Import.objects.filter(under_way, finished_at=None).exclude(pk=source.pk)
     return others.aggregate(due=Sum(F("size") - F("received") + F("reserved"), default=0))["due"]
 

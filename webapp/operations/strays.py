@@ -13,7 +13,7 @@ from django.db import transaction
 
 from mlcore.batches import batched
 from webapp.datasets.models import Piece
-from webapp.datasets.uploads import UPLOADS as PIECES
+from webapp.datasets.pieces import UPLOADS as PIECES
 from webapp.jobs.discarding import remove_files
 from webapp.jobs.models import Job
 from webapp.operations.sweeping import is_old

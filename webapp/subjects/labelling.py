@@ -142,7 +142,7 @@ def is_used(label: Label) -> bool:
 @transaction.atomic
 def delete_label(*, label: Label, user: User) -> None:
     label.subject.lock()
-    if is_used(label):
+    if is_used(label := still_there(label)):
         raise Refusal(
             _("“%s” has photos (perhaps removed ones), diagnoses or reviews. Merge it into another label.")
             % label.name

@@ -41,6 +41,13 @@ def test_filters(items, subject, web, api, admin):
         assert api(admin).get(f"{API}items/?{query}").json()["count"] == len(places)
 
 
+def test_an_organ_named_in_chinese_is_the_same_tag(items, subject, web, admin):
+    page, chinese = web(admin), {"Accept-Language": "zh-hans"}
+    page.post(f"{PAGE}edit/", {"action": "organ", "organ": "叶", "ids": items[0].pk}, headers=chinese)
+    assert subject.items.filter(organ="leaf").count() == 2
+    assert len(page.get(f"{PAGE}?organ=叶", headers=chinese).context["page"]) == 2
+
+
 @pytest.mark.parametrize("query", ["label=999", f"label={10**30}", "split=x", "state=arriving", "path=%00"])
 def test_a_bad_filter_never_widens_an_edit(items, subject, web, api, admin, query):
     assert web(admin).get(f"{PAGE}?{query}").status_code == 200

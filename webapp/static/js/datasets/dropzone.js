@@ -35,6 +35,7 @@ function choose(picked) {
     doubtful = datasets;
     showQuestions();
     part("own").focus();
+    part("which").scrollIntoView({ block: "center" });
   } else {
     send(datasets);
   }
@@ -105,6 +106,8 @@ function showProgress(sent, size, seconds) {
 
 function complain(text) {
   Object.assign(part("error"), { textContent: text, hidden: false });
+  // The form around it is about to change its height.
+  requestAnimationFrame(() => part("error").scrollIntoView({ block: "center" }));
 }
 
 const cannotRead = (error) => complain(`${texts.unreadable} ${error.message}`);
