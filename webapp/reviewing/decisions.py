@@ -16,6 +16,7 @@ from webapp.datasets.reviewed import drop_observation, set_reviewed
 from webapp.reviewing.conversation import add_comment, announce
 from webapp.reviewing.models import Review
 from webapp.reviewing.outcomes import outcome_for
+from webapp.reviewing.ratings import check_rating, rating_before, rating_if_diseased, rating_under
 from webapp.scouting.models import Observation
 from webapp.scouting.severity import midpoint
 from webapp.subjects.models import Label
@@ -68,10 +69,10 @@ def review(
     labels = list(dict.fromkeys(labels))
     if severity_class is not None:
         severity = midpoint(severity_class)
-    if severity is not None and not 0 <= severity <= 100:
-        raise Refusal(_("Severity is a percentage from 0 to 100."))
+    check_rating(severity, labels)
     if not set(left_out) <= {link.pk for link in case.photos.all()}:
         raise Refusal(_("A photo to leave out is not one of this observation's."))
+    case.severity, case.severity_class = rating_if_diseased(case)
     made = Review.objects.create(
         observation=case,
         reviewer=reviewer,
@@ -119,16 +120,16 @@ def undo(*, decision: Review, actor: User) -> None:
     case = lock(decision.observation_id)
     if case.review != decision:
         raise Conflict(_("That decision no longer stands, so it cannot be undone."))
+    case.severity, case.severity_class = rating_before(case, decision)
     decision.observation, decision.undone_at = case, timezone.now()
     decision.save(update_fields=["undone_at"])
-    if decision.severity is not None and case.severity == decision.severity:
-        case.severity, case.severity_class = decision.former_severity, decision.former_severity_class
     apply(case, decision.replaces)
     case.events.create(actor=actor, action="undone", text=str(decision), at=decision.undone_at)
     announce(decision, actor)
 
 
 def apply(case: Observation, standing: Review | None) -> None:
+    case.severity, case.severity_class = rating_under(standing, (case.severity, case.severity_class))
     Observation.objects.filter(pk=case.pk).update(
         outcome=standing.outcome if standing else "",
         reviewed_at=standing.created_at if standing else None,

@@ -12,9 +12,11 @@ from webapp.subjects.models import Label
 def settle_reviews(instance: Label, **signal: object) -> None:
     """After a label is deleted, which is how a merge ends.
 
-    Several diseases may have become one, which trains, and a correction may now agree with the model.
+    Several diseases may have become one, which trains, a correction may now agree with the model, and a
+    rated disease may have become healthy.
     """
     doubtful = Q(outcome=Outcome.SEVERAL) | Q(outcome=Outcome.CORRECTED, labels=F("diagnosis__label"))
+    doubtful |= Q(labels__healthy=True, observation__severity__gt=0)
     reviews = Review.objects.filter(doubtful, observation__subject=instance.subject_id).distinct()
     for review in reviews.order_by("observation").prefetch_related("labels"):
         settle(review)

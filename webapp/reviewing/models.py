@@ -46,12 +46,18 @@ class Review(models.Model):
         return labels[0] if len(labels) == 1 else None
 
     @property
+    def finds_health(self) -> bool:
+        return any(label.healthy for label in self.labels.all())
+
+    @property
     def particulars(self) -> str:
         parts = [str(self)]
         if self.severity is not None:
             parts.append(_("severity %g%%") % self.severity)
             if self.former_severity not in (None, self.severity):
                 parts[-1] += " " + _("(was %g%%)") % self.former_severity
+        elif self.former_severity and self.finds_health:
+            parts.append(_("severity cleared") + " " + _("(was %g%%)") % self.former_severity)
         if self.left_out:
             parts.append(_("photos set aside: %d") % len(self.left_out))
         return "; ".join(parts)

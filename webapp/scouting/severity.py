@@ -1,5 +1,12 @@
 """The Horsfall-Barratt scale, whose classes are narrow near 0% and 100%, where the eye judges best."""
 
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from mlcore.errors import Refusal
+from webapp.subjects.models import Label
+
 # Each class's range, in percent of the area that is diseased.
 CLASSES = dict(
     enumerate(
@@ -22,3 +29,8 @@ def class_choices() -> list[tuple[int, str]]:
 def midpoint(number: int) -> float:
     """The percentage that stands for a class: the classes are uneven, so their numbers cannot be averaged."""
     return sum(CLASSES[number]) / 2
+
+
+def check_rating_fits(severity: float | None, labels: Iterable[Label]) -> None:
+    if severity and any(label.healthy for label in labels):
+        raise Refusal(_("A healthy plant has no severity. Clear the severity, or choose a disease."))
