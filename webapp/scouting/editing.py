@@ -13,10 +13,13 @@ from webapp.accounts.models import User, audit
 from webapp.datasets import reviewed
 from webapp.datasets.models import Item
 from webapp.notices.models import Notice
+from webapp.organs import organ_name
 from webapp.photos.storing import release_photos
+from webapp.scouting.closing import check_deletable, check_details_open, check_photos_open
 from webapp.scouting.diagnosing import Priority, diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source, Urgency
 from webapp.scouting.observations import attach, read_photos, take_turn
+from webapp.scouting.severity import check_rating_fits, midpoint
 
 EDITABLE = ["subject", "field", "taken_at", "organ", "growth_stage", "severity", "severity_class", "note"]
 
@@ -41,8 +44,10 @@ def edit_observation(*, observation: Observation, editor: User, **values: Any) -
         changes.setdefault("severity", None)
     if not changes:
         return
-    if "subject" in changes and observation.outcome:
-        raise Refusal(_("An agronomist has reviewed this observation, so its subject cannot change."))
+    check_details_open(observation, editor, set(changes))
+    if changes.get("severity_class"):
+        check_rating_fits(midpoint(changes["severity_class"]), observation.labels.all())
+    check_rating_fits(changes.get("severity"), observation.labels.all())
     if changes.get("field") and changes["field"].farm_id != observation.farm_id:
         raise Refusal(_("That field is not on that farm."))
     lines = [change_line(observation, name, value) for name, value in changes.items()]
@@ -62,6 +67,8 @@ def change_line(observation: Observation, name: str, value: Any) -> str:
     def shown(each: Any) -> str:
         if name == "taken_at":
             return f"{timezone.localtime(each, observation.farm.zone):%Y-%m-%d %H:%M}"
+        if name == "organ":
+            each = organ_name(each)
         return "–" if each in (None, "") else str(each)
 
     title = Observation._meta.get_field(name).verbose_name  # type: ignore[union-attr]
@@ -96,6 +103,7 @@ def remove_photo(*, observation: Observation, editor: User, link_id: int) -> Non
     links = {link.pk: link for link in observation.photos.all()}
     if link_id not in links:
         raise Http404
+    check_photos_open(observation, editor)
     if len(links) == 1:
         raise Refusal(_("This is its only photo. Add another first, or delete the whole observation."))
     digest = links[link_id].photo_id
@@ -119,6 +127,7 @@ def diagnose_afresh(observation: Observation) -> None:
 def delete_observation(*, observation: Observation, editor: User) -> None:
     take_turn(observation.scout_id)
     observation = locked(observation)
+    check_deletable(observation, editor)
     digests = list(observation.photos.values_list("photo", flat=True))
     reviewed.forget_photos(observation.pk, digests)
     reviewed.drop_observation(observation.pk)

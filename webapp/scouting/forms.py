@@ -1,26 +1,19 @@
 """What a person says about an observation."""
 
-import re
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from webapp.accounts.models import User
+from webapp.merging import MergingForm
+from webapp.organs import OrganField
+from webapp.scouting.closing import closed_details
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Observation
 from webapp.scouting.severity import class_choices
 from webapp.scouting.whereabouts import validate_time
-
-ORGANS = {
-    "leaf": _("leaf"),
-    "stem": _("stem"),
-    "flower": _("flower"),
-    "fruit": _("fruit"),
-    "root": _("root"),
-    "seed": _("seed"),
-    "whole plant": _("whole plant"),
-}
 
 
 class DetailsForm(forms.ModelForm):
@@ -35,8 +28,8 @@ class DetailsForm(forms.ModelForm):
     class Meta:
         model = Observation
         fields = ["note", "organ", "growth_stage", "severity", "severity_class"]
+        field_classes = {"organ": OrganField}
         widgets = {
-            "organ": forms.TextInput({"list": "organs", "autocapitalize": "none"}),
             "growth_stage": forms.NumberInput({"max": 999, "inputmode": "numeric"}),
             "severity": forms.NumberInput({"min": 0, "max": 100, "inputmode": "decimal"}),
             "note": forms.Textarea({"rows": 3}),
@@ -44,8 +37,10 @@ class DetailsForm(forms.ModelForm):
         help_texts = {"severity": _("Your own rating of the share that is diseased.")}
 
 
-class EditForm(DetailsForm):
+class EditForm(MergingForm, DetailsForm):
     """Use it in the farm's time zone."""
+
+    same_value = [("severity", "severity_class")]
 
     taken_at = forms.DateTimeField(
         label=_("Taken"),
@@ -57,16 +52,13 @@ class EditForm(DetailsForm):
         fields = EDITABLE
         labels = {"subject": _("Subject"), "field": _("Field")}
 
-    def __init__(self, data: QueryDict | None, instance: Observation) -> None:
-        # As a browser sends them back, so that saving the form untouched changes nothing.
-        initial = {
-            "taken_at": instance.taken_at.replace(second=0, microsecond=0),
-            "note": re.sub(r"\r\n?|\n", "\r\n", instance.note),
-        }
-        super().__init__(data, instance=instance, initial=initial)
+    def __init__(self, data: QueryDict | None, instance: Observation, editor: User) -> None:
+        super().__init__(data, instance=instance)
         self.fields["field"].queryset = instance.farm.fields.all()  # type: ignore[attr-defined]
         self.fields["field"].empty_label = _("No field")  # type: ignore[attr-defined]
-        self.fields["subject"].disabled = bool(instance.outcome)
+        for name in closed_details(instance, editor):
+            self.fields[name].disabled = True
+            self.fields[name].help_text = _("Fixed by the agronomist’s decision.")
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}

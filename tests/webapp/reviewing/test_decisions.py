@@ -126,10 +126,10 @@ def test_undo_steps_back_through_earlier_reviews(new_case, agronomist, undo):
     assert [str(each) for each in case.reviews.all()] == ["Confirmed: Rust", "Corrected: Blight"]
 
 
-def test_undo_keeps_a_rating_changed_since(new_case, agronomist, scout, undo):
+def test_undo_keeps_a_rating_changed_since(new_case, agronomist, colleague, undo):
     case = new_case(severity=5)
     made = decide(case, agronomist, "rust", severity=40)
-    edit_observation(observation=case, editor=scout, severity=60)
+    edit_observation(observation=case, editor=colleague, severity=60)
     undo(made)
     assert fresh(case).severity == 60
 
@@ -144,11 +144,11 @@ def test_another_photo_returns_the_case_to_the_queue(new_case, agronomist, scout
     assert fresh(case).outcome == ""
 
 
-def test_a_reviewed_observation_can_be_deleted(new_case, agronomist, scout):
+def test_a_reviewed_observation_can_be_deleted(new_case, agronomist, admin):
     case = new_case()
     decide(case, agronomist, "rust")
     decide(case, agronomist, "blight")
-    delete_observation(observation=case, editor=scout)
+    delete_observation(observation=case, editor=admin)
     assert not Item.objects.exists()
     with pytest.raises(Conflict):
         decide(case, agronomist, "rust")

@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from tests.fixtures.forms import OpenForm
 from tests.fixtures.models import make_model
 from tests.fixtures.work import jpeg, upload
 from webapp.datasets.models import Item
@@ -43,22 +44,21 @@ def test_who_may_see_change_and_delete(api, web, send, scout, teammate, neighbou
         answers += [
             client.get(address),
             client.get(f"{address}edit/"),
-            client.post(f"{address}photos/", {"photos": upload(3)}),
             client.post(f"{address}photos/{link}/delete/"),
             client.post(f"{address}delete/"),
         ]
         statuses = [200 if answer.status_code < 400 else answer.status_code for answer in answers]
-        assert statuses == [see, change, change, change, delete] * 2, user
+        assert statuses == [see, change, change, change, delete, see, change, change, delete], user
 
 
-def test_an_edit_is_in_the_history_and_reaches_the_dataset(api, scout, confirmed, north):
+def test_an_edit_is_in_the_history_and_reaches_the_dataset(api, agronomist, confirmed, north):
     changes = {"organ": "leaf", "field": north.pk, "severity_class": 5, "taken_at": "2024-06-01T12:00Z"}
-    edited = api(scout).patch(detail(confirmed), changes, format="json").json()
+    edited = api(agronomist).patch(detail(confirmed), changes, format="json").json()
     assert (edited["severity"], edited["day"], edited["time_source"]) == (18.5, "2024-06-01", "entered")
     assert edited["review"]["label"] == "rust"
     assert "organ: – → leaf" in confirmed.events.get(action="edited").text
     assert set(Item.objects.values_list("organ", flat=True)) == {"leaf"}
-    edited = api(scout).patch(detail(confirmed), {"severity": 20}, format="json").json()
+    edited = api(agronomist).patch(detail(confirmed), {"severity": 20}, format="json").json()
     assert (edited["severity"], edited["severity_class"]) == (20, None)
 
 
@@ -76,6 +76,17 @@ def test_the_form_changes_only_what_was_changed(web, scout, send, subject, farm)
     web(scout).post(address, form | {"taken_at": "2024-06-01T23:00", "severity_class": ""})
     observation.refresh_from_db()
     assert (observation.taken_at.hour, observation.day, observation.severity) == (14, date(2024, 6, 1), None)
+
+
+def test_a_form_opened_earlier_keeps_what_was_changed_since(web, scout, agronomist, send, north):
+    observation = send(severity=10)
+    address = f"{observation.get_absolute_url()}edit/"
+    theirs, mine, late = (OpenForm(web(user), address) for user in (agronomist, scout, scout))
+    theirs.save(field=north.pk, severity=40)
+    assert mine.save(note="Lower leaves").status_code == 302
+    assert "changed to: Severity (%): 40" in late.save(severity_class=2).text
+    observation.refresh_from_db()
+    assert (observation.field, observation.severity, observation.note) == (north, 40, "Lower leaves")
 
 
 def test_the_subject_changes_only_before_review(api, scout, send, confirmed):
@@ -98,18 +109,18 @@ def test_another_photo_returns_it_to_the_queue(api, scout, agronomist, send, con
 
 
 def test_deleting_frees_all_that_nothing_else_uses(
-    api, scout, send, confirmed, settings, django_capture_on_commit_callbacks
+    api, admin, send, confirmed, settings, django_capture_on_commit_callbacks
 ):
     first, second = confirmed.photos.all()
     with django_capture_on_commit_callbacks(execute=True):
-        assert api(scout).delete(f"{detail(confirmed)}photos/{first.pk}/").status_code == 204
+        assert api(admin).delete(f"{detail(confirmed)}photos/{first.pk}/").status_code == 204
     assert Item.objects.get().photo_id == Photo.objects.get().pk == second.photo_id
-    assert api(scout).delete(f"{detail(confirmed)}photos/{second.pk}/").status_code == 400
+    assert api(admin).delete(f"{detail(confirmed)}photos/{second.pk}/").status_code == 400
     sharing = send(jpeg(2))
     with django_capture_on_commit_callbacks(execute=True):
-        api(scout).delete(detail(confirmed))
+        api(admin).delete(detail(confirmed))
     assert not Item.objects.exists()
-    assert api(scout).get(sharing.photos.get().preview_url).status_code == 200
+    assert api(admin).get(sharing.photos.get().preview_url).status_code == 200
     with django_capture_on_commit_callbacks(execute=True):
-        api(scout).delete(detail(sharing))
+        api(admin).delete(detail(sharing))
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]

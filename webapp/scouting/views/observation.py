@@ -14,6 +14,7 @@ from mlcore.limits import MAX_PHOTO_BYTES
 from webapp.accounts.access import UserRequest
 from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
 from webapp.jobs.sending import retry
+from webapp.merging import editing_row
 from webapp.scouting import editing
 from webapp.scouting.explaining import explanation_of
 from webapp.scouting.forms import EditForm
@@ -64,11 +65,12 @@ def diagnose_again(request: UserRequest, pk: UUID) -> HttpResponse:
 def edit(request: UserRequest, pk: UUID) -> HttpResponse:
     observation = editable(request, pk)
     with timezone.override(observation.farm.zone):
-        form = EditForm(submitted(request), instance=observation)
-        if form.is_valid():
-            with refusals_as_errors(form):
-                editing.edit_observation(observation=observation, editor=request.user, **form.changes())
-                return redirect(observation)
+        with editing_row(request, observation):
+            form = EditForm(submitted(request), instance=observation, editor=request.user)
+            if form.is_valid():
+                with refusals_as_errors(form):
+                    editing.edit_observation(observation=observation, editor=request.user, **form.changes())
+                    return redirect(observation)
         context = {"title": _("Edit the observation"), "form": form, "back": observation.get_absolute_url()}
         return render(request, "scouting/edit.html", context)
 
