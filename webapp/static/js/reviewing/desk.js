@@ -20,7 +20,8 @@ export function report(text, tone = "good") {
 
 // Says why a key did nothing, or with no text takes that away. The report stays as it is.
 export function hold(text = "") {
-  Object.assign(document.getElementById("held"), { textContent: text, hidden: !text });
+  const held = Object.assign(document.getElementById("held"), { textContent: text, hidden: !text });
+  for (const fading of held.getAnimations()) fading.currentTime = 0;
 }
 
 export function leaveFor(address, text, tone) {
