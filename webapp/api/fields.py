@@ -1,11 +1,13 @@
 """Fields and visits."""
 
 from dataclasses import asdict
+from datetime import date
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
@@ -22,12 +24,13 @@ from webapp.api.access import IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.api.observation_serializers import Address
 from webapp.api.relations import OwnFarm, OwnField
-from webapp.api.senders import IsSender
+from webapp.api.senders import IsSender, clock_of
 from webapp.fields import visits
 from webapp.fields.boundaries import boundary_of
 from webapp.fields.changes import delete_field, import_fields
 from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
+from webapp.merging import editing_row
 from webapp.subjects.models import Label, Subject
 
 
@@ -65,7 +68,14 @@ class ImportedFieldsSerializer(serializers.Serializer):
     skipped = serializers.IntegerField(help_text="Pins and paths.")
 
 
-class FieldViewSet(viewsets.ModelViewSet):
+class LockingUpdate(mixins.UpdateModelMixin, viewsets.GenericViewSet):
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        # What was not sent is written back, so nobody may change it in between.
+        with editing_row(request, self.get_object()):
+            return super().update(request, *args, **kwargs)
+
+
+class FieldViewSet(LockingUpdate, viewsets.ModelViewSet):
     """Everyone reads their farms' fields; agronomists and admins change them."""
 
     queryset = Field.objects.none()
@@ -107,6 +117,15 @@ class VisitSerializer(serializers.ModelSerializer):
     only_these = serializers.BooleanField(
         write_only=True, required=False, help_text="For a new visit: a disease left out was not looked for."
     )
+    day = serializers.DateField(required=False, help_text="On the calendar of the field's farm.")
+    phone_time = serializers.DateTimeField(
+        write_only=True, required=False, help_text="For a new visit, in place of `day`: when it was counted."
+    )
+    correction = serializers.BooleanField(
+        write_only=True,
+        required=False,
+        help_text="If this id has arrived before, apply the values that differ from those sent then.",
+    )
     note = serializers.CharField(required=False, allow_blank=True, max_length=visits.MAX_NOTE_LENGTH)
     page_url = Address(source="field.get_absolute_url", read_only=True)
 
@@ -114,7 +133,7 @@ class VisitSerializer(serializers.ModelSerializer):
         model = Visit
         fields = [
             *("id", "page_url", "field", "subject", "scout", "day", "inspected"),
-            *("affected", "only_these", "note", "created_at"),
+            *("affected", "only_these", "phone_time", "correction", "note", "created_at"),
         ]
         read_only_fields = ["created_at"]
 
@@ -129,6 +148,21 @@ class VisitSerializer(serializers.ModelSerializer):
         return visit
 
 
+class VisitIdSerializer(serializers.Serializer):
+    id = serializers.UUIDField(required=False)
+
+
+def _day_counted(request: Request, given: dict[str, Any]) -> date:
+    """A clock may still be ahead after its correction, but no visit is made after it arrives."""
+    if ("day" in given) == ("phone_time" in given):
+        raise serializers.ValidationError({"day": ["Give either day or phone_time."]})
+    if "day" in given:
+        return given["day"]
+    now = timezone.now()
+    moment = clock_of(request).true_time(given["phone_time"]) or now
+    return timezone.localdate(min(moment, now), given["field"].farm.zone)
+
+
 def by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
     labels, affected = subject.labels_by_key(), dict[Label, int]()
     for name, count in counts.items():
@@ -141,7 +175,7 @@ def by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
     return affected
 
 
-class VisitViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class VisitViewSet(LockingUpdate, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """Counts of plants. A visit is changed by whoever recorded it, an agronomist or an admin."""
 
     queryset = Visit.objects.none()
@@ -157,13 +191,29 @@ class VisitViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
         if request.method not in SAFE_METHODS and not visit.may_be_changed_by(caller(request)):
             raise PermissionDenied("This visit was recorded by someone else.")
 
-    @extend_schema(responses={201: VisitSerializer, 200: VisitSerializer})
+    @extend_schema(
+        responses={
+            201: VisitSerializer,
+            200: OpenApiResponse(VisitSerializer, "It arrived earlier, and may have been edited since."),
+            410: OpenApiResponse(description="It arrived earlier and has since been deleted."),
+        }
+    )
     def create(self, request: Request) -> Response:
         """201, or 200 and no second visit when repeated with the same id."""
-        given = validated(VisitSerializer, request.data, context={"request": request})
-        given["affected"] = by_label(given["subject"], given["affected"])
-        visit, created = visits.record_visit(scout=caller(request), **given)
+        try:
+            visit, created = self.receive(request)
+        except visits.Deleted as refusal:
+            return Response({"detail": str(refusal)}, 410)
         return Response(self.get_serializer(visit).data, 201 if created else 200)
+
+    def receive(self, request: Request) -> tuple[Visit, bool]:
+        # Before the rest is judged, since its field may have gone with it.
+        if pk := validated(VisitIdSerializer, request.data).get("id"):
+            visits.check_not_deleted(pk)
+        given = validated(VisitSerializer, request.data, context={"request": request})
+        given["day"] = _day_counted(request, given)
+        given["affected"] = by_label(given["subject"], given["affected"])
+        return visits.record_visit(scout=caller(request), **given)
 
     def perform_destroy(self, visit: Visit) -> None:
         visits.delete_visit(visit=visit, user=caller(self.request))

@@ -13,6 +13,7 @@ from webapp.fields.boundaries import boundary_of
 from webapp.fields.models import Field
 from webapp.fields.visits import MAX_NOTE_LENGTH, MAX_PLANTS
 from webapp.forms import DATE, name_with_owner
+from webapp.merging import MergingForm
 from webapp.subjects.models import Label, Subject
 
 MAX_EDITABLE_CORNERS = 300
@@ -34,7 +35,7 @@ def corners_text(boundary: dict[str, Any] | None) -> str | None:
     return "\n".join(f"{latitude:.7f}, {longitude:.7f}" for longitude, latitude in rings[0][:-1])
 
 
-class FieldForm(forms.ModelForm):
+class FieldForm(MergingForm, forms.ModelForm):
     corners = forms.CharField(
         label=_("Corners"),
         help_text=_("One a line, in order around the field: latitude, longitude, such as 0.3476, 32.5825."),
@@ -60,7 +61,8 @@ class FieldForm(forms.ModelForm):
         if any(len(corner) != 2 for corner in corners):
             raise forms.ValidationError(_("Each line needs two numbers, with a point before the decimals."))
         try:
-            if corners or not self.intricate:
+            # The list rounds the corners, and cannot show an intricate boundary at all.
+            if "corners" in self.changed_data:
                 polygon = {"type": "Polygon", "coordinates": [corners]}
                 self.instance.boundary = boundary_of(polygon) if corners else None
         except Refusal as refusal:
@@ -80,13 +82,23 @@ class ImportForm(forms.Form):
         only_choices(self.fields["farm"], user.visible_farms())
 
 
-class VisitForm(forms.Form):
+class ZonedSelect(forms.Select):
+    """Each field names its farm's time zone, in which the page works out the day."""
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *args, **kwargs)
+        if value:
+            option["attrs"]["data-zone"] = str(value.instance.farm.zone)
+        return option
+
+
+class VisitForm(MergingForm, forms.Form):
     """A count for each disease of each of the subjects; the page shows the chosen subject's."""
 
     subject = forms.ModelChoiceField(
         Subject.objects.none(), label=_("Subject"), to_field_name="slug", empty_label=None
     )
-    field = forms.ModelChoiceField(Field.objects.none(), label=_("Field"))
+    field = forms.ModelChoiceField(Field.objects.none(), label=_("Field"), widget=ZonedSelect)
     day = forms.DateField(label=_("Day"), widget=DATE)
     inspected = forms.IntegerField(
         label=_("Plants inspected"),

@@ -62,6 +62,9 @@ class Visit(models.Model):
     inspected = models.PositiveIntegerField(_("plants inspected"))
     note = models.TextField(_("note"), blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    sent = models.JSONField(
+        default=dict, help_text="What its scout last sent, by which a repeat is known even after an edit."
+    )
 
     objects = VisitQuerySet.as_manager()
 
@@ -82,6 +85,15 @@ class Visit(models.Model):
         return [
             (label, Incidence(count, self.inspected)) for label, count in self.affected().items() if count
         ]
+
+
+class DeletedVisit(models.Model):
+    """Keeps a phone that never heard its upload acknowledged from bringing the visit back."""
+
+    id = models.UUIDField(primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.pk)
 
 
 class VisitCount(models.Model):

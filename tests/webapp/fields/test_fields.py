@@ -6,6 +6,7 @@ import shapely
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.fixtures.browser import PHONE
+from tests.fixtures.forms import OpenForm
 from tests.fixtures.people import make_user
 from tests.fixtures.records import ring, square
 from webapp.accounts.models import AuditEntry, Role
@@ -197,3 +198,14 @@ def test_odd_ids_are_no_server_error(records, agronomist, web, odd):
         assert client.get(path, {"farm": odd, "field": odd, "subject": odd}).status_code in (200, 400)
     for path in ("/fields/", "/api/v1/fields/", "/api/v1/visits/"):
         assert client.get(f"{path}{odd}/").status_code == 404
+
+
+def test_a_form_opened_earlier_keeps_a_boundary_drawn_since(records, agronomist, admin, web):
+    field = records.north
+    theirs, mine = (OpenForm(web(user), f"/fields/{field.pk}/edit/") for user in (agronomist, admin))
+    theirs.save(corners="1, 33\n1, 33.01\n1.01, 33.01")
+    drawn = Field.objects.get(pk=field.pk).boundary
+    assert mine.save(name="Top").status_code == 302
+    assert drawn != field.boundary == square(32.0, 1.02)
+    field.refresh_from_db()
+    assert (field.name, field.boundary) == ("Top", drawn)

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import PHONE
+from tests.fixtures.forms import OpenForm
 from tests.fixtures.people import make_user
 from webapp.accounts.models import AuditEntry, Role
 from webapp.fields.models import Visit
@@ -97,6 +98,18 @@ def test_a_correction_does_not_claim_that_a_newer_disease_was_looked_for(records
     assert api(scout).patch(f"/api/v1/visits/{visit.pk}/", {"inspected": 3}, format="json").status_code == 400
 
 
+def test_a_form_opened_earlier_keeps_a_count_changed_since(records, scout, agronomist, web):
+    visit, rust = records.visit(records.north, rust=4), f"count_{records.rust.pk}"
+    theirs, mine, late = (
+        OpenForm(web(user), f"/visits/{visit.pk}/edit/") for user in (agronomist, scout, scout)
+    )
+    theirs.save(**{rust: 14})
+    assert mine.save(note="Wet").status_code == 302
+    assert "changed to: 14" in late.save(**{rust: 5}).text
+    visit.refresh_from_db()
+    assert (visit.note, visit.affected()[records.rust]) == ("Wet", 14)
+
+
 def test_merged_labels_add_up_to_no_more_than_was_inspected(records):
     first, second = records.visit(records.north, rust=70, spot=40).counts.all()
     first.absorb(second)
@@ -106,11 +119,9 @@ def test_merged_labels_add_up_to_no_more_than_was_inspected(records):
 
 def test_counts_outlast_leaving_the_page_and_a_refusal(records, scout, browse):
     Subject.objects.create(name="Apples", slug="apples").label_named("scab")
-    records.farm.time_zone = "Pacific/Auckland"
-    records.farm.save()
     page = browse(scout, **PHONE)
-    page.clock.set_fixed_time(datetime(2024, 6, 2, 20, tzinfo=UTC))
     page.goto(f"/visits/new/?field={records.south.pk}")
+    page.get_by_label("Day").fill("2024-06-03")
     page.get_by_role("button", name="Scab: one more").click()
     page.get_by_label("Subject").select_option("beans")
     page.get_by_label("Plants inspected", exact=True).fill("2")

@@ -17,6 +17,7 @@ from webapp.fields.forms import FieldForm, ImportForm
 from webapp.fields.maps import field_shape, map_of
 from webapp.fields.models import Field, Visit
 from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
+from webapp.merging import editing_row
 from webapp.paging import page_of
 
 RECENT_VISITS = 10
@@ -51,9 +52,10 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
 def edit(request: UserRequest, pk: int | None = None) -> HttpResponse:
     visible = Field.objects.visible_to(request.user)
     field = None if pk is None else get_object_or_404(visible, pk=pk)
-    form = FieldForm(submitted(request), instance=field, user=request.user)
-    if form.is_valid():
-        return redirect(form.save())
+    with editing_row(request, field):
+        form = FieldForm(submitted(request), instance=field, user=request.user)
+        if form.is_valid():
+            return redirect(form.save())
     # The farm's other fields show where to draw, tiles or none.
     around = visible.filter(boundary__isnull=False).order_by("-pk")
     if anchor := field or around.first():

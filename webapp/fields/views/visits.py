@@ -13,9 +13,10 @@ from django.views.decorators.http import require_POST
 from webapp.accounts.access import UserRequest
 from webapp.fields.filters import VisitFilter
 from webapp.fields.forms import VisitForm, count_name
-from webapp.fields.models import Visit
+from webapp.fields.models import Field, Visit
 from webapp.fields.visits import correct_visit, countable_subjects, delete_visit
 from webapp.forms import refusals_as_errors, submitted
+from webapp.merging import editing_row
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
 
@@ -33,7 +34,7 @@ def new(request: UserRequest, **context: Any) -> HttpResponse:
     last = user.visits.order_by("-created_at").values_list("subject__slug", flat=True).first()
     context |= {
         "form": VisitForm(initial={"subject": last}, user=user, subjects=countable_subjects()),
-        "farm": user.visible_farms().filter(fields__isnull=False).first(),
+        "has_fields": Field.objects.visible_to(user).exists(),
     }
     return render(request, "fields/new_visit.html", context)
 
@@ -45,18 +46,24 @@ def changeable_visit(request: UserRequest, pk: UUID) -> Visit:
     return visit
 
 
-def edit(request: UserRequest, pk: UUID) -> HttpResponse:
-    visit = changeable_visit(request, pk)
+def _edit_form(request: UserRequest, visit: Visit) -> VisitForm:
     initial = {name: getattr(visit, name) for name in ("subject", "field", "day", "inspected", "note")}
     initial |= {count_name(label): count for label, count in visit.affected().items()}
     subjects = Subject.objects.filter(pk=visit.subject_id)
     form = VisitForm(submitted(request), initial=initial, user=request.user, subjects=subjects)
     form.fields["subject"].disabled = True
-    if form.is_valid():
-        with refusals_as_errors(form):
-            correct_visit(visit=visit, **form.particulars())
-            messages.success(request, _("The visit is saved."))
-            return redirect(visit.field)
+    return form
+
+
+def edit(request: UserRequest, pk: UUID) -> HttpResponse:
+    visit = changeable_visit(request, pk)
+    with editing_row(request, visit):
+        form = _edit_form(request, visit)
+        if form.is_valid():
+            with refusals_as_errors(form):
+                correct_visit(visit=visit, **form.particulars())
+                messages.success(request, _("The visit is saved."))
+                return redirect(visit.field)
     return render(request, "fields/edit_visit.html", {"form": form, "visit": visit})
 
 

@@ -1,24 +1,33 @@
 // A new visit. Its counts are kept as they grow, since the scout leaves the page to photograph a plant.
 
-import { sender, show } from "../scouting/app.js";
+import { show } from "../scouting/app.js";
 import { fill } from "../scouting/choices.js";
+import { now, stamp } from "../scouting/clock.js";
+import { openDraft } from "../scouting/drafts.js";
 import { showQueue } from "../scouting/queue.js";
-import { save } from "../scouting/saving.js";
-import { loadDraft, saveDraft } from "../scouting/storage.js";
-import { newId } from "../scouting/upload.js";
 import { limitCounts } from "./tally.js";
 
+const DAY_CHECKED_MS = 60_000;
 const kind = "visit";
 const form = document.getElementById("visit");
 const { subject, field, day, inspected, note } = form.elements;
-const formValues = () => Object.fromEntries(new FormData(form));
 const counts = () => [...form.querySelectorAll("[data-label]:enabled")];
 const begun = () => [inspected, note, ...counts()].some((input) => input.value);
-let correcting; // The id of the refused entry that the form replaces.
+const asked = { field: new URLSearchParams(location.search).get("field") };
+// Unless the scout chooses a day, it is that of the last count: a `stamp`, with the best guess at its true time.
+let dayChosen, counted;
 
-// On the farm's calendar. The page may have been kept for days, so the server cannot say.
-function today() {
-  return new Date().toLocaleDateString("sv", { timeZone: form.dataset.zone }); // Sweden writes ISO dates.
+const draft = openDraft(kind, {
+  read: () => begun() && { form: { ...Object.fromEntries(new FormData(form)), dayChosen, counted } },
+  write: (content) => startAfresh(content?.form ?? { ...asked, subject: subject.value }),
+});
+
+// On the calendar of the field's farm. The page may have been open for days, so the server cannot say.
+function showDay() {
+  const timeZone = field.selectedOptions[0]?.dataset.zone;
+  // Sweden writes ISO dates.
+  const due = new Date(counted?.guess ?? now()).toLocaleDateString("sv", { timeZone });
+  if (!dayChosen && day.value !== due) day.value = due;
 }
 
 function draw() {
@@ -26,63 +35,50 @@ function draw() {
     diseases.hidden = diseases.disabled = diseases.dataset.subject !== subject.value;
   }
   limitCounts();
+  showDay();
 }
 
-function changed() {
+const readClock = () => ({ ...stamp(), guess: now().getTime() });
+
+function changed({ target }) {
+  if (target === day) dayChosen = true;
+  // Correcting a refused visit is not counting again.
+  if (target.type === "number" && !draft.correcting) counted = readClock();
   draw();
-  saveDraft({ sender, kind, correcting, form: begun() && formValues() }).catch(() => {});
+  draft.keep();
 }
 
 function startAfresh(values) {
   form.reset();
-  correcting = undefined;
-  fill(form, { day: today(), ...values });
+  fill(form, values);
+  counted = values.counted;
+  dayChosen = values.dayChosen ?? Boolean(values.day);
   show("unfinished", false);
   draw();
-}
-
-function restore(draft) {
-  startAfresh(draft.form);
-  correcting = draft.correcting;
-  changed();
-}
-
-function correct(entry, question) {
-  if (begun() && !confirm(question)) return;
-  restore({ ...entry, correcting: entry.id });
-  scrollTo(0, 0);
 }
 
 async function send(event) {
   event.preventDefault();
   form.inert = true;
+  counted ??= readClock();
   const affected = Object.fromEntries(counts().map((count) => [count.dataset.label, Number(count.value)]));
-  const facts = Object.fromEntries([subject, field, day, inspected, note].map(({ name, value }) => [name, value]));
-  const entry = {
-    id: (correcting ??= newId()),
-    kind,
-    sender,
-    savedAt: Date.now(),
+  const facts = Object.fromEntries([subject, field, inspected, note].map(({ name, value }) => [name, value]));
+  // The server can put a reading of a wrong clock right, which it could not do with a day.
+  const when = dayChosen ? { day: day.value } : { phone_time: counted.time };
+  await draft.handIn({
     title: field.selectedOptions[0].text,
-    form: formValues(),
-    values: { ...facts, affected, only_these: true },
+    values: { ...facts, ...when, affected, only_these: true, correction: true },
+    contact: counted.contact,
     photos: [],
-  };
-  if (await save(entry)) startAfresh({ subject: subject.value });
+  });
   form.inert = false;
 }
 
-const asked = { field: new URLSearchParams(location.search).get("field") };
 startAfresh(asked);
 form.addEventListener("input", changed);
 form.addEventListener("submit", send);
-document.getElementById("start-again").onclick = () => {
-  startAfresh(asked);
-  changed();
-};
-const draft = await loadDraft(sender, kind).catch(() => null);
-if (draft?.form && !begun()) {
-  restore(draft);
-  show("unfinished", true);
-}
-showQueue(kind, correct);
+document.getElementById("start-again").onclick = () => draft.clear();
+document.addEventListener("visibilitychange", showDay);
+setInterval(showDay, DAY_CHECKED_MS);
+if (await draft.resume()) show("unfinished", true);
+showQueue(kind, draft.correct);
