@@ -65,7 +65,7 @@ def tables(farm: Farm) -> dict[str, Iterable[Record]]:
         "observations.jsonl": map(observation_record, observations.iterator(200)),
         "visits.jsonl": map(visit_record, Visit.objects.filter(field__farm=farm).in_full().iterator(200)),
         "alerts.jsonl": (
-            values(alert, "kind source label.name field.name first_day last_day affected inspected")
+            values(alert, "kind source label.name field.name first_day last_day affected inspected ending")
             for alert in alerts.iterator()
         ),
     }
