@@ -37,7 +37,7 @@ def bodies(world):
         "fields:import api:field-import": {"farm": farm, "file": outline},
         "fields:edit_visit": visit,
         "api:visit-list api:visit-detail": visit | {"subject": "beans", "affected": {"rust": 3}},
-        "scouting:add_photos api:observation-photos": {"photos": photos},
+        "api:observation-photos": {"photos": photos},
         "reviewing:comment api:comments": {"text": "Thank you."},
         "training:try api:predict": {"photo": photos[0]},
         "accounts:new_farm accounts:farm api:farm-list api:farm-detail": lakeside,

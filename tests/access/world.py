@@ -104,7 +104,7 @@ class World:
         self.case = make_case(self.subject, scout, photos=2, **facts)
         review = decide(self.case, agronomist, "rust", comment=typed("Spray"), severity=10)
         self.digests = list(self.case.photos.values_list("photo", flat=True))
-        open_case = make_case(self.subject, scout, "blight", similar=self.digests, **facts)
+        open_case = make_case(self.subject, scout, "blight", photos=2, similar=self.digests, **facts)
         other_case = make_case(
             self.subject, neighbour, similar=self.digests, field=other_field, taken_at=self.last_week
         )
@@ -113,6 +113,7 @@ class World:
         explanation = Explanation.objects.create(link=self.case.photos.first(), diagnosis=self.case.diagnosis)
         self.name(case=self.case, open_case=open_case, other_case=other_case, review=review, visit=visit)
         self.name(link=explanation.link, map=explanation.maps.create(name="heat", jpeg=jpeg()), field=field)
+        self.name(open_link=open_case.photos.first())
         self.name(unvisited_field=self.farm.fields.create(name="Meadow 2"))
         self.name(unused_label=self.subject.label_named(typed("unused")))
         self.ids["state"] = state_of(fresh(open_case))
