@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.recipes import BySubject, SubjectField
+from webapp.merging import editing_row
 from webapp.training.models import Schedule
 from webapp.training.scheduling import EDITABLE, run_schedule, save_schedule
 
@@ -53,6 +54,10 @@ class ScheduleViewSet(viewsets.ModelViewSet):
     serializer_class = ScheduleSerializer
     permission_classes = [IsReviewer, IsAdminOrReading]
     filterset_class = BySubject
+
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        with editing_row(request, self.get_object()):
+            return super().update(request, *args, **kwargs)
 
     @extend_schema(request=None, responses={202: ScheduledRunSerializer})
     @action(["post"], detail=True)

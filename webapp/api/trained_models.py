@@ -70,6 +70,8 @@ class DifferenceSerializer(JudgedPhotoSerializer):
     origin = serializers.CharField(help_text="field or imported.")
     live = serializers.CharField()
     candidate = serializers.CharField()
+    live_sure = serializers.BooleanField()
+    candidate_sure = serializers.BooleanField()
 
 
 class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):

@@ -4,12 +4,12 @@ from dataclasses import asdict, replace
 from datetime import timedelta
 
 from django.db import transaction
-from django.utils import timezone
 
 from mlcore.catalogue import find_method
 from mlcore.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.versions import label_counts
+from webapp.jobs.clock import recent
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue
 from webapp.subjects.models import Subject
@@ -32,7 +32,7 @@ def request_estimate(*, subject: Subject, recipe: Recipe, user: User) -> Job:
     free = not Job.objects.active().filter(queue=Queue.TRAIN, kind="train").exists()
     queue = Queue.TRAIN if find_method(recipe.method).whole_network and free else Queue.GENERAL
     estimates = Job.objects.filter(kind="estimate")
-    estimates.filter(created_at__lt=timezone.now() - FRESH).exclude(state=State.RUNNING).delete()
+    estimates.exclude(recent("created_at", FRESH)).exclude(state=State.RUNNING).delete()
     for job in estimates.exclude(state__in=[State.FAILED, State.CANCELLED]).filter(queue=queue):
         if job.payload == payload:
             return job

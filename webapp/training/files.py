@@ -3,7 +3,8 @@
 import json
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict
@@ -14,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.card import MODEL_FILES
 from mlcore.errors import ModelError
+from webapp.jobs.discarding import remove_files
 
 ANSWERS_FILE = "answers.json"
 ONNX_FILE = "model.onnx"
@@ -38,6 +40,9 @@ class ModelFiles:
 
     def has(self, file: str) -> bool:
         return default_storage.exists(self.name(file))
+
+    def is_whole(self) -> bool:
+        return all(map(self.has, MODEL_FILES))
 
     def open(self, file: str) -> File:
         try:
@@ -67,7 +72,18 @@ class ModelFiles:
             ]
         return sorted(found, key=lambda each: (each["truth"] == each["guess"], -each["confidence"]))
 
-    def delete(self) -> None:
-        for file in (*MODEL_FILES, ANSWERS_FILE, ONNX_FILE):
-            default_storage.delete(self.name(file))
-        default_storage.delete(self.name(""))
+    def names(self) -> list[str]:
+        """Every file that it may have, and last the folder."""
+        return [self.name(file) for file in (*MODEL_FILES, ANSWERS_FILE, ONNX_FILE, "")]
+
+
+@contextmanager
+def stored(folder: Path, names: Iterable[str]) -> Iterator[ModelFiles]:
+    """The folder's files in storage, where they stay only if the block, which makes their row, succeeds."""
+    files = ModelFiles()
+    try:
+        files.store(folder, names)
+        yield files
+    except Exception:
+        remove_files(files.names())
+        raise

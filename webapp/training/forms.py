@@ -11,6 +11,7 @@ from mlcore.catalogue import METHODS
 from mlcore.errors import Refusal
 from mlcore.recipe import Recipe
 from mlcore.search import MOST_RUNS, suggested_values
+from webapp.merging import MergingForm
 from webapp.training.models import Schedule, Study
 from webapp.training.recipes import MAX_SEED
 from webapp.training.scheduling import EDITABLE
@@ -68,7 +69,7 @@ class RecipeForm(forms.Form):
 
     @property
     def setting_fields(self) -> list[forms.BoundField]:
-        return [*(field for field in self if field.name.startswith(SETTING)), self["seed"]]
+        return [field for field in self if field.name.startswith(SETTING)]
 
     @property
     def recipe(self) -> Recipe:
@@ -145,7 +146,7 @@ class StudyForm(RecipeForm):
         return {name: value for name, value in given.items() if value} | {"values": values}
 
 
-class ScheduleForm(forms.ModelForm):
+class ScheduleForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Schedule
         fields = [name for name in EDITABLE if name != "paused"]

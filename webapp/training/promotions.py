@@ -1,16 +1,15 @@
 """Adding a model to a subject, and changing which model is live."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, ProtectedError, RestrictedError
+from django.db.models import ProtectedError, RestrictedError
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.subjects.models import Subject
-from webapp.training.models import LiveModel, Promotion, TrainedModel, live_model
+from webapp.training.models import LiveModel, ModelCounter, Promotion, TrainedModel, live_model
 
 
 @transaction.atomic
@@ -19,10 +18,10 @@ def add_model(*, subject: Subject, **fields: Any) -> TrainedModel:
     subject.lock()
     if not Subject.objects.filter(pk=subject.pk).exists():
         raise Refusal(_("The subject has been deleted."))
-    numbers: Iterable[int | None] = (
-        rows.aggregate(last=Max("number"))["last"] for rows in (subject.trained_models, subject.promotions)
-    )
-    return subject.trained_models.create(number=max(number or 0 for number in numbers) + 1, **fields)
+    counter, _made = ModelCounter.objects.get_or_create(subject=subject)
+    counter.last += 1
+    counter.save()
+    return subject.trained_models.create(number=counter.last, **fields)
 
 
 @transaction.atomic
@@ -34,6 +33,8 @@ def promote(
     subject.lock()
     if (replaced := live_model(subject)) == model:
         return
+    if model.version_id is None:  # An uploaded model brings its labels only now that it is accepted.
+        subject.labels_named(model.card["labels"])
     LiveModel.objects.update_or_create(subject=subject, defaults={"model": model})
     subject.trained_models.filter(waiting=True).update(waiting=False)
     subject.promotions.create(model=model, number=model.number, replaced=replaced, cause=cause, user=user)
@@ -44,24 +45,42 @@ def promote(
 @transaction.atomic
 def decline(*, model: TrainedModel, user: User) -> None:
     """Decide against a model that waits. It stays, and can still be promoted."""
+    model.subject.lock()
+    if model.is_live:
+        raise Refusal(_("Model %s has been made live meanwhile. Roll it back to withdraw it.") % model)
     if TrainedModel.objects.filter(pk=model.pk, waiting=True).update(waiting=False):
         audit(user, "declined model", f"{model.subject}: {model}")
 
 
 def predecessor(model: TrainedModel) -> TrainedModel | None:
-    """The model that this one replaced. Rollbacks do not count, so a second one goes further back."""
-    promotion = model.promotions.exclude(cause=Promotion.Cause.ROLLBACK).first()
-    return promotion.replaced if promotion else None
+    """Where a rollback of the live model leads: to the one that was live most recently and still exists.
+
+    A model that was rolled back is passed over, unless it has been made live again since.
+    """
+    history = model.subject.promotions.order_by("pk").values_list("model", "cause")
+    stack: dict[int | None, None] = {}  # Each model once, the latest on top. None is one that is deleted.
+    for promoted, cause in history:
+        if cause == Promotion.Cause.ROLLBACK and stack:
+            stack.popitem()
+        stack.pop(promoted, None)
+        stack[promoted] = None
+    earlier = next((each for each in reversed(stack) if each not in (model.pk, None)), None)
+    return model.subject.trained_models.filter(pk=earlier).first() if earlier else None
 
 
 @transaction.atomic
-def roll_back(*, model: TrainedModel, user: User) -> TrainedModel:
-    """Withdraw the live model. Naming it keeps a repeated request from going back two steps."""
+def roll_back(*, model: TrainedModel, user: User, to: str = "") -> TrainedModel:
+    """Withdraw the live model. Naming it keeps a repeated request from going back two steps.
+
+    `to` is the number of the model that the user was offered, if any.
+    """
     model.subject.lock()
     if not model.is_live:
         raise Refusal(_("Model %s is not live, so there is nothing to roll back.") % model)
     if (earlier := predecessor(model)) is None:
         raise Refusal(_("There is no earlier model to go back to."))
+    if to and to != str(earlier.number):
+        raise Refusal(_("Nothing was rolled back, because the model to go back to is now %s.") % earlier)
     promote(model=earlier, user=user, cause=Promotion.Cause.ROLLBACK)
     return earlier
 

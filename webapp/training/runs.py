@@ -16,6 +16,7 @@ from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import notify
 from webapp.subjects.models import Subject
+from webapp.training.files import ModelFiles
 from webapp.training.models import Run, Schedule, Study
 from webapp.training.recipes import complete, quick_recipe
 
@@ -54,7 +55,7 @@ def start_run(
     slow = study is not None or find_method(recipe.method).whole_network
     run.job = enqueue(
         "train",
-        {"run": run.pk},
+        {"run": run.pk, "workspace": str(run.workspace)},
         queue=Queue.TRAIN if slow else Queue.GENERAL,
         # Behind imports, so that several of them in a row share one run; and a study behind other runs.
         priority=-2 if study else -1,
@@ -88,8 +89,9 @@ def after_import(subject: Subject, user: User | None) -> Job | None:
 
 
 def repeats_earlier(run: Run) -> bool:
-    """Whether an automatic run would only make a model that was made before."""
+    """Whether an automatic run would only make a model that was made before, and that still exists."""
     if run.cause not in Run.AUTOMATIC:
         return False
-    earlier = run.subject.runs.filter(version=run.version, outcome=Run.Outcome.TRAINED, promote=True)
-    return run.recipe in earlier.values_list("recipe", flat=True)
+    earlier = Run.objects.in_earnest().filter(version=run.version, model__isnull=False)
+    made = earlier.values_list("recipe", "model__folder")
+    return any(recipe == run.recipe and ModelFiles(folder).is_whole() for recipe, folder in made)

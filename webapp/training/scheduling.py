@@ -2,10 +2,11 @@
 
 import logging
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from mlcore.errors import Refusal
@@ -13,7 +14,9 @@ from mlcore.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.models import Version
 from webapp.datasets.versions import label_counts, new_labels_since
-from webapp.training.models import Run, Schedule
+from webapp.jobs.clock import correct_due_time
+from webapp.subjects.models import Subject
+from webapp.training.models import Promotion, Run, Schedule
 from webapp.training.recipes import complete, live_recipe
 from webapp.training.runs import is_waiting, start_run
 
@@ -25,13 +28,14 @@ EDITABLE = ["rhythm", "weekday", "at", "cron", "new_labels", "time_zone", "metho
 
 def save_schedule(schedule: Schedule) -> Schedule:
     """Store a new or changed schedule. Its next run counts from now, so a pause owes no runs."""
-    schedule.next_run_at = next(schedule.times_after(timezone.now()), None)
+    schedule.next_run_at = schedule.next_after(timezone.now())
     schedule.save(update_fields=[*EDITABLE, "next_run_at"] if schedule.pk else None)
     return schedule
 
 
 def start_due_runs() -> None:
     for schedule in Schedule.objects.filter(paused=False).select_related("subject"):
+        correct_due_time(schedule, "next_run_at", schedule.next_after)
         try:
             if (changes := due(schedule)) is not None:
                 fire(schedule, changes)
@@ -49,18 +53,27 @@ def due(schedule: Schedule) -> dict[str, Any] | None:
     if schedule.next_run_at is None or schedule.next_run_at > (now := timezone.now()):
         return None
     # However many times passed while the server was down, one run takes in all that they would have.
-    return {"next_run_at": next(schedule.times_after(now), None)}
+    return {"next_run_at": schedule.next_after(now)}
 
 
 def labels_untrained(schedule: Schedule) -> tuple[Version | None, int]:
-    """The version that the schedule's method last ran on, and the labels given since."""
-    runs = schedule.subject.runs.filter(
-        promote=True, version__isnull=False, recipe__method=recipe_of(schedule).method
-    )
-    latest = runs.order_by("-version__number").first()
-    if latest is None or latest.version is None:
-        return None, sum(label_counts(schedule.subject).values())
-    return latest.version, new_labels_since(latest.version)
+    """The version that new labels are counted from, and the labels given since."""
+    subject, method = schedule.subject, recipe_of(schedule).method
+    runs = Run.objects.in_earnest().filter(subject=subject, recipe__method=method)
+    starts = Q(pk__in=runs.values("version"))
+    if chosen_at := _chosen_at(subject, method):
+        starts |= Q(created_at__lte=chosen_at)
+    if version := subject.versions.filter(starts).order_by("-number").first():
+        return version, new_labels_since(version)
+    return None, sum(label_counts(subject).values())
+
+
+def _chosen_at(subject: Subject, method: str) -> datetime | None:
+    """When someone last chose a model of this method. Labels from before then are no reason to replace it."""
+    by_hand = Q(cause__in=[Promotion.Cause.CHOSEN, Promotion.Cause.ROLLBACK])
+    uploaded = Q(model__version=None)
+    promotions = subject.promotions.filter(by_hand | uploaded, model__card__method=method)
+    return promotions.values_list("at", flat=True).first()
 
 
 def labels_counted(schedule: Schedule, version: Version | None) -> int:

@@ -3,9 +3,9 @@
 from functools import cached_property
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from webapp.datasets.versions import new_labels_since
+from webapp.jobs.clock import is_recent
 from webapp.jobs.models import Job, State
 from webapp.subjects.models import Subject
 from webapp.training.models import Run, TrainedModel, live_model
@@ -56,6 +56,6 @@ class Standing:
         ]
 
     def is_news(self, job: Job) -> bool:
-        if job.created_at < timezone.now() - UPLOAD_LIFETIME:
+        if not is_recent(job.created_at, UPLOAD_LIFETIME):
             return False
         return not self.subject.trained_models.filter(created_at__gt=job.created_at).exists()

@@ -16,9 +16,10 @@ from mlcore.card import MODEL_FILES
 from mlcore.errors import ModelError
 from mlcore.limits import MB
 from webapp.accounts.models import User, audit
+from webapp.jobs.discarding import remove_files
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
-from webapp.storage import delete_older
+from webapp.storage import list_folder
 from webapp.subjects.models import Subject
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel
@@ -59,9 +60,10 @@ def upload_model(*, subject: Subject, files: Sequence[UploadedFile], user: User)
 
 def remove_stale_uploads() -> None:
     """Those whose job failed or was cancelled; they stay a while so that it can be tried again."""
-    payloads = Job.objects.active().filter(kind="upload_model").values_list("payload", flat=True)
-    needed = {upload_name(payload["token"], file) for payload in payloads for file in payload["files"]}
-    delete_older(default_storage, UPLOADS, timezone.now() - UPLOAD_LIFETIME, keep=needed)
+    ended = Job.objects.filter(kind="upload_model", finished_at__lt=timezone.now() - UPLOAD_LIFETIME)
+    payloads = ended.values_list("payload", flat=True)
+    stale = {upload_name(payload["token"], file) for payload in payloads for file in payload["files"]}
+    remove_files(stale.intersection(list_folder(default_storage, UPLOADS)[1]))
 
 
 def download_name(model: TrainedModel) -> str:

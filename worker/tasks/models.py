@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from mlcore.card import MODEL_FILES, ModelCard
+from mlcore.comparison import unseen
 from mlcore.errors import ModelError
 from mlcore.progress import Progress
 from webapp.accounts.models import audit
@@ -17,13 +18,13 @@ from webapp.jobs.models import Job
 from webapp.photos.cache import StoredVectors
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
-from webapp.training.files import ONNX_FILE
+from webapp.training.files import ONNX_FILE, stored
+from webapp.training.judging import judge
 from webapp.training.models import TrainedModel
 from webapp.training.promotions import add_model
 from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_name
 from webapp.training.trials import conclude
-from worker.candidates import judge, stored, unseen
-from worker.loaded import model_of, read_model
+from worker.loaded import load_model, model_of, read_model
 from worker.registry import every, handles
 from worker.uploaded import check_answers, check_fit, unzip
 
@@ -42,11 +43,10 @@ def take_upload(job: Job, progress: Progress) -> None:
         fetch(uploads, folder := Path(scratch))
         check_fit(ModelCard.read(folder), subject)
         check_answers(model := Model.load(folder))
-        verdict = judge(model, freeze(subject), progress)
+        verdict = judge(model, freeze(subject), load_model, progress)
         with stored(folder, MODEL_FILES) as files, job.finishing() as result:
             card = model.card.model_dump(mode="json")
             candidate = add_model(subject=subject, card=card, folder=files.folder, created_by=job.created_by)
-            subject.labels_named(model.card.labels)
             audit(job.created_by, "uploaded model", f"{subject}: {candidate}")
             conclude(candidate=candidate, verdict=verdict, may_go_live=True)
             result["model"] = candidate.pk
@@ -67,7 +67,7 @@ def fetch(uploads: dict[str, str], folder: Path) -> None:
 @handles("compare")
 def compare_with_live(job: Job, progress: Progress) -> None:
     candidate = model_of(job)
-    verdict = judge(read_model(candidate.files), freeze(candidate.subject), progress)
+    verdict = judge(read_model(candidate.files), freeze(candidate.subject), load_model, progress)
     with job.finishing():
         conclude(candidate=model_of(job), verdict=verdict, may_go_live=job.payload["may_go_live"])
 

@@ -16,13 +16,14 @@ from webapp.datasets.models import Version
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job, State
 from webapp.photos.cache import StoredVectors
-from webapp.training.files import ANSWERS_FILE, Answer
+from webapp.training.files import ANSWERS_FILE, Answer, stored
+from webapp.training.judging import judge
 from webapp.training.models import Run, Study
 from webapp.training.promotions import add_model
 from webapp.training.runs import repeats_earlier
 from webapp.training.scheduling import start_due_runs
 from webapp.training.trials import conclude, tell_admins
-from worker.candidates import judge, stored
+from worker.loaded import load_model
 from worker.registry import every, handles
 from worker.spreading import spread_embedding
 from worker.workspaces import working, workspace_of
@@ -87,7 +88,8 @@ def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path,
     (out / ANSWERS_FILE).write_text(json.dumps(answers), encoding="utf-8")
     model = Model.load(out)
     # During a long run the live model may have learnt labels that only a later version holds.
-    verdict = None if run.study else judge(model, run.subject.versions.latest("number"), progress)
+    latest = run.subject.versions.latest("number")
+    verdict = None if run.study else judge(model, latest, load_model, progress)
     progress.stage(_("Saving the model"), 0)
     with stored(out, (*MODEL_FILES, ANSWERS_FILE)) as files, job.finishing() as result:
         candidate = add_model(

@@ -131,6 +131,36 @@ def test_training_in_the_browser(subject, held_out, admin, browse, run_jobs):
     )
 
 
+def test_choices_that_do_not_depend_on_the_method_outlast_a_change_of_it(subject, leaves, admin, browse):
+    page, held = browse(admin), []
+    page.goto("/subjects/leaves/train/")
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_label("Seed").fill("7")
+    page.get_by_text("Whole networks").click()
+    page.route("**/train/?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/train/?*"):
+        page.get_by_label("cnn-svm A published").check()
+    page.get_by_label("Only try it").check()
+    assert page.get_by_role("button", name="Start training").is_disabled()
+    held[0].continue_()
+    page.get_by_label("Paper").check()
+    page.locator('[name="set-trials"][value="8"]').wait_for(state="attached")
+    page.get_by_role("button", name="Start training").click()
+    page.get_by_text("It starts when a worker is free").wait_for()
+    run = subject.runs.get()
+    assert (run.promote, run.recipe["method"], run.recipe["seed"]) == (False, "cnn-svm", 7)
+
+    page.goto("/subjects/leaves/studies/new/")
+    page.get_by_label("Random search").check()
+    page.get_by_label("Sets of settings").fill("3")
+    page.get_by_label("Seeds for each").fill("2")
+    page.get_by_label("fast For small").check()
+    page.get_by_role("heading", name="fast").wait_for()
+    page.get_by_role("button", name="Start the study").click()
+    page.get_by_role("heading", name="Random search: fast").wait_for()
+    assert subject.studies.get().runs.count() == 6
+
+
 def test_trying_the_live_model_keeps_nothing(subject, agronomist, web, run_jobs, monkeypatch):
     def answer(content):
         return web(agronomist).post("/subjects/leaves/models/try/", {"photo": upload(content=content)}).text

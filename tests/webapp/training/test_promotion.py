@@ -2,18 +2,13 @@ import pytest
 
 from mlcore.card import WEIGHTS_FILE
 from mlcore.comparison import compare
-from mlcore.errors import Refusal
-from mlcore.samples import Sample
+from mlcore.tallies import Pair
 from tests.fixtures.models import LEAF_LABELS, LEAVES_A_LABEL, make_model, real_model
-from webapp.accounts.models import AuditEntry
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
 from webapp.notices.models import Notice
-from webapp.scouting.models import Diagnosis, Observation
-from webapp.training.models import TrainedModel, live_model
-from webapp.training.promotions import delete_model, roll_back
+from webapp.training.models import TrainedModel, Trial, live_model
 from webapp.training.trials import Verdict, conclude
-from worker.candidates import unseen
 
 
 def swap_labels(items):
@@ -121,42 +116,35 @@ def test_a_slow_run_is_judged_on_labels_added_while_it_ran(subject, held_out, re
     at_stage("Fitting", add_label)
     candidate = TrainedModel.objects.get(pk=retrain()["model"])
     assert (candidate.version.number, candidate.waiting) == (1, True)
-    assert candidate.trial.comparison.by_label["rust"].worse
+    assert candidate.trial.reasons[0] == "It has not learnt Rust, which the live model knows."
 
 
-def test_photos_of_a_plant_that_was_learnt_do_not_judge():
-    samples = [
-        Sample(digest, open, group=group)
-        for digest, group in zip("abcde", ["1", "1", "2", "", ""], strict=True)
-    ]
-    assert [sample.digest for sample in unseen(samples, {"a", "d"})] == ["c", "e"]
+def test_the_subjects_notifiable_labels_reach_the_rule(subject, leaves, held_out, retrain, admin):
+    real_model(subject)
+    subject.labels.filter(name=LEAF_LABELS[1]).update(notifiable=True, display_name="Spots")
+    swap_labels(leaves)
+    candidate = TrainedModel.objects.get(pk=retrain()["model"])
+    assert "It is worse on Spots, which is notifiable" in Notice.objects.get(user=admin).text
+    assert candidate.trial.comparison.sure.live_sure > 0
 
 
-def test_rollbacks_walk_back_and_a_repeated_click_does_not(subject, admin, web, api):
-    first, second, third = (make_model(subject) for _ in range(3))
-    for _ in range(2):
-        web(admin).post(f"/models/{third.pk}/roll-back/")
-        assert live_model(subject) == second
-    assert api(admin).post(f"/api/v1/models/{second.pk}/rollback/").json()["id"] == first.pk
-    with pytest.raises(Refusal, match="no earlier model"):
-        roll_back(model=first, user=admin)
-    history = api(admin).get("/api/v1/promotions/?subject=leaves").json()["results"]
-    assert [(row["number"], row["user"]) for row in history[:3]] == [(1, "admin"), (2, "admin"), (3, None)]
-    assert AuditEntry.objects.filter(actor="admin", action="rolled back model").count() == 2
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_label_without_photos_is_a_loss_until_it_is_deleted(subject, held_out, add_split, retrain, deleted):
+    add_split("test", range(40, 44))
+    real_model(subject)
+    subject.items.filter(label__name="rust").delete()
+    if deleted:
+        subject.labels.filter(name="rust").delete()
+    candidate = TrainedModel.objects.get(pk=retrain()["model"])
+    assert (candidate.is_live, candidate.waiting) == (deleted, not deleted)
 
 
-def test_only_a_model_that_nothing_names_is_deleted(
-    subject, admin, scout, farm, api, django_capture_on_commit_callbacks
-):
-    named, live, spare = make_model(subject), make_model(subject), real_model(subject, live=False)
-    observation = Observation.objects.create(subject=subject, farm=farm, scout=scout)
-    Diagnosis.objects.create(
-        observation=observation, model=named, label=subject.labels.first(), confidence=1, sure=True
+def test_a_verdict_stored_without_objections_keeps_its_reasons(subject, admin, web, api):
+    live, candidate = make_model(subject), make_model(subject, live=False)
+    outcome = compare([Pair("a", "field", "rust", "rust", "healthy")]).model_dump(
+        mode="json", exclude={"sure", "objections"}
     )
-    for model, cause in ((named, "diagnoses name it"), (live, "is live")):
-        assert cause in api(admin).delete(f"/api/v1/models/{model.pk}/").json()["detail"]
-    with django_capture_on_commit_callbacks(execute=True):
-        delete_model(model=spare, user=admin)
-    assert not spare.files.has(WEIGHTS_FILE)
-    assert list(subject.trained_models.order_by("number")) == [named, live]
-    assert AuditEntry.objects.filter(action="deleted model").count() == 1
+    outcome |= {"reasons": ["It is 2 points lower."], "differences": [outcome["differences"][0][:5]]}
+    Trial.objects.create(candidate=candidate, live=live, live_number=1, outcome=outcome)
+    assert "It is 2 points lower." in web(admin).get(candidate.get_absolute_url()).text
+    assert api(admin).get(f"/api/v1/models/{candidate.pk}/differences/").json()["count"] == 1

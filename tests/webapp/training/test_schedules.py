@@ -3,12 +3,19 @@ from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.training.models import Schedule, live_model
-from webapp.training.scheduling import due, fire, save_schedule, start_due_runs
+from mlcore.card import WEIGHTS_FILE
+from tests.fixtures.clock import clock_ahead
+from tests.fixtures.forms import OpenForm
+from tests.fixtures.models import make_model
+from webapp.datasets.versions import freeze
+from webapp.training.models import Schedule, TrainedModel, live_model
+from webapp.training.promotions import delete_model, promote, roll_back
+from webapp.training.scheduling import due, fire, labels_so_far, run_schedule, save_schedule, start_due_runs
 
 SCHEDULES = "/api/v1/schedules/"
 
@@ -93,6 +100,67 @@ def test_new_labels_start_a_run_once_even_if_it_is_cancelled(subject, leaves, ad
             for run in schedule.runs.all():
                 run.job.cancel()
         assert schedule.runs.count() == runs
+
+
+def test_a_tried_model_that_is_made_live_is_not_replaced_until_there_is_something_new(
+    subject, leaves, add_split, retrain, admin, run_jobs
+):
+    make_model(subject, method="standard")
+    schedule = save_schedule(Schedule(subject=subject, rhythm="labels", new_labels=6))
+    promote(model=TrainedModel.objects.get(pk=retrain(promote=False)["model"]), user=admin)
+    start_due_runs()
+    assert (labels_so_far(schedule), schedule.runs.count()) == (0, 0)
+    run_schedule(schedule=schedule, user=admin)
+    run_jobs()
+    assert schedule.runs.get().state == "unchanged"
+    add_split("train", [40])
+    assert labels_so_far(schedule) == 3
+
+
+def test_a_model_that_is_only_tried_leaves_the_count_alone(subject, leaves, retrain):
+    retrain(promote=False)
+    assert labels_so_far(Schedule(subject=subject, rhythm="labels", method="fast")) == len(leaves)
+
+
+def test_a_rollback_to_another_method_is_not_undone_by_old_labels(subject, leaves, add_split, retrain, admin):
+    retrain()
+    add_split("train", [40, 41])
+    freeze(subject)
+    roll_back(model=make_model(subject, method="standard"), user=admin)
+    assert labels_so_far(Schedule(subject=subject, rhythm="labels")) == 0
+
+
+@pytest.mark.parametrize("loss", ["deleted", "files"])
+def test_a_run_whose_model_is_gone_is_not_skipped(subject, leaves, retrain, admin, run_jobs, loss):
+    model = TrainedModel.objects.get(pk=retrain()["model"])
+    if loss == "deleted":
+        make_model(subject)
+        delete_model(model=model, user=admin)
+    else:
+        default_storage.delete(model.files.name(WEIGHTS_FILE))
+    schedule = save_schedule(Schedule(subject=subject, method="fast"))
+    run_schedule(schedule=schedule, user=admin)
+    run_jobs()
+    assert schedule.runs.get().state == "trained"
+
+
+def test_a_clock_that_was_a_year_ahead_does_not_stop_retraining(subject, nightly, clock):
+    with clock_ahead():
+        start_due_runs()
+    start_due_runs()
+    assert (Schedule.objects.get().next_run_at, nightly.runs.count()) == (utc(2027, 3, 2, 2), 1)
+    clock(utc(2027, 3, 2, 2))
+    start_due_runs()
+    assert nightly.runs.count() == 2
+
+
+def test_a_form_that_was_opened_earlier_keeps_other_peoples_changes(nightly, admin, web):
+    first, second, third = (OpenForm(web(admin), f"/schedules/{nightly.pk}/") for _ in range(3))
+    first.save(at="04:30")
+    web(admin).post(f"/schedules/{nightly.pk}/pause/")
+    assert second.save(method="standard").status_code == 302
+    assert "this was changed to: 04:30" in third.save(at="05:00").text
+    assert Schedule.objects.values_list("at", "method", "paused").get() == (time(4, 30), "standard", True)
 
 
 def test_a_pause_owes_no_runs(subject, nightly, clock, admin, web):

@@ -17,8 +17,9 @@ from mlcore.samples import Sample
 from tests.fixtures.models import leaf, real_model, trained_folder
 from webapp.jobs.models import Job
 from webapp.training import transfers
-from webapp.training.models import live_model
+from webapp.training.models import Schedule, live_model
 from webapp.training.runs import start_run
+from webapp.training.scheduling import labels_so_far
 from webapp.training.standing import Standing
 from worker.loaded import load_model
 
@@ -59,6 +60,22 @@ def test_a_downloaded_model_uploads_as_a_candidate(subject, held_out, admin, web
 def test_a_first_model_comes_as_files_or_any_zip_and_brings_its_labels(subject, send, pack):
     assert send(pack(model_files() | {".DS_Store": b"x"})).result["model"] == live_model(subject).pk
     assert [label.name for label in subject.labels.all()] == live_model(subject).card["labels"]
+
+
+def test_an_upload_brings_its_labels_only_when_it_goes_live(subject, send, admin, web):
+    real_model(subject)
+    before = set(subject.labels.values_list("name", flat=True))
+    uploaded = send(model_files(labels=["healthy", "mildew", "rust"])).result["model"]
+    web(admin).post(f"/models/{uploaded}/decline/")
+    assert "mildew" in web(admin).get(f"/models/{uploaded}/").text
+    assert set(subject.labels.values_list("name", flat=True)) == before
+    web(admin).post(f"/models/{uploaded}/promote/")
+    assert set(subject.labels.values_list("name", flat=True)) == before | {"mildew"}
+
+
+def test_an_upload_that_goes_live_is_not_replaced_for_labels_that_were_there_before(subject, leaves, send):
+    send(model_files())
+    assert labels_so_far(Schedule(subject=subject, rhythm="labels")) == 0
 
 
 @pytest.mark.parametrize(

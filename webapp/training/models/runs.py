@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from webapp.datasets.models import Version
 from webapp.jobs.models import Job, State
 from webapp.subjects.models import Subject
-from webapp.training.models.trained import TrainedModel
+from webapp.training.models.trained import Promotion, TrainedModel
 
 
 class Study(models.Model):
@@ -40,6 +40,13 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("training:study", args=[self.pk])
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def in_earnest(self) -> "RunQuerySet":
+        """Without those that were only tried, unless someone then made their model live."""
+        made_live = Promotion.objects.filter(model=models.OuterRef("model"))
+        return self.filter(models.Q(promote=True) | models.Exists(made_live))
 
 
 class Run(models.Model):
@@ -70,6 +77,8 @@ class Run(models.Model):
     failure_reported = models.BooleanField(default=False)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = RunQuerySet.as_manager()
 
     class Meta:
         ordering = ["-pk"]

@@ -107,6 +107,9 @@ class Schedule(models.Model):
             if (due := local.astimezone(UTC)) > moment:
                 yield (moment := due)
 
+    def next_after(self, moment: datetime) -> datetime | None:
+        return next(self.times_after(moment), None)
+
     @property
     def next_runs(self) -> list[datetime]:
         """On the schedule's own clock."""

@@ -5,15 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.comparison import Comparison, objections
+from mlcore.comparison import Comparison
 from mlcore.recipe import Recipe
 from webapp.datasets.models import Version
+from webapp.jobs.discarding import discard_files
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
@@ -66,7 +67,17 @@ class TrainedModel(models.Model):
 @receiver(post_delete, sender=TrainedModel)
 def remove_files(instance: TrainedModel, **kwargs: object) -> None:
     """A signal, so that the files also go when the whole subject is deleted."""
-    transaction.on_commit(instance.files.delete)
+    discard_files(instance.files.names())
+
+
+class ModelCounter(models.Model):
+    """The last number that a subject gave to a model. No number is given twice, whatever is deleted."""
+
+    subject = models.OneToOneField(Subject, models.CASCADE, primary_key=True, related_name="+")
+    last = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.subject} #{self.last}"
 
 
 class LiveModel(models.Model):
@@ -130,13 +141,9 @@ class Trial(models.Model):
     def reasons(self) -> list[str]:
         """Why the candidate must wait, in the reader's language and with today's labels."""
         found = self.comparison
-        if not found.overall.photos:  # Such a comparison may have failed, which no tally tells.
-            return found.reasons
-        origins = {"field": _("field"), "imported": _("imported")}
-        by_origin = {str(origins[name]): tally for name, tally in found.by_origin.items()}
-        by_label = {self.today.shown(name): tally for name, tally in found.by_label.items()}
-        return list(objections(found.overall, by_origin, by_label))
+        # One that failed, or that an earlier release made, has its reasons only as text.
+        return [each.in_words(self.today.shown(each.label)) for each in found.objections] or found.reasons
 
     @property
-    def differences(self) -> list[dict[str, str]]:
+    def differences(self) -> list[dict[str, Any]]:
         return [pair._asdict() for pair in self.comparison.differences]

@@ -32,7 +32,7 @@ def decline(request: UserRequest, model: TrainedModel) -> None:
 
 @action_on(TrainedModel)
 def roll_back(request: UserRequest, model: TrainedModel) -> None:
-    earlier = promotions.roll_back(model=model, user=request.user)
+    earlier = promotions.roll_back(model=model, user=request.user, to=request.POST.get("to", ""))
     messages.success(request, _("Model %s is live again.") % earlier)
 
 

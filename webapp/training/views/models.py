@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
+from mlcore.tallies import Tally
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.charts import MAX_SERIES
 from webapp.datasets.showing import with_items
@@ -70,15 +71,17 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
     return render(request, "training/model.html", context)
 
 
-def tally_rows(trial: Trial) -> list[tuple[str, Any]]:
-    """All photos, each origin, and the labels on which the two models differ."""
+def tally_rows(trial: Trial) -> list[tuple[str, Tally, bool]]:
+    """All photos, each origin, and the labels on which the two differ. True marks an objection."""
     comparison = trial.comparison
     origins = {"field": _("From the field"), "imported": _("Imported")}
+    grounds = {objection.ground for objection in comparison.objections}
+    labels = {objection.label for objection in comparison.objections}
     return [
-        (_("All photos"), comparison.overall),
-        *((origins[name], tally) for name, tally in comparison.by_origin.items()),
+        (_("All photos"), comparison.overall, "accuracy" in grounds),
+        *((origins[name], tally, name in grounds) for name, tally in comparison.by_origin.items()),
         *(
-            (trial.today.shown(name), tally)
+            (trial.today.shown(name), tally, name in labels)
             for name, tally in comparison.by_label.items()
             if tally.lost or tally.gained
         ),

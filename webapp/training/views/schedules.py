@@ -3,6 +3,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.forms import submitted
+from webapp.merging import editing_row
 from webapp.paging import page_of
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import action_on, subject_page
@@ -36,16 +37,18 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def schedule_form(request: UserRequest, schedule: Schedule) -> HttpResponse:
-    form = ScheduleForm(submitted(request), instance=schedule)
-    if form.is_valid():
-        return redirect(save_schedule(form.instance))
+    with editing_row(request, schedule):
+        form = ScheduleForm(submitted(request), instance=schedule)
+        if form.is_valid():
+            return redirect(save_schedule(form.instance))
     return render(request, "training/schedule_form.html", {"form": form, "subject": schedule.subject})
 
 
 @action_on(Schedule)
 def pause(request: UserRequest, schedule: Schedule) -> None:
-    schedule.paused = "resume" not in request.POST
-    save_schedule(schedule)
+    with editing_row(request, schedule):
+        schedule.paused = "resume" not in request.POST
+        save_schedule(schedule)
 
 
 @action_on(Schedule)
