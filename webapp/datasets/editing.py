@@ -158,8 +158,8 @@ def _put_back(edit: Edit) -> Undone:
     changed = edit.before.exclude(**same)
     photos = changed.values("item__photo", "label").distinct().count()
     alike = defaultdict(list)
-    for pk, *before in changed.values_list("item", "label", "state", "organ"):
-        alike[tuple(before)].append(pk)
+    for pk, label, state, organ in changed.values_list("item", "label", "state", "organ"):
+        alike[label, state, organ].append(pk)
     for (label, state, organ), pks in alike.items():
         update(pks, {"label": revive_label(subject, label), "state": state, "organ": organ})
     return Undone(photos, [label for label in subject.labels.all() if label.pk not in present])

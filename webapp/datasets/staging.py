@@ -176,7 +176,8 @@ def with_held_items(staging: Staging, entries: list[Entry]) -> list[tuple[Entry,
 
     def held(entry: Entry) -> Item | None:
         label = staging.labels.get(label_key(entry.sample.label))
-        return next((item for item in by_photo[entry.sample.digest] if item.covers(label and label.pk)), None)
+        copies = by_photo[entry.sample.digest]
+        return next((item for item in copies if item.covers(label.pk if label else None)), None)
 
     return [(entry, held(entry)) for entry in entries]
 
