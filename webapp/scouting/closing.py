@@ -32,11 +32,7 @@ def check_details_open(observation: Observation, editor: User, names: set[str]) 
 
 def check_photos_open(observation: Observation, editor: User) -> None:
     if observation.is_closed_to(editor):
-        raise Refusal(
-            _(
-                "An agronomist has decided this one, so only an agronomist can delete a photo. Ask in a comment."
-            )
-        )
+        raise Refusal(_("This one is decided, so only an agronomist can delete a photo. Ask in a comment."))
 
 
 def check_deletable(observation: Observation, editor: User) -> None:

@@ -188,6 +188,21 @@ def test_keys_without_a_pause_do_not_decide_the_next_case(desk, cases):
     assert decided() == [(cases[0], "confirmed"), (cases[1], "unusable")]
 
 
+def test_a_comment_begun_as_the_next_case_appears_is_for_the_decided_one(desk, cases):
+    stop_the_clock(desk)
+    press(desk, "r")
+    expect(desk.locator("#case")).to_have_attribute("data-url", f"/review/{cases[1].pk}/")
+    press(desk, "c", *REMARK)
+    showing(desk, cases[0])
+    desk.clock.resume()
+    press(desk, "Control+Enter")
+    showing(desk, cases[1])
+    assert (decided(), comments(cases[0])) == ([(cases[0], "retake")], [REMARK])
+    press(desk, "c", *"Thanks", "Escape", "a")
+    showing(desk, cases[2])
+    assert (Review.objects.count(), comments(cases[1])) == (2, ["Thanks"])
+
+
 def test_words_typed_outside_a_box_press_nothing(desk, cases):
     stop_the_clock(desk)
     for letter in REMARK:

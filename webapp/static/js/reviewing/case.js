@@ -2,22 +2,26 @@
 // A case is never taken from under someone who is typing on it, since their next letters would be keys.
 
 import { reopenChooser, setUpChooser } from "./chooser.js";
-import { Refused, TYPED, act, callOffLeaving, desk, hold, leaveFor, onUndo, post, remember, report } from "./desk.js";
+import { Refused, TYPED, act, callOffLeaving, desk, hold, leaveFor, onUndo, post, remember, report, waitsFor } from "./desk.js";
 import { keepDraft, restoreDraft } from "./drafts.js";
 import { GLANCE_MS, allowGlance, mayDecide } from "./glance.js";
-import { cameByKeyboard } from "./keys.js";
+import { cameByKeyboard, isShortcut } from "./keys.js";
 import { commentSettled, returnUnsavedComment, takeComment } from "./thread.js";
 import { setUpViewer } from "./viewer.js";
 
 // A change or a standing decision has to be read, which takes longer than seeing a photo.
 const READING_MS = 1000;
+// The keys that open a box.
+const TYPING_KEYS = ["c", "l", "s"];
 const trail = [];
 let shown = document.getElementById("case");
 let around;
 // Whether the reviewer has entered or chosen anything since the present action began.
 let entered = false;
-// The report of a decision after which the case stayed open. Sending its comment moves on.
+// The review after which the case stayed open. Sending its comment moves on.
 let lingering = null;
+// The case that was last decided and left, with its review and when it was left.
+let decided = null;
 
 const commentBox = () => shown.querySelector("#comment-text");
 const isTyping = () => document.activeElement.matches(`${TYPED}, #chooser[open] *`);
@@ -43,17 +47,22 @@ async function load(url) {
   return loaded;
 }
 
-function show(next) {
-  const changed = next.dataset.url === shown.dataset.url;
+function place(article) {
   keepDraft(shown);
-  shown.replaceWith(next);
-  shown = next;
-  lingering = null;
+  shown.replaceWith(article);
+  shown = article;
+  lingering = decided = null;
   history.replaceState(null, "", shown.dataset.url + location.search);
-  htmx.process(shown);
   shown.querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
   hold();
+  around = lookAround(shown).catch(() => null);
+}
+
+function show(next) {
+  const changed = next.dataset.url === shown.dataset.url;
+  place(next);
+  htmx.process(shown);
   setUp(changed ? READING_MS : GLANCE_MS);
 }
 
@@ -148,10 +157,29 @@ async function save(choice) {
   });
   shown.dataset.seen = review.state;
   remember([review]);
-  const text = `${desk.saved} · ${review.summary}.`;
-  if (await forward(text)) return;
-  lingering = text;
+  await moveOn(review);
+}
+
+async function moveOn(review) {
+  const article = shown;
+  if (await forward(`${desk.saved} · ${review.summary}.`)) decided = { article, review, at: performance.now() };
+  else linger(review);
+}
+
+function linger(review) {
+  lingering = review;
   report(`${desk.decided} · ${review.summary}. ${desk.stayed}`, "info");
+}
+
+// A box that is asked for before the next case can have been seen is meant for the one just decided.
+function returnIfMeant(event) {
+  if (!decided || !waitsFor("glance") || performance.now() - decided.at >= GLANCE_MS) return;
+  if (!isShortcut(event) || !TYPING_KEYS.includes(event.key.toLowerCase())) return;
+  const { article, review } = decided;
+  trail.pop();
+  place(article);
+  allowGlance([], 0);
+  linger(review);
 }
 
 async function explainRefusal(error, choice) {
@@ -176,13 +204,13 @@ function setUp(glanceMs) {
   }
   const toRead = glanceMs && shown.querySelector("#decision");
   allowGlance([...shown.querySelectorAll("[data-photo]:not([hidden]) .stage img")], toRead ? READING_MS : glanceMs);
-  around = lookAround(shown).catch(() => null);
 }
 
+document.addEventListener("keydown", returnIfMeant, { capture: true });
 document.addEventListener("input", () => (entered = true));
 document.addEventListener("comment-saved", () => {
   entered = Boolean(commentBox().value);
-  if (lingering && !isAtWork()) begin(() => forward(lingering));
+  if (lingering && !isAtWork()) begin(() => moveOn(lingering));
 });
 addEventListener("pagehide", () => {
   returnUnsavedComment();
@@ -198,4 +226,5 @@ onUndo(async (reviews, ...outcome) => {
   }
   report(...outcome);
 });
+around = lookAround(shown).catch(() => null);
 setUp(cameByKeyboard ? GLANCE_MS : 0);
