@@ -1,10 +1,12 @@
 import re
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import Max
 
 
-def count_numbers(apps, schema_editor):
+def count_numbers(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A deleted model that was never live is remembered only by the audit log."""
     database = schema_editor.connection.alias
     deletions = (
