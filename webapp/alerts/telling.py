@@ -52,19 +52,28 @@ def _notices_by_farm(recipients: QuerySet[Recipient]) -> Iterator[Notice]:
 
 
 def _farm_notices(user: User, alerts: list[Alert]) -> Iterator[Notice]:
-    """Endings go first, so that the latest notice is of what is in force."""
-    farm = alerts[0].farm
-    if len(alerts) > NOTICES_A_FARM:
-        yield from drafts([user], partial(_summary, alerts), reverse("alerts:list"), farm)
-        return
-    for alert in sorted(alerts, key=lambda alert: (not alert.ending, alert.pk)):
-        yield from drafts([user], partial(wording, alert), alert.get_absolute_url(), farm)
+    """Endings go first, so that the latest notice is of what is in force, and no summary mixes the two."""
+    ordered, farm = (
+        sorted(alerts, key=lambda alert: (alert.kind != Kind.NOTIFIABLE, alert.pk)),
+        alerts[0].farm,
+    )
+    for ended in (True, False):
+        alike = [alert for alert in ordered if bool(alert.ending) == ended]
+        if len(alike) > NOTICES_A_FARM:
+            url = reverse("alerts:list", query={"farm": farm.pk, "standing": "false" if ended else "true"})
+            yield from drafts([user], partial(_summary, alike), url, farm)
+        else:
+            for alert in alike:
+                yield from drafts([user], partial(wording, alert), alert.get_absolute_url(), farm)
 
 
 def _summary(alerts: list[Alert]) -> str:
-    heading = _("%(count)d alerts for %(farm)s.") % {"count": len(alerts), "farm": alerts[0].farm}
-    ordered = sorted(alerts, key=lambda alert: (bool(alert.ending), alert.kind != Kind.NOTIFIABLE, alert.pk))
-    return "\n".join([heading, *map(wording, ordered)])
+    heading = (
+        _("%(count)d alerts for %(farm)s have ended.")
+        if alerts[0].ending
+        else _("%(count)d alerts for %(farm)s.")
+    )
+    return "\n".join([heading % {"count": len(alerts), "farm": alerts[0].farm}, *map(wording, alerts)])
 
 
 def _overview(recipients: QuerySet[Recipient], farms: int) -> str:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, product
 from typing import Any
 
 import shapely
@@ -13,61 +15,92 @@ from webapp.charts import breadth
 from webapp.reports.fonts import BOLD, REGULAR
 from webapp.reports.paper import INK
 
-FONT_SIZE, LINE, LETTER = 8, 10, 4.8
+SIZE, SMALL_SIZE = 8, 6
+LETTER, LINE = 0.55, 1.25
+"""Of the font's size."""
 LONGEST_NAME = 40
-MOST_CAPTIONS = 150
-"""More than ever fit, so the search for room is bounded."""
-DISTANCES = (6, 18, 32, 50, 75, 105)
+LEAST_INSIDE = 0.8
+"""The share of a caption that must lie on its field for it to need no leader line."""
+MOST_FAILURES = 40
+"""After this many fields have found no room, the map is full and none is sought beside the rest."""
+DISTANCES = (6, 18, 32, 50, 75)
 BEARINGS = (90, 270, 0, 180, 45, 135, 225, 315, 20, 160, 200, 340, 70, 110, 250, 290)
+
+
+@dataclass(frozen=True)
+class Caption:
+    lines: list[str]
+    size: int
+    x: float
+    y: float
+
+    @property
+    def plate(self) -> Any:
+        across, up = _half_extent(self.lines, self.size)
+        return shapely.box(self.x - across, self.y - up, self.x + across, self.y + up)
 
 
 def add_captions(drawing: Drawing, placed: list[tuple[dict[str, Any], Any]], keep_clear: Any) -> int:
     """The fields with most disease choose first. Returns how many found no room."""
-    frame, taken = shapely.box(1, 1, drawing.width - 1, drawing.height - 1), [keep_clear]
-    areas = shapely.STRtree([area for _field, area in placed])
-    ranked = sorted(placed, key=lambda pair: (-pair[0]["shade"], not pair[0]["figures"]))
-    unnamed = len(placed)
-    for field, area in ranked[:MOST_CAPTIONS]:
-        lines = _lines(field)
-        size = LETTER * max(map(breadth, lines)) + 6, LINE * len(lines) + 2
-        for plate in _plates(area, *size):
-            inside = area.contains(plate)
-            # A caption over another field would seem to be that field's.
-            clear = inside or (frame.contains(plate) and not areas.query(plate, "intersects").size)
-            leader = shapely.shortest_line(plate, area)
-            if clear and not shapely.intersects([[plate], [leader]], taken).any():
-                _draw(drawing, plate, leader, lines)
-                taken.append(plate)
-                unnamed -= 1
+    # The parts of one field may overlap, which shapely cannot intersect with anything.
+    placed = [(field, shapely.union_all(shapely.get_parts(area))) for field, area in placed]
+    margin = shapely.box(1, 1, drawing.width - 1, drawing.height - 1)
+    areas, taken, unnamed = shapely.STRtree([area for _field, area in placed]), [keep_clear], 0
+    for field, area in sorted(
+        placed, key=lambda pair: (-pair[0]["shade"], not pair[0]["figures"], -pair[1].area)
+    ):
+        lines = [Truncator(field["name"]).chars(LONGEST_NAME), *(each["text"] for each in field["figures"])]
+        choices = _inside(lines, area)
+        if unnamed < MOST_FAILURES:
+            choices = chain(choices, _beside(lines, area, areas))
+        for caption, leader in choices:
+            marks = [caption.plate, leader] if leader else [caption.plate]
+            if margin.contains(caption.plate) and not any(
+                shapely.intersects(mark, taken).any() for mark in marks
+            ):
+                _draw(drawing, caption, leader)
+                taken += marks
                 break
+        else:
+            unnamed += 1
     return unnamed
 
 
-def _lines(field: dict[str, Any]) -> list[str]:
-    name = Truncator(field["name"]).chars(LONGEST_NAME)
-    return [name, *(figure["text"] for figure in field["figures"])]
+def _half_extent(lines: list[str], size: int) -> tuple[float, float]:
+    return LETTER * size * max(map(breadth, lines)) / 2, LINE * size * len(lines) / 2 + 1
 
 
-def _plates(area: Any, width: float, height: float) -> Iterator[Any]:
-    """Inside the field's northern edge, which leaves the rest to the dots; in its middle; then around it."""
-    west, south, east, north = area.bounds
-    x, y, middle = (west + east) / 2, (south + north) / 2, area.point_on_surface()
-    centres = [(x, north - height / 2 - 3), (middle.x, middle.y)]
-    for distance in DISTANCES:
-        across, up = (east - west + width) / 2 + distance, (north - south + height) / 2 + distance
-        turns = map(math.radians, BEARINGS)
-        centres += [(x + across * math.cos(turn), y + up * math.sin(turn)) for turn in turns]
-    for x, y in centres:
-        yield shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+def _inside(lines: list[str], area: Any) -> Iterator[tuple[Caption, Any]]:
+    """Along the field's northern edge, which leaves the rest to the dots, or in its middle."""
+    middle = area.point_on_surface()
+    for size in (SIZE, SMALL_SIZE):
+        for y in (area.bounds[3] - _half_extent(lines, size)[1] - 3, middle.y):
+            plate = (caption := Caption(lines, size, middle.x, y)).plate
+            if area.intersection(plate).area >= LEAST_INSIDE * plate.area:
+                yield caption, None
 
 
-def _draw(drawing: Drawing, plate: Any, leader: Any, lines: list[str]) -> None:
-    west, south, east, north = plate.bounds
-    if leader.length:
+def _beside(lines: list[str], area: Any, areas: shapely.STRtree) -> Iterator[tuple[Caption, Any]]:
+    """From near to far, with a line to the field's middle. Over a neighbour, it would seem to name that."""
+    (west, south, east, north), middle = area.bounds, area.point_on_surface()
+    half_width, half_height = _half_extent(lines, SIZE)
+    around = set(areas.query(area, "within"))
+    for distance, turn in product(DISTANCES, map(math.radians, BEARINGS)):
+        x = (west + east) / 2 + ((east - west) / 2 + half_width + distance) * math.cos(turn)
+        y = (south + north) / 2 + ((north - south) / 2 + half_height + distance) * math.sin(turn)
+        plate = (caption := Caption(lines, SIZE, x, y)).plate
+        if not plate.intersects(area) and around.issuperset(areas.query(plate, "intersects")):
+            yield caption, shapely.shortest_line(plate, middle)
+
+
+def _draw(drawing: Drawing, caption: Caption, leader: Any) -> None:
+    west, south, east, north = caption.plate.bounds
+    if leader:
         drawing.add(Line(*shapely.get_coordinates(leader).flat, strokeColor=INK, strokeWidth=0.4))
-    drawing.add(
-        Rect(west, south, east - west, north - south, fillColor=white, fillOpacity=0.85, strokeColor=None)
-    )
-    for index, line in enumerate(lines):
-        look = {"fontName": REGULAR if index else BOLD, "fontSize": FONT_SIZE, "textAnchor": "middle"}
-        drawing.add(String((west + east) / 2, north - 9 - LINE * index, line, fillColor=INK, **look))
+    plain = {"fillColor": white, "fillOpacity": 0.85, "strokeColor": None}
+    drawing.add(Rect(west, south, east - west, north - south, **plain))
+    for index, line in enumerate(caption.lines):
+        look = {"fontName": REGULAR if index else BOLD, "fontSize": caption.size, "textAnchor": "middle"}
+        drawing.add(
+            String(caption.x, north - 1 - caption.size * (1 + LINE * index), line, fillColor=INK, **look)
+        )

@@ -137,7 +137,7 @@ def incidence(paper: Paper, report: DiseaseReport) -> None:
     # xgettext:no-python-format
     interval = _("95% interval")
     headings = [_("Field"), _("Disease"), _("Visit"), _("Plants"), _("Incidence"), interval, "AUDPC"]
-    paper.table(headings, rows, [16, 23, 17, 10, 12, 16, 9], words=3)
+    paper.table(headings, rows, [15, 21, 16, 14, 12, 16, 9], words=3)
     paper.drawings(incidence_charts(report, REGULAR))
 
 

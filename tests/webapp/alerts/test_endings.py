@@ -61,6 +61,17 @@ def test_the_all_clear_waits_for_the_last_case_and_an_undo_warns_again(seen, new
     assert openings(news()) == ["Notifiable"]
 
 
+def test_an_all_clear_is_not_lost_among_many_warnings(seen, news, farm, agronomist):
+    case = seen("blight")
+    news()
+    decide(case, agronomist, "healthy")
+    many = [seen(field=farm.fields.create(name=str(number))) for number in range(6)]
+    assert openings(news()) == ["All clear", "6 alerts for Hillside"]
+    for each in many:
+        decide(each, agronomist, "healthy")
+    assert openings(news()) == ["6 alerts for Hillside have ended"]
+
+
 def test_only_those_who_were_warned_and_still_have_access_get_the_all_clear(
     seen, farm, scout, agronomist, settings, run_jobs, mailoutbox
 ):

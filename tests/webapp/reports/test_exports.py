@@ -13,6 +13,7 @@ from tests.fixtures.cases import decide
 from tests.fixtures.work import jpeg, stored_photo
 from webapp.accounts.models import AuditEntry
 from webapp.reports import formats, tables
+from webapp.reviewing.decisions import undo
 
 EXPORT = "/api/v1/observations/export"
 PLAIN = ['Côte, "été"\nржавчина 锈病', "a=b", "<r><t>x</t></r>", "<b>&amp;", "https://example.org"]
@@ -108,6 +109,21 @@ def test_a_workbook_has_the_names_that_pages_show(records, scout, agronomist, ap
     assert (visit["Disease"].value, visit["Scout"].value) == ("Bean rust", "Amina Njoroge")
     [row] = csv_rows(api(scout).get(f"{EXPORT}.csv"))
     assert (row["model_label"], row["scout"]) == ("rust", "scout")
+
+
+def test_a_plant_corrected_to_healthy_has_no_severity_in_the_report_or_an_export(records, agronomist, api):
+    plant = records.observe(records.north, guess=records.rust, severity=60)
+    decide(plant, agronomist, "rust")
+    correction, get = decide(plant, agronomist, "healthy"), api(agronomist).get
+
+    def severities():
+        ratings = get("/api/v1/report/?since=2024-06-01&until=2024-06-30").json()["severity"]
+        [row], [cells] = csv_rows(get(f"{EXPORT}.csv")), sheet_rows(get(f"{EXPORT}.xlsx"))
+        return [each["mean"] for each in ratings], row["severity_percent"], cells["Severity (%)"].value
+
+    assert severities() == ([], "", None)
+    undo(decision=correction, actor=agronomist)
+    assert severities() == ([60], "60.0", 60)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pypdf import PdfReader
 from reportlab.graphics.shapes import Rect, String
 
 from tests.fixtures.people import make_user
-from tests.fixtures.records import square
+from tests.fixtures.records import ring, square
 from tests.fixtures.work import stored_photo
 from webapp.accounts.models import Farm, Role
 from webapp.photos.models import file_name
@@ -51,6 +51,12 @@ def test_small_fields_far_apart_keep_their_names(pdf, records):
     assert (
         all(words in on_map for words in ("North\n1 confirmed", "South", "1 km")) and "no room" not in on_map
     )
+
+
+def test_a_field_whose_parts_overlap_has_its_name():
+    boundary = {"type": "MultiPolygon", "coordinates": [[ring()], [ring(32.005, 1.001)]]}
+    field = {"name": "North", "boundary": boundary, "shade": 0, "figures": []}
+    assert sketch({"shapes": [field], "points": []})[1] == 0
 
 
 @given(
