@@ -41,7 +41,7 @@ def _send(scan: Scan, recipients: QuerySet[Recipient], notices: list[Notice]) ->
 
 
 def _notices_by_farm(recipients: QuerySet[Recipient]) -> Iterator[Notice]:
-    rows = list(recipients.select_related("user"))
+    rows = list(recipients.select_related("user").order_by("alert_id"))
     alerts = with_context(Alert.objects.all()).in_bulk({row.alert_id for row in rows})
     news: dict[tuple[User, int], list[Alert]] = defaultdict(list)
     for row in rows:

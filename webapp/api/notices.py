@@ -1,5 +1,7 @@
 """The caller's notices, and their choice of mail."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 from django.urls import path
 from django_filters.rest_framework import BooleanFilter, FilterSet
@@ -12,6 +14,7 @@ from rest_framework.response import Response
 from webapp.api.access import caller
 from webapp.api.conventions import validated
 from webapp.api.reviews import id_list
+from webapp.merging import editing_row
 from webapp.notices.models import MailPreferences, Notice
 
 
@@ -64,6 +67,10 @@ class MailChoices(generics.RetrieveUpdateAPIView):
 
     def get_object(self) -> MailPreferences:
         return MailPreferences.of(caller(self.request))
+
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        with editing_row(request, caller(request)):  # They may have no row of preferences yet.
+            return super().update(request, *args, **kwargs)
 
 
 urlpatterns = [

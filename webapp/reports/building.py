@@ -28,7 +28,7 @@ from webapp.subjects.models import Subject
 from webapp.weeks import WEEK, monday_of, sunday_of
 
 UNSURE = {"status": "unreviewed", "sure": "false"}
-UNLABELLED_FILTERS = {
+UNLABELLED_FILTERS: dict[str, dict[str, Any]] = {
     "unsure": UNSURE,
     "unanswered": {"status": "unreviewed", "answered": "false"},
     **{each.value: {"status": each} for each in (Outcome.RETAKE, Outcome.LABORATORY, Outcome.UNUSABLE)},

@@ -1,15 +1,16 @@
 """Only alerts that still hold get recipients, so the first scan ends the others without a notice."""
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import date, timedelta
 
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations
 from django.db.models import Q, Sum
 from django.utils import timezone
 
 
-def fill(apps, schema_editor):
+def fill(apps: Apps, schema_editor: object) -> None:
     alerts = apps.get_model("alerts", "Alert").objects
     alerts.filter(silent=True).delete()
     ended = alerts.exclude(closed_at=None)
@@ -32,7 +33,7 @@ def fill(apps, schema_editor):
     )
 
 
-def _still_over(apps):
+def _still_over(apps: Apps) -> dict[tuple[int, int], date | None]:
     """By field and label, the day of the latest visits, or None where they are not over the threshold."""
     counts = apps.get_model("fields", "VisitCount").objects.filter(label__healthy=False)
     days = counts.exclude(label__incidence_threshold=None).values_list(
@@ -45,7 +46,7 @@ def _still_over(apps):
     }
 
 
-def _people(apps):
+def _people(apps: Apps) -> tuple[set[int], dict[int, set[int]]]:
     """Those who see every farm, and the others by farm."""
     users = apps.get_model(settings.AUTH_USER_MODEL).objects.filter(is_active=True)
     members = defaultdict(set)
