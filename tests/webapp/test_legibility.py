@@ -6,6 +6,7 @@ from tests.fixtures.legibility import illegible
 
 WORDS = "Angular leaf spot"
 NARROW = "width: 40px; white-space: nowrap"
+ELLIPSIS = "overflow: hidden; text-overflow: ellipsis"
 
 
 @pytest.mark.parametrize(
@@ -21,10 +22,7 @@ NARROW = "width: 40px; white-space: nowrap"
         (f'<p style="margin-left: -30px">{WORDS}</p>', "is off the screen"),
         (f'<p style="width: 40px; line-height: 1">{WORDS}</p>', None),
         (f'<p style="{NARROW}; overflow: auto; float: left">{WORDS}</p><p>Rust</p>', None),
-        (
-            f'<p style="{NARROW}; overflow: hidden; text-overflow: ellipsis; float: left">{WORDS}</p><p>Rust</p>',
-            None,
-        ),
+        (f'<p style="{NARROW}; {ELLIPSIS}; float: left">{WORDS}</p><p>Rust</p>', None),
         (f'{WORDS}<p style="position: fixed; top: 8px; margin: 0; background: white">Rust</p>', None),
         (f"<details><summary>Rust</summary>{WORDS}</details>Blight", None),
     ],
