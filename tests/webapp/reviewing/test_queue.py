@@ -40,7 +40,8 @@ def test_the_sample_is_not_marked(new_case, web, agronomist):
 
     def pages():
         addresses = ("/review/", f"/review/{case.pk}/", f"/api/v1/queue/{case.pk}/")
-        return [re.sub(r"\b[A-Za-z0-9]{64}\b", "", client.get(address).text) for address in addresses]
+        varying = r'\b[A-Za-z0-9]{64}\b|data-served="[^"]*"'
+        return [re.sub(varying, "", client.get(address).text) for address in addresses]
 
     before = pages()
     Observation.objects.update(audited=True)

@@ -2,7 +2,9 @@
 // A case is never taken from under someone who is typing on it, since their next letters would be keys.
 
 import { reopenChooser, setUpChooser } from "./chooser.js";
-import { Refused, TYPED, act, callOffLeaving, desk, hold, leaveFor, onUndo, post, remember, report, waitsFor } from "./desk.js";
+import {
+  Refused, TYPED, act, callOffLeaving, desk, hold, leaveFor, onUndo, post, remember, report, waitsFor,
+} from "./desk.js";
 import { keepDraft, restoreDraft } from "./drafts.js";
 import { GLANCE_MS, allowGlance, mayDecide } from "./glance.js";
 import { cameByKeyboard, isShortcut } from "./keys.js";
