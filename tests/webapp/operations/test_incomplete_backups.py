@@ -102,7 +102,7 @@ def test_a_damaged_photo_and_a_lost_model_count_but_a_photo_being_deleted_does_n
 def test_a_backup_dated_next_year_is_neither_recent_nor_kept_instead_of_todays(stocked, back_up, tmp_path):
     back_up(YEAR)
     Backup.objects.update(created_at=timezone.now() + YEAR)
-    assert backup_warnings() == ["There is no complete backup from the past week."]
+    assert backup_warnings() == ["There is no backup from the past week."]
     todays = back_up().result["path"]
     assert (list(map(str, tmp_path.iterdir())), backup_warnings()) == ([todays], [])
 

@@ -16,7 +16,9 @@ def backup_warnings() -> list[str]:
     complete, latest = Backup.objects.complete().first(), Backup.objects.first()
     job = Job.objects.filter(kind=BACKUP).exclude(finished_at=None).order_by("pk").last()
     warnings = []
-    if not (complete and is_recent(complete.created_at, OLD_BACKUP)):
+    if not (latest and is_recent(latest.created_at, OLD_BACKUP)):
+        warnings.append(_("There is no backup from the past week."))
+    elif not (complete and is_recent(complete.created_at, OLD_BACKUP)):
         warnings.append(_("There is no complete backup from the past week."))
     if latest and not latest.is_complete:
         warnings.append(latest.shortfall)
