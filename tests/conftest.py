@@ -5,12 +5,18 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
-pytest_plugins = ["tests.fixtures.people", "tests.fixtures.work", "tests.fixtures.browser"]
+pytest_plugins = [
+    "tests.fixtures.people",
+    "tests.fixtures.work",
+    "tests.fixtures.browser",
+    "tests.fixtures.engines",
+]
 
 
 def pytest_itemcollected(item):
     fixtures = set(getattr(item, "fixturenames", ()))
-    if (
-        item.get_closest_marker("django_db") or fixtures & {"db", "transactional_db"}
-    ) and "browser" not in fixtures:
+    if (item.get_closest_marker("django_db") or fixtures & {"db", "transactional_db"}) and not fixtures & {
+        "browser",
+        "engine",
+    }:
         item.add_marker("database")

@@ -2,6 +2,7 @@ import uuid
 
 import pytest
 
+from tests.fixtures.network import relay_to
 from tests.fixtures.people import make_user
 from tests.fixtures.work import upload
 from webapp.accounts.models import Role
@@ -12,6 +13,13 @@ from webapp.subjects.models import Subject
 @pytest.fixture
 def subject(db):
     return Subject.objects.create(name="Beans", slug="beans")
+
+
+@pytest.fixture
+def network(live_server):
+    """Its port is new, so each test has an origin whose storage is empty."""
+    with relay_to(live_server.thread.host, live_server.thread.port) as relay:
+        yield relay
 
 
 @pytest.fixture

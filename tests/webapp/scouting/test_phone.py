@@ -6,33 +6,23 @@ import os
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.core.files.storage import default_storage
-from PIL import ExifTags, Image, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageEnhance, ImageFilter
 from playwright.sync_api import expect
 
 from mlcore.quality import SIDE, measure
 from tests.fixtures.browser import PHONE, chromium_options
+from tests.fixtures.capture import STORAGE, as_files, await_drafts, pick
 from tests.fixtures.models import LEAF_LABELS, leaf, real_model
-from tests.fixtures.network import relay_to
 from tests.fixtures.people import PASSWORD
 from tests.fixtures.server import eventually
 from tests.fixtures.work import jpeg
-from webapp.photos.models import file_name
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Subject
 
-expect.set_options(timeout=30_000)
 SICK = LEAF_LABELS[1]
 IN_NORTH = {"geolocation": {"latitude": 50.5, "longitude": 10.5}, "permissions": ["geolocation"]}
-STORAGE = "import('/static/js/scouting/storage.js')"
 READY_FOR_OFFLINE = """async () =>
     !!navigator.serviceWorker.controller && (await (await caches.open("pages")).keys()).length === 3"""
-
-
-@pytest.fixture
-def network(live_server):
-    with relay_to(live_server.thread.host, live_server.thread.port) as relay:
-        yield relay
 
 
 @pytest.fixture
@@ -62,25 +52,6 @@ def phone(playwright, network, tmp_path, web, settings, subject):
     for context in opened:
         context.close()
     assert not faults
-
-
-def as_files(*contents):
-    return [
-        {"name": f"{number}.jpg", "mimeType": "image/jpeg", "buffer": content}
-        for number, content in enumerate(contents)
-    ]
-
-
-def pick(page, *contents):
-    page.set_input_files("#gallery", as_files(*contents))
-    expect(page.locator("#shots li")).to_have_count(len(contents))
-
-
-def drop(page, path):
-    session = page.context.new_cdp_session(page)
-    dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": dragged})
 
 
 def sign_in(page, name):
@@ -206,8 +177,7 @@ def test_the_form_is_remembered_and_an_old_photo_gets_no_position(browse, scout,
     page.select_option("#subject", "vines")
     page.select_option("#place", label="North")
     page.set_input_files("#camera", old)
-    draft = f"{STORAGE}.then((kept) => kept.loadDrafts(app.dataset.sender, 'observation'))"
-    eventually(lambda: page.evaluate(f"{draft}.then((found) => found[0]?.photos.length)"), 30)
+    await_drafts(page, 1)
     page.reload()
     page.click("#send")
     page.get_by_role("link", name="Next plant", exact=True).click()
@@ -248,24 +218,6 @@ def test_an_added_photo_outlasts_a_lost_signal(browse, scout, send):
     expect(page.get_by_role("link", name="Photo 1")).to_be_focused()
 
 
-def test_a_smaller_photo_keeps_its_time_and_stays_upright(browse, scout, subject):
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:06:03 10:00:00"
-    Image.open(io.BytesIO(jpeg(1, (3072, 768)))).save(large := io.BytesIO(), "JPEG", quality=95, exif=exif)
-    page = browse(scout, **PHONE)
-    page.goto("/send/")
-    page.get_by_label("send smaller photos").check()
-    page.reload()
-    pick(page, large.getvalue(), small := jpeg(2))
-    page.click("#send")
-    page.wait_for_url("**/observations/*/")
-    sent = Observation.objects.get()
-    first, second = (default_storage.open(file_name(link.photo_id, "original")) for link in sent.photos.all())
-    assert ImageOps.exif_transpose(Image.open(first)).size == (512, 2048) and second.read() == small
-    assert (sent.time_source, str(sent.day)) == ("photo", "2024-06-03")
-
-
 def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, subject):
     sound = Image.open(io.BytesIO(leaf(SICK, 0))).resize((900, 900))
     images = {
@@ -287,24 +239,3 @@ def test_the_phone_judges_blur_and_darkness_as_the_server_does(browse, scout, su
         if fault:
             expect(page.locator(f"#{fault}")).to_be_visible()
         page.get_by_role("button", name="Remove this photo").click()
-
-
-def test_bulk_upload_fills_its_table_through_an_outage(browse, scout, subject, run_jobs, tmp_path):
-    real_model(subject)
-    page = browse(scout)
-    page.goto("/send/many/")
-    (folder := tmp_path / "card" / "DCIM").mkdir(parents=True)
-    for file in as_files(*(leaf(SICK, seed) for seed in (0, 1, 2, 3, 0)), b"text"):
-        (folder / file["name"]).write_bytes(file["buffer"])
-    drop(page, folder.parent)
-    expect(page.locator("#chosen")).to_contain_text("6")
-    page.context.set_offline(True)
-    page.click("#send")
-    expect(page.locator("#offline")).to_be_visible()
-    page.context.set_offline(False)
-    expect(page.locator("[data-count=unsent]")).to_have_text("0")
-    run_jobs("diagnose")
-    expect(page.locator("[data-count=answered]")).to_have_text("5")
-    expect(page.locator("tbody tr").last).to_contain_text("not a photo")
-    expect(page.get_by_text("sent before", exact=True)).to_have_count(1)
-    assert Observation.objects.count() == 4

@@ -13,6 +13,7 @@ from django.templatetags.static import static
 from django.urls import resolve, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 
 from webapp.accounts.access import UserRequest
 from webapp.scouting.observations import sender_key
@@ -35,6 +36,7 @@ ONLINE_ONLY = (
 )
 
 
+@gzip_page
 @never_cache
 def offline_copy(request: UserRequest, page: str) -> HttpResponse:
     """What the phone keeps for opening without a connection; it takes none of the pending messages."""

@@ -114,8 +114,10 @@ class Draft {
       const content = this.read();
       if (!content) return false;
       // An attempt that seemed to fail may have arrived, and the server would take a changed entry for its repeat.
+      // A visit keeps its id, since the server corrects the one that arrived.
       const attempt = JSON.stringify(content);
-      if (this.attempted && this.attempted !== attempt && !this.correcting) this.id = newId();
+      const changed = this.attempted && this.attempted !== attempt;
+      if (changed && !this.correcting && this.kind !== "visit") this.id = newId();
       this.attempted = attempt;
       const entry = { id: this.id, kind: this.kind, sender, savedAt: Date.now(), form: content.form, ...parts };
       if (!(await save(entry, this.slot))) return false;

@@ -47,10 +47,11 @@ function watchPickers() {
 
 // It outlasts deleting a photo, signing in again, and a phone that closes the page while its camera is open.
 function keepComment() {
-  const box = () => document.getElementById("comment-text");
-  const keep = () => sessionStorage.setItem(COMMENT, box().value);
-  box().value ||= sessionStorage.getItem(COMMENT) ?? "";
-  for (const change of ["input", "htmx:afterSettle"]) document.addEventListener(change, keep);
+  const box = document.getElementById("comment-text");
+  box.value ||= sessionStorage.getItem(COMMENT) ?? "";
+  for (const leaving of ["visibilitychange", "pagehide"]) {
+    addEventListener(leaving, () => sessionStorage.setItem(COMMENT, box.value));
+  }
 }
 
 for (const change of ["htmx:afterSwap", "refreshed"]) document.addEventListener(change, watchPickers);

@@ -2,12 +2,12 @@
 // since a card often still holds the photos of an earlier day.
 
 import { sender, show } from "./app.js";
-import { currentSession, OBSERVATIONS } from "./upload.js";
+import { currentSession, inWords, OBSERVATIONS } from "./upload.js";
 
 const words = document.getElementById("results").dataset;
 const places = document.getElementById("place");
 const moveAll = document.querySelector("#elsewhere button");
-const movable = new Map(); // From a row's button to what it does.
+const movable = new Map(); // From a row's button to the move that it makes.
 
 const placeName = (farm, field) => places.querySelector(`[value="${field ? `${farm}:${field}` : farm}"]`)?.text ?? "…";
 const naming = (text, name) => text.replace("{field}", () => name);
@@ -18,10 +18,7 @@ export function showRepeat({ element, values }, stored) {
   note.textContent = differs ? naming(words.elsewhere, placeName(stored.farm, stored.field)) : words.repeat;
   if (!differs) return;
   const wanted = placeName(stored.farm, values.field);
-  movable.set(button, async () => {
-    await setField(stored.id, values.field);
-    note.textContent = naming(words.moved, wanted);
-  });
+  movable.set(button, { id: stored.id, field: values.field, note, moved: naming(words.moved, wanted) });
   Object.assign(button, { textContent: naming(words.move, wanted), hidden: false, onclick: () => move([button]) });
   count();
 }
@@ -34,24 +31,30 @@ function count() {
 async function move(buttons) {
   show("not-moved", false);
   for (const button of buttons) {
+    if (!movable.has(button)) continue;
+    const { id, field, note, moved } = movable.get(button);
     button.disabled = true;
-    try {
-      await movable.get(button)?.();
-      movable.delete(button);
-      button.hidden = true;
-    } catch {
+    const cause = await setField(id, field).catch(() => words.unreachable);
+    Object.assign(button, { disabled: false, hidden: !cause });
+    if (cause) {
+      document.querySelector("#not-moved span").textContent = cause;
       show("not-moved", true);
+    } else {
+      note.textContent = moved;
+      movable.delete(button);
+      count();
     }
-    button.disabled = false;
-    count();
   }
 }
 
+// Resolves to the cause of a refusal, or to null.
 async function setField(id, field) {
-  const { csrf } = await currentSession();
-  const headers = { "Content-Type": "application/json", "X-CSRFToken": csrf, "X-Sender": sender };
+  const session = await currentSession();
+  if (session?.sender !== sender) return words.unreachable;
+  const headers = { "Content-Type": "application/json", "X-CSRFToken": session.csrf, "X-Sender": sender };
   const response = await fetch(`${OBSERVATIONS}${id}/`, { method: "PATCH", headers, body: JSON.stringify({ field }) });
-  if (String((await response.json()).field) !== field || !response.ok) throw new Error("It was not moved.");
+  const answer = await response.json();
+  return response.ok ? null : inWords(answer);
 }
 
 moveAll.onclick = async () => {

@@ -91,8 +91,9 @@ async function outcomeOf(response) {
   return { outcome: "refused", cause: answer ? inWords(answer) : `${status} ${response.statusText}` };
 }
 
-function inWords(errors) {
+export function inWords(errors) {
   if (typeof errors === "string") return errors;
-  const named = ([key, value]) => (/^(detail|non_field_errors|farm|field|\d+)$/.test(key) ? "" : `${key}: `) + inWords(value);
+  const plain = /^(detail|non_field_errors|farm|field|\d+)$/;
+  const named = ([key, value]) => (plain.test(key) ? "" : `${key}: `) + inWords(value);
   return Object.entries(errors).map(named).join(" ");
 }
