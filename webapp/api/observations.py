@@ -4,11 +4,13 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
+from django.http import Http404
 from django.urls import path
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
+from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.pagination import CursorPagination
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -68,6 +70,12 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
 
     def get_queryset(self) -> QuerySet[Observation]:
         return Observation.objects.visible_to(caller(self.request)).for_display()
+
+    def get_object(self) -> Observation:
+        try:
+            return super().get_object()
+        except Http404:  # A scout reads this beside a photo that waited for it.
+            raise NotFound(_("This observation was deleted, or is not on one of your farms.")) from None
 
     def editable(self) -> Observation:
         observation = self.get_object()

@@ -1,5 +1,6 @@
 """Phones whose clocks are wrong."""
 
+import os
 import uuid
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +13,6 @@ from PIL.ExifTags import IFD, Base
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import PHONE
-from tests.fixtures.capture import as_files
 from tests.fixtures.work import jpeg, upload
 from webapp.clocks import Clock
 from webapp.scouting.models import Observation
@@ -104,12 +104,15 @@ def test_a_reading_at_the_end_of_the_calendar_gives_way(post_from, reading):
 
 
 @pytest.mark.parametrize("put_right", [False, True])
-def test_a_phone_in_2015_dates_its_observation_today(browse, scout, subject, put_right):
+def test_a_phone_in_2015_dates_its_observation_today(browse, scout, subject, put_right, tmp_path):
+    then = datetime(2015, 1, 1, tzinfo=UTC)
+    (photo := tmp_path / "new.jpg").write_bytes(taken(then))
+    os.utime(photo, (then.timestamp(),) * 2)
     page = browse(scout, **PHONE, service_workers="block")
-    page.clock.set_system_time(datetime(2015, 1, 1, tzinfo=UTC))
+    page.clock.set_system_time(then)
     page.goto("/send/")
     page.wait_for_function("() => localStorage.getItem('last-contact')")
-    page.set_input_files("#camera", as_files(jpeg()))
+    page.set_input_files("#camera", photo)
     expect(page.locator("#position")).to_contain_text("phone")
     if put_right:
         page.clock.set_system_time(timezone.now())

@@ -126,7 +126,9 @@ def test_a_change_after_a_lost_receipt_is_not_taken_for_a_repeat(page):
     pick(page, jpeg(1))
     page.click("#send")
     expect(page.locator("#not-saved")).to_be_visible()
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
     page.get_by_role("button", name="Remove this photo").click()
+    expect(page.locator("#not-saved")).to_be_hidden()
     pick(page, jpeg(2))
     send(page)
     assert Observation.objects.count() == 2

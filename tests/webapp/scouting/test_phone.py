@@ -17,6 +17,7 @@ from tests.fixtures.people import PASSWORD
 from tests.fixtures.server import eventually
 from tests.fixtures.work import jpeg
 from webapp.scouting.models import Observation
+from webapp.scouting.views import installing
 from webapp.subjects.models import Subject
 
 SICK = LEAF_LABELS[1]
@@ -140,6 +141,19 @@ def test_offline_work_outlasts_the_browser_and_the_login(phone, network, scout, 
     sent = eventually(Observation.objects.first, 30)
     assert (sent.scout, sent.note, sent.position_source) == (scout, "Près du puits", "")
     assert scout.visits.get().affected() == {rust: 1}
+
+
+def test_new_scripts_come_with_new_offline_pages(phone, scout, monkeypatch):
+    page = phone(scout)
+    eventually(lambda: page.evaluate(READY_FOR_OFFLINE))
+    page.evaluate(
+        "caches.open('pages').then((pages) => pages.put('/offline/send/', new Response('outdated')))"
+    )
+    monkeypatch.setattr(installing, "assets_digest", lambda: "next")
+    page.evaluate("navigator.serviceWorker.ready.then((worker) => worker.update()).then(() => {})")
+    kept = "caches.match('/offline/send/', {ignoreVary: true}).then((copy) => copy.text())"
+    eventually(lambda: set(page.evaluate("caches.keys()")) == {"pages", "assets-next"}, 30)
+    assert 'id="capture"' in page.evaluate(kept)
 
 
 def test_plain_http_sends_and_says_what_it_lacks(phone, scout):

@@ -57,7 +57,7 @@ function showObservation(row, { id, page_url, photos, diagnosis, diagnosis_state
   row.id = id;
   row.element.querySelector("a").href = local(page_url);
   Object.assign(row.element.querySelector("img"), { src: local(photos[0].thumbnail_url), hidden: false });
-  if (!diagnosis) return setState(row, diagnosis_state);
+  if (!diagnosis) return setState(row, diagnosis_state, words[row.repeat ? "unanswered" : diagnosis_state]);
   const { sure, display_name, confidence } = diagnosis;
   row.element.cells[3].textContent = sure ? `${Math.min(99, Math.round(confidence * 100))}%` : "";
   setState(row, "done", sure ? display_name : words.unsure);

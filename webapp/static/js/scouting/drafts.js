@@ -21,6 +21,7 @@ class Draft {
     const follow = () => this.inTurn(() => this.follow());
     otherTabs.addEventListener("message", follow);
     document.addEventListener("visibilitychange", follow);
+    addEventListener("beforeunload", (event) => this.unkept && this.read() && event.preventDefault());
     document.getElementById("stop-correcting").onclick = () => this.clear();
   }
 
@@ -40,14 +41,18 @@ class Draft {
     this.due = true;
     this.inTurn(() => {
       this.due = false;
-      return this.read() ? this.store() : this.revision && this.forget();
+      if (this.read()) return this.store();
+      show("not-saved", false);
+      return this.revision && this.forget();
     });
   }
 
   async store() {
     const { slot, id, correcting } = this;
     const revision = newId();
-    await saveDraft({ ...this.read(), sender, kind: slot, id, correcting, revision, savedAt: Date.now() });
+    const stored = saveDraft({ ...this.read(), sender, kind: slot, id, correcting, revision, savedAt: Date.now() });
+    this.unkept = await stored.then(() => false, () => true);
+    if (this.unkept) return;
     this.revision = revision;
     if (history.state?.slot !== slot) history.replaceState({ slot }, "");
     otherTabs.postMessage(slot);

@@ -61,6 +61,7 @@ document.querySelector("#retry [data-does=discard]").onclick = () => {
   unsaved = [];
   for (const note of ["retry", "not-saved"]) show(note, false);
 };
+addEventListener("beforeunload", (event) => unsaved.length && event.preventDefault());
 showQueue();
 try {
   keepComment();

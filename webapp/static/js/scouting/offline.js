@@ -30,7 +30,17 @@ export function serve(site) {
 async function install(cacheName, assets) {
   const cache = await caches.open(cacheName);
   await cache.addAll(assets.map((path) => new Request(path, { cache: "no-cache" })));
+  await renewCopies();
   await self.skipWaiting();
+}
+
+// New scripts may not fit the pages that were kept before. If this fails, the former worker stays with its own.
+async function renewCopies() {
+  const cache = await caches.open(PAGE_CACHE);
+  const kept = await cache.keys();
+  const fresh = await Promise.all(kept.map(({ url }) => fetch(url, { redirect: "error" })));
+  if (!fresh.every(({ headers }) => headers.has("X-Sender"))) throw new Error("The pages could not be renewed.");
+  await Promise.all(kept.map((request, index) => cache.put(request, fresh[index])));
 }
 
 async function activate(assetCache) {

@@ -16,7 +16,8 @@ export function showRepeat({ element, values }, stored) {
   const [note, button] = [element.querySelector("small"), element.querySelector("button")];
   const differs = values.field && String(stored.field) !== values.field;
   note.textContent = differs ? naming(words.elsewhere, placeName(stored.farm, stored.field)) : words.repeat;
-  if (!differs) return;
+  // A field that is only remembered does not overrule the one that the photo's position gave.
+  if (!differs || (values.habit && stored.latitude !== null)) return;
   const wanted = placeName(stored.farm, values.field);
   movable.set(button, { id: stored.id, field: values.field, note, moved: naming(words.moved, wanted) });
   Object.assign(button, { textContent: naming(words.move, wanted), hidden: false, onclick: () => move([button]) });

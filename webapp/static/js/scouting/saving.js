@@ -49,13 +49,12 @@ async function sendDirectly(entry, slot) {
   show("not-saved", outcome !== "sent");
   if (outcome !== "sent") return false;
   await removeDraft(entry.sender, slot).catch(() => {});
-  announce({ id: entry.id, state: outcome });
-  if (stored && entry.kind !== "photos") location.assign(local(stored.page_url));
+  if (entry.kind !== "photos") awaited = entry.id;
+  announce({ id: entry.id, state: outcome, url: local(stored?.page_url) });
   return true;
 }
 
 for (const activity of ["click", "input"]) document.querySelector("main form").addEventListener(activity, stayHere);
-addEventListener("beforeunload", (event) => document.getElementById("not-saved").hidden || event.preventDefault());
 listen(({ id, state, url }) => {
   if (state === "refused") showSaved(false);
   if (!id || id !== awaited) return;
