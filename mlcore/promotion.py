@@ -1,6 +1,6 @@
 """The promotion rule: whether a candidate may replace the live model without anyone looking.
 
-Two equally good models still differ on some photos, so each objection asks for more than chance explains.
+Two equally good models still differ on some photos, so most objections ask for more than chance explains.
 `benchmarks.promotion` measures how often the rule errs either way.
 """
 
@@ -16,9 +16,8 @@ from mlcore.tallies import Pair, SureTally, Tally, mcnemar
 
 MIN_PHOTOS = 30
 SIGNIFICANCE = 0.05
-LARGE_LOSS_POINTS = 5
-LARGE_LOSS_SIGNIFICANCE = 0.15
-"""Among few photos even a large loss of accuracy is seldom significant, so it needs less proof."""
+MAX_POINTS_LOST = 1
+"""Among few photos a real loss of accuracy is seldom significant, so a larger one needs no test."""
 LOST_LABEL_PHOTOS = 4
 """A label on which the live model gets this many right, and the candidate none, needs no test."""
 SURE_ERROR_SHARE = 0.05
@@ -74,8 +73,9 @@ class Objection(BaseModel):
 def objections_to_totals(overall: Tally, field: Tally | None, sure: SureTally) -> Iterator[Objection]:
     if overall.photos < MIN_PHOTOS and mcnemar(overall.gained, overall.lost) >= SIGNIFICANCE:
         yield Objection(ground="few_photos", figures={"photos": overall.photos, "min_photos": MIN_PHOTOS})
-    is_large = 100 * (overall.lost - overall.gained) > LARGE_LOSS_POINTS * overall.photos
-    if overall.p_value < (LARGE_LOSS_SIGNIFICANCE if is_large else SIGNIFICANCE):
+    net_loss = overall.lost - overall.gained
+    is_large = net_loss > 1 and 100 * net_loss > MAX_POINTS_LOST * overall.photos
+    if is_large or overall.p_value < SIGNIFICANCE:
         yield _objection("accuracy", overall)
     # Many imported photos could hide a loss on the few that show what scouts send.
     if field and field.photos < overall.photos and field.p_value < SIGNIFICANCE:

@@ -62,7 +62,8 @@ def test_an_equal_or_better_candidate_passes(photos):
         ([], "too few photos to judge by: 0"),
         (pairs(25, gained=4), "too few photos to judge by: 29"),
         (pairs(95, lost=5), "less accurate: right on 95 of 100 photos, where the live model is right on 100"),
-        (pairs(33, lost=3), "less accurate: right on 33 of 36"),
+        (pairs(34, lost=2), "less accurate: right on 34 of 36"),
+        (pairs(90, lost=7, gained=3), "less accurate: right on 93 of 100"),
         (pairs(400) + pairs(lost=4, truth="blight"), "worse on blight photos: right on 0 of 4"),
         (pairs(400) + pairs(lost=2, truth="blight"), "worse on blight photos: right on 0 of 2"),
         (pairs(400) + pairs(1, lost=3, truth="blight"), "worse on blight photos: right on 1 of 4"),
@@ -124,7 +125,8 @@ def test_a_candidate_that_only_corrects_mistakes_always_passes(photos):
 @pytest.mark.parametrize(
     ("candidate", "least", "most"),
     [
-        ("equal", 0, 0.1),
+        ("equal", 0, 0.25),
+        ("5 points worse", 0.9, 1),
         ("a third fewer errors", 0, 0.05),
         ("loses a label", 0.95, 1),
         ("misses half of a notifiable label", 0.8, 1),
