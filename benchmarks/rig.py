@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import re
 import tempfile
 import time
 import uuid
@@ -18,7 +19,7 @@ import requests
 
 from leafscout.installation import migrate_database, start_django
 from mlcore.synthetic import LABELS, draw_leaf
-from tests.fixtures.server import SERVICES, eventually, leafscout
+from tests.fixtures.server import SERVICES, Server, eventually, leafscout
 
 SUBJECT = "leaves"
 NETWORK = {"method": "succulent-m2", "promote": False}
@@ -161,6 +162,13 @@ def observation_faults(acknowledged: Collection[uuid.UUID]) -> dict[str, int]:
         "without a diagnosis": diagnoses[0],
         "with several diagnoses": diagnoses[2],
     }
+
+
+def peak_megabytes(server: Server, word: str) -> float:
+    """Of the largest process that has this word in its command. Linux alone keeps the figure."""
+    ids = [process.pid for process in server.descendants() if word in " ".join(process.cmdline())]
+    statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in ids)
+    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) * 1024 / 1e6
 
 
 def conclude(faults: dict[str, int]) -> None:

@@ -5,7 +5,6 @@ A throwaway server learns the dataset. Its model then answers in this process an
 """
 
 import io
-import re
 import shutil
 import statistics
 import tempfile
@@ -27,7 +26,7 @@ from mlcore.datasets.reading import open_dataset
 from mlcore.files import predict_files
 from mlcore.model import Model
 from mlcore.photos import read_photo
-from tests.fixtures.server import Server, eventually, start
+from tests.fixtures.server import eventually, start
 
 TWELVE_MEGAPIXELS = (4000, 3000)
 LANES = 3  # As the bulk upload page.
@@ -107,13 +106,6 @@ def one_photo(admin: rig.Person, model: Model, file: Path) -> None:
     admin.call("POST", f"jobs/{job}/cancel/")
 
 
-def peak_megabytes(server: Server, word: str) -> float:
-    """Of the largest process that has this word in its command. Linux alone keeps the figure."""
-    ids = [process.pid for process in server.descendants() if word in " ".join(process.cmdline())]
-    statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in ids)
-    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) * 1024 / 1e6
-
-
 @click.command(help=__doc__)
 @click.argument("dataset", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--method", type=click.Choice(["standard", "fast"]), default="standard")
@@ -142,7 +134,7 @@ def main(dataset: Path, method: str, count: int) -> None:
                     )
                 )
             rig.wait_until_idle()
-            worker, web = peak_megabytes(server, "diagnose"), peak_megabytes(server, "gunicorn")
+            worker, web = rig.peak_megabytes(server, "diagnose"), rig.peak_megabytes(server, "gunicorn")
             print(f"peak memory: diagnose worker {worker:.0f} MB (goal: 1,000), web {web:.0f} MB (goal: 200)")
         finally:
             server.stop()

@@ -26,7 +26,7 @@ POSTGRES_BUSY = {
     "55P03": "lock_not_available",
     "57014": "query_canceled",
 }
-LOCK_WAIT_SECONDS = 15
+LOCK_WAIT_SECONDS = 30
 
 
 class StorageDown(Exception):
