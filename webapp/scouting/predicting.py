@@ -4,8 +4,9 @@ import uuid
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,7 +39,9 @@ def predict(subject: Subject, file: File) -> dict[str, Any]:
 
 
 def ask_worker(subject: Subject, file: File) -> dict[str, Any]:
-    name = default_storage.save(f"{FOLDER}/{uuid.uuid4().hex}", file)
+    # The photo need not survive a crash, so a local one is only moved, not copied and flushed to the disk.
+    storage = default_storage if settings.S3_BUCKET else FileSystemStorage()
+    name = storage.save(f"{FOLDER}/{uuid.uuid4().hex}", file)
     try:
         payload = {"subject": subject.pk, "file": name}
         job = enqueue("predict", payload, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
