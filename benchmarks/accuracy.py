@@ -17,16 +17,16 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from benchmarks.accuracy_photos import from_afar, no_plants
 from mlcore import devices
-from mlcore.cache import MemoryCache
 from mlcore.datasets.reading import open_dataset
 from mlcore.datasets.splits import assign_splits
-from mlcore.evaluation import Evaluation, evaluate
-from mlcore.model import Model
-from mlcore.predictions import Prediction
-from mlcore.recipe import Recipe
+from mlcore.embeddings.cache import MemoryCache
+from mlcore.evaluation.metrics import Scores
+from mlcore.evaluation.scoring import Evaluation, evaluate
+from mlcore.inference.model import Model
+from mlcore.inference.predictions import Prediction
 from mlcore.samples import Sample
-from mlcore.scores import Scores
-from mlcore.training import train
+from mlcore.training.recipe import Recipe
+from mlcore.training.run import train
 
 FOLDS = 5
 DRAWS = 5

@@ -5,9 +5,9 @@ import string
 import numpy as np
 from PIL import Image, ImageDraw
 
-from mlcore.photos import read_photo
+from mlcore.evaluation.studies.robustness import as_sample
+from mlcore.images.decoding import read_photo
 from mlcore.samples import Sample
-from mlcore.studies.trials import as_sample
 from mlcore.synthetic.backgrounds import draw_background
 from mlcore.synthetic.canvas import Canvas
 

@@ -21,18 +21,18 @@ import click
 import safetensors.torch
 
 from mlcore import devices
-from mlcore.backbones import DINOV2, MOBILENET
 from mlcore.catalogue import METHODS
 from mlcore.catalogue.entry import Method
-from mlcore.embedding import embed
-from mlcore.model import Model
-from mlcore.photos import read_photo
-from mlcore.predictions import Prediction
-from mlcore.recipe import Recipe
+from mlcore.embeddings.backbones import DINOV2, MOBILENET
+from mlcore.embeddings.extraction import embed
+from mlcore.embeddings.weights import VARIABLE, read_tensors
+from mlcore.evaluation.metrics import wilson
+from mlcore.images.decoding import read_photo
+from mlcore.inference.model import Model
+from mlcore.inference.predictions import Prediction
 from mlcore.samples import Sample
-from mlcore.scores import wilson
-from mlcore.training import train
-from mlcore.weights import VARIABLE, read_tensors
+from mlcore.training.recipe import Recipe
+from mlcore.training.run import train
 
 KIT_SIDE = 224
 NETWORK_PHOTOS = 12

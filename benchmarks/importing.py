@@ -40,7 +40,7 @@ TIME_SLACK, MEMORY_TARGET, HEALTH_TARGET = 1.2, 1.5, 20
 
 def originals(dataset: Path | None, count: int) -> list[tuple[str, "Image.Image"]]:
     from mlcore.datasets.reading import open_dataset
-    from mlcore.photos import read_photo
+    from mlcore.images.decoding import read_photo
     from mlcore.synthetic import LABELS, draw_leaf
 
     if dataset is None:
@@ -92,9 +92,9 @@ def fill_vectors(subject: "Subject", count: int) -> float:
     """Returns the seconds that embedding a photo takes."""
     import numpy as np
 
-    from mlcore.backbones import DINOV2
     from mlcore.batches import batched
-    from mlcore.embedding import embed
+    from mlcore.embeddings.backbones import DINOV2
+    from mlcore.embeddings.extraction import embed
     from webapp.photos.cache import StoredVectors
     from webapp.photos.models import stored_sample
 

@@ -11,15 +11,15 @@ import click
 import torch
 
 from mlcore import devices
-from mlcore.cache import NO_CACHE
 from mlcore.catalogue import networks
 from mlcore.catalogue.entry import Method
 from mlcore.catalogue.networks.common import LoopSettings
 from mlcore.datasets.reading import open_dataset
-from mlcore.loop.pixels import Preparation, load_photos
-from mlcore.loop.steps import Stepper
-from mlcore.loop.trainer import Trainer
-from mlcore.methods.base import Blueprint, Run
+from mlcore.embeddings.cache import NO_CACHE
+from mlcore.methods.base import ModelSpec, Run
+from mlcore.methods.loop.pixels import Preparation, load_photos
+from mlcore.methods.loop.steps import Stepper
+from mlcore.methods.loop.trainer import Trainer
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 
@@ -59,12 +59,12 @@ def rates(entry: Method, samples: list[Sample], steps: int, workspace: Path) -> 
     samples = samples[:size]
     settings = entry.configure("tuned", {"epochs": 1, "views": steps})
     assert isinstance(settings, LoopSettings)
-    blueprint = Blueprint(entry.name, settings, sorted({each.label for each in samples}), "species", {})
-    run = Run(blueprint, samples, samples[:1], 0, workspace, NO_CACHE, Progress())
-    network, twin = (method.build(blueprint, settings) for _ in range(2))
-    photos = load_photos(run, samples, Preparation(method.stored_side(network, blueprint)))
+    spec = ModelSpec(entry.name, settings, sorted({each.label for each in samples}), "species", {})
+    run = Run(spec, samples, samples[:1], 0, workspace, NO_CACHE, Progress())
+    network, twin = (method.build(spec, settings) for _ in range(2))
+    photos = load_photos(run, samples, Preparation(method.stored_side(network, spec)))
     trainer = Trainer(run, photos, load_photos(run, run.validation, Preparation(network.side)))
-    stage, twin_stage = (replace(method.stages(each, blueprint, [])[0], share=1) for each in (network, twin))
+    stage, twin_stage = (replace(method.stages(each, spec, [])[0], share=1) for each in (network, twin))
     for each in (network, twin):
         trainer.initialise(each, settings)
     race = Race(

@@ -23,10 +23,10 @@ from huggingface_hub import hf_hub_download
 from benchmarks.accuracy import pooled, some
 from benchmarks.peers_runs import PEERS
 from mlcore import devices
-from mlcore.backbones import DINOV2, MOBILENET
-from mlcore.photos import read_photo
+from mlcore.embeddings.backbones import DINOV2, MOBILENET
+from mlcore.embeddings.weights import HUB_FILE
+from mlcore.images.decoding import read_photo
 from mlcore.samples import Sample
-from mlcore.weights import HUB_FILE
 
 RIVALS = {"standard": "convnext", "fast": "resnet"}
 LARGE_PHOTOS = 64

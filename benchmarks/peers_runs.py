@@ -48,8 +48,8 @@ def load_peer(file: Path) -> Diagnose:
 
 
 def load_leafscout(folder: Path) -> Diagnose:
-    from mlcore.files import predict_files
-    from mlcore.model import Model
+    from mlcore.inference.file_stream import predict_files
+    from mlcore.inference.model import Model
 
     model = Model.load(folder)
     return lambda files: [(answer.label, answer.sure) for _, answer in predict_files(model, map(str, files))]

@@ -19,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-from mlcore.comparison import compare
-from mlcore.tallies import Pair
+from mlcore.evaluation.comparison import compare
+from mlcore.evaluation.tallies import Pair
 
 OWN_NOISE = 0.3
 LABEL_BIAS = 0.1

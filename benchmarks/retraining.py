@@ -18,8 +18,8 @@ import click
 
 from benchmarks import rig
 from mlcore.datasets.reading import open_dataset
-from mlcore.recipe import Recipe
 from mlcore.samples import Sample
+from mlcore.training.recipe import Recipe
 
 if TYPE_CHECKING:
     from webapp.subjects.models import Subject
@@ -78,7 +78,7 @@ def timed_run(subject: "Subject", method: str) -> tuple[float, set[str]]:
 
 
 def time_embedding(samples: Sequence[Sample], method: str) -> float:
-    from mlcore.embedding import embed
+    from mlcore.embeddings.extraction import embed
     from mlcore.methods.heads import BACKBONES
 
     embed(samples[:8], backbone=BACKBONES[method])  # Loading the weights counts toward none of the figures.

@@ -21,11 +21,11 @@ from PIL import Image
 
 from benchmarks import rig
 from mlcore import devices
-from mlcore.card import CARD_FILE
 from mlcore.datasets.reading import open_dataset
-from mlcore.files import predict_files
-from mlcore.model import Model
-from mlcore.photos import read_photo
+from mlcore.images.decoding import read_photo
+from mlcore.inference.file_stream import predict_files
+from mlcore.inference.model import Model
+from mlcore.inference.model_card import CARD_FILE
 from tests.fixtures.server import eventually, start
 
 TWELVE_MEGAPIXELS = (4000, 3000)

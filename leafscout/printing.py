@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlcore.errors import PhotoError
-from mlcore.predictions import Prediction
+from mlcore.inference.predictions import Prediction
 
 if TYPE_CHECKING:
-    from mlcore.scores import Scores
+    from mlcore.evaluation.metrics import Scores
 
 SOURCES = {
     "test": "photos that the model has not seen",

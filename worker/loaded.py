@@ -14,11 +14,11 @@ from webapp.training.files import ModelFiles
 from webapp.training.models import TrainedModel
 
 if TYPE_CHECKING:
-    from mlcore.model import Model
+    from mlcore.inference.model import Model
 
 
 def read_model(files: ModelFiles) -> "Model":
-    from mlcore.model import Model
+    from mlcore.inference.model import Model
 
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
         files.fetch(Path(folder))

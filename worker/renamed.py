@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from mlcore.cache import NO_CACHE, VectorCache
+from mlcore.embeddings.cache import NO_CACHE, VectorCache
 from mlcore.errors import PhotoError
-from mlcore.model import Model
-from mlcore.predictions import Prediction
+from mlcore.inference.model import Model
+from mlcore.inference.predictions import Prediction
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
 from webapp.training.labels import renamed

@@ -68,7 +68,7 @@ def not_embedded(digests: list[str], key: str) -> list[str]:
 
 
 def embed_share(share: Job, progress: Progress) -> None:
-    from mlcore.embedding import embed
+    from mlcore.embeddings.extraction import embed
     from mlcore.methods.heads import BACKBONES
 
     samples = [stored_sample(digest) for digest in share.payload["digests"]]

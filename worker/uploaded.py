@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext as _
 
-from mlcore.card import CARD_FILE, MODEL_FILES, ModelCard
 from mlcore.datasets.labelling import MAX_LABEL_LENGTH
 from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import ModelError
+from mlcore.inference.model_card import CARD_FILE, MODEL_FILES, ModelCard
+from mlcore.inference.predictions import Prediction
 from mlcore.limits import MB
-from mlcore.predictions import Prediction
 from mlcore.samples import Sample
 from mlcore.synthetic import LABELS, draw_leaf
 from webapp.subjects.models import Subject
 from webapp.training.transfers import MAX_MODEL_BYTES
 
 if TYPE_CHECKING:
-    from mlcore.model import Model
+    from mlcore.inference.model import Model
 
 MAX_LABELS = 10_000
 

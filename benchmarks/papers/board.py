@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from mlcore.errors import DatasetError
-from mlcore.photos import read_photo
+from mlcore.evaluation.studies.robustness import as_sample
+from mlcore.images.decoding import read_photo
 from mlcore.samples import Sample, Split
-from mlcore.studies.trials import as_sample
 
 SIDE = 128
 ANGLES = {"up": 0, "right": 90, "down": 180, "left": 270}

@@ -8,12 +8,12 @@ from PIL import Image
 
 from benchmarks.papers.board import ANGLES, lay_out, leaves_of, orientation_set
 from benchmarks.papers.runner import Experiment, Figures, Paper
-from mlcore.evaluation import evaluate
-from mlcore.model import Model
+from mlcore.evaluation.scoring import evaluate
+from mlcore.evaluation.studies.breakdowns import summary
+from mlcore.evaluation.studies.corruptions import salt_and_pepper
+from mlcore.evaluation.studies.robustness import as_sample
+from mlcore.inference.model import Model
 from mlcore.samples import Sample
-from mlcore.studies.breakdowns import summary
-from mlcore.studies.changes import salt_and_pepper
-from mlcore.studies.trials import as_sample
 
 STUDY_PICTURES = 400
 SEED = 100

@@ -15,16 +15,16 @@ import click
 import torch
 
 from benchmarks.papers.tables import RESULTS, print_table
-from mlcore.cache import MemoryCache
 from mlcore.catalogue import find_method
 from mlcore.datasets.reading import open_dataset
+from mlcore.embeddings.cache import MemoryCache
 from mlcore.errors import Refusal
-from mlcore.model import Model
+from mlcore.evaluation.studies import by_organ, precision_recall
+from mlcore.inference.model import Model
 from mlcore.progress import Progress
-from mlcore.recipe import Recipe
 from mlcore.samples import Kind, Sample
-from mlcore.studies import by_organ, precision_recall
-from mlcore.training import train
+from mlcore.training.recipe import Recipe
+from mlcore.training.run import train
 
 Figures = dict[str, Any]
 

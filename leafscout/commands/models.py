@@ -10,8 +10,8 @@ from leafscout import printing
 from leafscout.commands.options import FILE, PATH, encoding_option, json_option
 from leafscout.terminal import progress_bars
 from mlcore.errors import PhotoError
-from mlcore.recipe import Recipe
 from mlcore.samples import Kind
+from mlcore.training.recipe import Recipe
 
 
 def parse_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -44,19 +44,19 @@ def train(dataset: Path, out: Path, encoding: str | None, as_json: bool, **choic
     """Train a model on a folder or archive of labelled photos, and score it."""
     from mlcore.catalogue import find_method
     from mlcore.datasets.reading import open_dataset
-    from mlcore.destination import check_destination
-    from mlcore.selection import photos_to_train
+    from mlcore.training.output_folder import check_destination
+    from mlcore.training.selection import photos_to_train
 
     recipe = Recipe(**choices)
     # Mistakes in the command are refused before any photo is read.
     find_method(recipe.method).configure(recipe.preset, recipe.settings)
     check_destination(out)
     with progress_bars() as progress, open_dataset(dataset, encoding, progress) as opened:
-        from mlcore import training
+        from mlcore.training import run
 
         samples = photos_to_train(opened, recipe.seed, progress)
-        evaluation = training.train(samples, out, recipe, progress=progress)
-    printing.show_scores(evaluation.scores, as_json)
+        scoring = run.train(samples, out, recipe, progress=progress)
+    printing.show_scores(scoring.scores, as_json)
     if not as_json:
         click.echo(f"The model is in {click.format_filename(out)}.")
 
@@ -68,14 +68,14 @@ def train(dataset: Path, out: Path, encoding: str | None, as_json: bool, **choic
 @json_option
 def evaluate(model: Path, dataset: Path, encoding: str | None, as_json: bool) -> None:
     """Score a model on a dataset's test split, or on all of it where it has no splits."""
-    from mlcore import evaluation
     from mlcore.datasets.reading import open_dataset
-    from mlcore.model import Model
-    from mlcore.selection import photos_to_score
+    from mlcore.evaluation import scoring
+    from mlcore.inference.model import Model
+    from mlcore.training.selection import photos_to_score
 
     loaded = Model.load(model)
     with progress_bars() as progress, open_dataset(dataset, encoding, progress) as opened:
-        scores = evaluation.evaluate(loaded, photos_to_score(opened, progress), progress=progress).scores
+        scores = scoring.evaluate(loaded, photos_to_score(opened, progress), progress=progress).scores
     printing.show_scores(scores, as_json)
 
 
@@ -85,8 +85,8 @@ def evaluate(model: Path, dataset: Path, encoding: str | None, as_json: bool) ->
 @json_option
 def predict(model: Path, paths: tuple[str, ...], as_json: bool) -> None:
     """Diagnose photos and folders of photos, a line each."""
-    from mlcore.files import predict_files
-    from mlcore.model import Model
+    from mlcore.inference.file_stream import predict_files
+    from mlcore.inference.model import Model
 
     diagnosed, cause = 0, "There are no photos in those folders."
     for path, answer in predict_files(Model.load(model), paths):
@@ -118,9 +118,9 @@ def methods(name: str | None, as_json: bool) -> None:
 @click.option("--onnx", "file", type=FILE, required=True, metavar="FILE", help="Where to write it.")
 def export(model: Path, file: Path) -> None:
     """Write a model as one ONNX file, with its preprocessing and labels."""
-    from mlcore.card import MODEL_FILES
-    from mlcore.export import export_onnx
-    from mlcore.model import Model
+    from mlcore.inference.model import Model
+    from mlcore.inference.model_card import MODEL_FILES
+    from mlcore.inference.onnx_export import export_onnx
 
     if file.name in MODEL_FILES:
         raise click.UsageError(

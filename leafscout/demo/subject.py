@@ -8,8 +8,8 @@ from django.conf import settings
 
 from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
-from mlcore.recipe import Recipe
 from mlcore.synthetic import write_dataset
+from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.importing import import_path
 from webapp.jobs.claims import recover_abandoned

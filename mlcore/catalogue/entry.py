@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mlcore.errors import TrainingError
-from mlcore.language import gettext as _
+from mlcore.i18n import gettext as _
 
 
 class Settings(BaseModel):

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from mlcore.catalogue.entry import Method, Settings
-from mlcore.language import gettext_noop
+from mlcore.i18n import gettext_noop
 
 
 class HeadSettings(Settings):

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from mlcore.fingerprints import GRID, unpack
+from mlcore.images.fingerprints import GRID, unpack
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -63,29 +63,29 @@ def close_pairs(outlines: np.ndarray) -> Iterator[np.ndarray]:
     for top in range(0, len(order), ROWS):
         rows = order[top : top + ROWS]
         end = int(np.searchsorted(positions, positions[top + len(rows) - 1] + OUTLINE_DISTANCE, "right"))
-        likeness = np.zeros((len(rows), NEIGHBOURS), np.float32)
-        nearest = np.zeros(likeness.shape, np.intp)
+        similarity = np.zeros((len(rows), NEIGHBOURS), np.float32)
+        nearest = np.zeros(similarity.shape, np.intp)
         for left in range(top, end, COLUMNS):
             columns = order[left : min(end, left + COLUMNS)]
             block = outlines[rows] @ outlines[columns].T
             if left == top:
                 block[np.tril_indices(len(rows))] = 0
-            keep_nearest(block, columns, least, likeness, nearest)
-        row, rank = np.nonzero(likeness > least)
+            keep_nearest(block, columns, least, similarity, nearest)
+        row, rank = np.nonzero(similarity > least)
         if len(row):
             yield np.column_stack([rows[row], nearest[row, rank]])
 
 
 def keep_nearest(
-    block: np.ndarray, columns: np.ndarray, least: float, likeness: np.ndarray, nearest: np.ndarray
+    block: np.ndarray, columns: np.ndarray, least: float, similarity: np.ndarray, nearest: np.ndarray
 ) -> None:
     """A few for each photo: where all look alike, checking every close pair would be quadratic."""
-    rows = np.flatnonzero(block.max(axis=1) > np.maximum(least, likeness.min(axis=1)))
+    rows = np.flatnonzero(block.max(axis=1) > np.maximum(least, similarity.min(axis=1)))
     block, each = block[rows], np.arange(len(rows))
     for _ in range(NEIGHBOURS):
-        best, weakest = block.argmax(axis=1), likeness[rows].argmin(axis=1)
-        better = block[each, best] > likeness[rows, weakest]
-        likeness[rows[better], weakest[better]] = block[each, best][better]
+        best, weakest = block.argmax(axis=1), similarity[rows].argmin(axis=1)
+        better = block[each, best] > similarity[rows, weakest]
+        similarity[rows[better], weakest[better]] = block[each, best][better]
         nearest[rows[better], weakest[better]] = columns[best[better]]
         block[each, best] = 0
 

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from mlcore import photos
-from mlcore.datasets.finder import PHOTO_SUFFIX
+from mlcore.datasets.archives.members import UNREADABLE, Skipped, SourceFile, needs_encoding
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.layout import Placement, place_folders
-from mlcore.datasets.members import UNREADABLE, Member, Skipped, needs_encoding
-from mlcore.datasets.sheets import find_tables
-from mlcore.datasets.tables import Tables
+from mlcore.datasets.layouts.folder_labels import Placement, place_folders
+from mlcore.datasets.tables.label_tables import Tables
+from mlcore.datasets.tables.photo_lookup import PHOTO_SUFFIX
+from mlcore.datasets.tables.sheets import find_tables
 from mlcore.errors import PhotoError
-from mlcore.language import gettext as _
+from mlcore.i18n import gettext as _
+from mlcore.images import decoding
 from mlcore.progress import Progress
 
 MAX_LABEL_LENGTH = 200
@@ -24,8 +24,8 @@ AUGMENTED = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,}\.")
 
 
 def label_members(
-    members: list[Member], encoding: str | None, label: str, skipped: list[Skipped], progress: Progress
-) -> list[tuple[Member, Placement]]:
+    members: list[SourceFile], encoding: str | None, label: str, skipped: list[Skipped], progress: Progress
+) -> list[tuple[SourceFile, Placement]]:
     """The labelled files that look like photos, not yet decoded. The rest are added to `skipped`."""
     pictures, tables = [], []
     listings = set() if label else find_tables(members)
@@ -59,7 +59,7 @@ def label_members(
     return list(spelled_alike(labelled))
 
 
-def not_a_photo(member: Member) -> str:
+def not_a_photo(member: SourceFile) -> str:
     """Sorts out other files early, so that a folder of documents is not taken for a label."""
     if MASK.search(member.name):
         return _("It is a mask, going by its name.")
@@ -68,21 +68,21 @@ def not_a_photo(member: Member) -> str:
     if ARCHIVE_SUFFIX.search(member.name):
         return _("It is an archive inside the dataset. Unpack it, or import it by itself.")
     try:
-        photos.check_size(member.size)
+        decoding.check_size(member.size)
         with member() as stream:
-            photos.identify(stream)
+            decoding.identify(stream)
     except (PhotoError, OSError) as error:
-        return photos.cause(error)
+        return decoding.cause(error)
     return ""
 
 
 def find_placements(
-    pictures: list[Member],
-    tables: list[Member],
+    pictures: list[SourceFile],
+    tables: list[SourceFile],
     encoding: str | None,
     skipped: list[Skipped],
     progress: Progress,
-) -> Callable[[Member], Placement]:
+) -> Callable[[SourceFile], Placement]:
     folders = place_folders(Counter(member.folders for member in pictures))
     if not tables:
         return lambda member: folders[member.folders]
@@ -93,7 +93,7 @@ def find_placements(
     return listing.placer()
 
 
-def spelled_alike(labelled: list[tuple[Member, Placement]]) -> Iterator[tuple[Member, Placement]]:
+def spelled_alike(labelled: list[tuple[SourceFile, Placement]]) -> Iterator[tuple[SourceFile, Placement]]:
     """Give each label the spelling that most of its photos have."""
     usual: dict[str, str] = {}
     spellings = {

@@ -11,19 +11,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, cast
 
-from mlcore import fingerprints, photos
 from mlcore.datasets import splits
+from mlcore.datasets.archives.members import Skipped, SourceFile
+from mlcore.datasets.archives.sources import list_members
 from mlcore.datasets.labelling import label_members
-from mlcore.datasets.layout import OUTSIDE_LABELS, OUTSIDE_SPLITS, Placement
-from mlcore.datasets.members import Member, Skipped
+from mlcore.datasets.layouts.folder_labels import OUTSIDE_LABELS, OUTSIDE_SPLITS, Placement
 from mlcore.datasets.names import SPLIT_ORDER
-from mlcore.datasets.rows import NO_LABEL
-from mlcore.datasets.sheets import TABLE_NAME
-from mlcore.datasets.sources import list_members
-from mlcore.datasets.tables import NO_ROW, NO_SUCH_PHOTO
+from mlcore.datasets.tables.label_tables import NO_ROW, NO_SUCH_PHOTO
+from mlcore.datasets.tables.rows import NO_LABEL
+from mlcore.datasets.tables.sheets import TABLE_NAME
 from mlcore.errors import DatasetError, PhotoError
-from mlcore.language import gettext as _
-from mlcore.language import inherit_language
+from mlcore.i18n import gettext as _
+from mlcore.i18n import inherit_language
+from mlcore.images import decoding, fingerprints
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample, Split
 
@@ -64,13 +64,13 @@ class Entry:
         return self.fingerprints[self.sample.digest]
 
     @property
-    def member(self) -> Member:
-        return cast(Member, self.sample.open)
+    def member(self) -> SourceFile:
+        return cast(SourceFile, self.sample.open)
 
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
-    photos: list[Entry]
+    decoding: list[Entry]
     skipped: list[Skipped]
     conflicts: list[Entry]
     """Each copy of a photo that lies under two labels. They are in `skipped` too."""
@@ -112,7 +112,7 @@ def open_dataset(
     progress: Progress = SILENT,
     workspace: Path | None = None,
     label: str = "",
-    on_listed: Callable[[list[Member]], None] = lambda members: None,
+    on_listed: Callable[[list[SourceFile]], None] = lambda members: None,
 ) -> Iterator[Dataset]:
     """Read a folder, or an archive by path or as a seekable file. Samples can be used until the block ends.
 
@@ -138,7 +138,7 @@ def open_dataset(
 
 
 def check_photos(
-    labelled: list[tuple[Member, Placement]],
+    labelled: list[tuple[SourceFile, Placement]],
     store: FingerprintFile,
     skipped: list[Skipped],
     progress: Progress,
@@ -160,15 +160,15 @@ def check_photos(
     return entries
 
 
-def check_photo(member: Member) -> tuple[str, bytes] | Skipped:
+def check_photo(member: SourceFile) -> tuple[str, bytes] | Skipped:
     try:
-        photos.check_size(member.size)
+        decoding.check_size(member.size)
         with member() as stream:
-            image = photos.read_photo(stream, side=fingerprints.SIDE).image
+            image = decoding.read_photo(stream, side=fingerprints.SIDE).image
             stream.seek(0)
             digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except (PhotoError, OSError) as error:
-        return Skipped(member.path, photos.cause(error))
+        return Skipped(member.path, decoding.cause(error))
     return digest, fingerprints.fingerprint(image)
 
 

@@ -1,8 +1,8 @@
 """What a method's module provides.
 
     def fit(run: Run) -> Fitted
-    def restore(blueprint: Blueprint, tensors: dict[str, torch.Tensor]) -> Classifier
-    def estimate(blueprint: Blueprint, photos: int) -> float   # seconds to fit, on this hardware
+    def restore(spec: ModelSpec, tensors: dict[str, torch.Tensor]) -> Classifier
+    def estimate(spec: ModelSpec, photos: int) -> float   # seconds to fit, on this hardware
 
 Splitting, calibration, "not sure", scoring and the model folder are the same for every method.
 """
@@ -17,15 +17,15 @@ import numpy as np
 import torch
 from PIL import Image
 
-from mlcore.cache import VectorCache
 from mlcore.catalogue.entry import Settings
+from mlcore.embeddings.cache import VectorCache
 from mlcore.errors import PhotoError
 from mlcore.progress import Progress
 from mlcore.samples import Kind, Sample
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class ModelSpec:
     """Enough to build the classifier again."""
 
     method: str
@@ -38,7 +38,7 @@ class Blueprint:
 
 @dataclass(frozen=True)
 class Run:
-    blueprint: Blueprint
+    spec: ModelSpec
     train: Sequence[Sample]
     validation: Sequence[Sample]
     """Never empty for a method that trains a whole network."""

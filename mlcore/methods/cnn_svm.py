@@ -7,15 +7,15 @@ from dataclasses import replace
 from torch import Tensor
 
 from mlcore.catalogue.networks.settings import CnnSvmSettings
-from mlcore.language import gettext as _
-from mlcore.loop.augmentation import Augmentation
-from mlcore.loop.method import NetworkMethod, settings_of
-from mlcore.loop.steps import Stage
-from mlcore.loop.svm import fit_svm, svm_seconds
-from mlcore.loop.trainer import Trainer
-from mlcore.methods.base import Blueprint, Classifier
-from mlcore.nets.base import Network
-from mlcore.nets.orientation import LinearNetwork, cnn
+from mlcore.i18n import gettext as _
+from mlcore.methods.base import Classifier, ModelSpec
+from mlcore.methods.loop.augmentation import Augmentation
+from mlcore.methods.loop.method import NetworkMethod, settings_of
+from mlcore.methods.loop.steps import Stage
+from mlcore.methods.loop.svm import fit_svm, svm_seconds
+from mlcore.methods.loop.trainer import Trainer
+from mlcore.methods.nets.base import Network
+from mlcore.methods.nets.orientation import LinearNetwork, cnn
 
 SEARCHED = ("width", "kernel", "dropout", "learning_rate", "batch_size")
 SOLVER_PASSES = 100
@@ -40,12 +40,12 @@ def trials(settings: CnnSvmSettings, seed: int) -> Iterator[CnnSvmSettings]:
 class CnnSvm(NetworkMethod):
     tuned = Augmentation(mirror=True, brightness=0.04, contrast=0.15)
 
-    def build(self, blueprint: Blueprint, settings: CnnSvmSettings) -> LinearNetwork:
-        return cnn(len(blueprint.labels), settings.width, settings.kernel, settings.dropout, settings.centre)
+    def build(self, spec: ModelSpec, settings: CnnSvmSettings) -> LinearNetwork:
+        return cnn(len(spec.labels), settings.width, settings.kernel, settings.dropout, settings.centre)
 
     def teach(self, network: Network, trainer: Trainer) -> Network:
-        blueprint = trainer.run.blueprint
-        drawn = list(trials(settings_of(blueprint), trainer.run.seed))
+        spec = trainer.run.spec
+        drawn = list(trials(settings_of(spec), trainer.run.seed))
         title = _("Trial {number} of {count}")
         tried = (
             self.attempt(trainer, each, title.format(number=number, count=len(drawn)))
@@ -55,28 +55,28 @@ class CnnSvm(NetworkMethod):
         if len(drawn) > 1:
             chosen = ", ".join(f"{name}={getattr(settings, name)}" for name in SEARCHED)
             trainer.run.progress.notice(_("The best trial had %s.") % chosen)
-        if settings_of(blueprint).head == "svm":
+        if settings_of(spec).head == "svm":
             fit_svm(best, trainer, SOLVER_PASSES)
         return best
 
     def attempt(
         self, trainer: Trainer, settings: CnnSvmSettings, name: str
     ) -> tuple[tuple[float, float], CnnSvmSettings, LinearNetwork]:
-        network = self.build(trainer.run.blueprint, settings)
+        network = self.build(trainer.run.spec, settings)
         trainer.initialise(network, settings)
-        standing = trainer.fit(network, settings, Stage(self.augmentation(trainer.run.blueprint), name))
-        return standing.merit, settings, network
+        training_state = trainer.fit(network, settings, Stage(self.augmentation(trainer.run.spec), name))
+        return training_state.merit, settings, network
 
-    def restore(self, blueprint: Blueprint, tensors: dict[str, Tensor]) -> Classifier:
+    def restore(self, spec: ModelSpec, tensors: dict[str, Tensor]) -> Classifier:
         width, kernel = tensors["stages.0.0.weight"].shape[::2]
-        winner = CnnSvmSettings(**blueprint.settings.model_dump() | {"width": width, "kernel": kernel})
-        return super().restore(replace(blueprint, settings=winner), tensors)
+        winner = CnnSvmSettings(**spec.settings.model_dump() | {"width": width, "kernel": kernel})
+        return super().restore(replace(spec, settings=winner), tensors)
 
-    def teaching_seconds(self, network: Network, blueprint: Blueprint, photos: int) -> float:
+    def teaching_seconds(self, network: Network, spec: ModelSpec, photos: int) -> float:
         """Takes every trial to be like the first, and none to stop early."""
         assert isinstance(network, LinearNetwork)
-        count = len(list(trials(settings_of(blueprint), 0)))
-        return count * super().teaching_seconds(network, blueprint, photos) + svm_seconds(network, photos)
+        count = len(list(trials(settings_of(spec), 0)))
+        return count * super().teaching_seconds(network, spec, photos) + svm_seconds(network, photos)
 
 
 METHOD = CnnSvm()

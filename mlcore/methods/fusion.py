@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mlcore.catalogue.networks.settings import FusionSettings
-from mlcore.language import gettext as _
-from mlcore.loop.augmentation import THREE_SCALES
-from mlcore.loop.method import NetworkMethod, settings_of
-from mlcore.loop.steps import Stage
-from mlcore.methods.base import Blueprint
-from mlcore.nets.base import Network
-from mlcore.nets.fusion import ALEXNET, MACRO, Fusion, dense_branch, plain_branch
+from mlcore.i18n import gettext as _
+from mlcore.methods.base import ModelSpec
+from mlcore.methods.loop.augmentation import THREE_SCALES
+from mlcore.methods.loop.method import NetworkMethod, settings_of
+from mlcore.methods.loop.steps import Stage
+from mlcore.methods.nets.base import Network
+from mlcore.methods.nets.fusion import ALEXNET, MACRO, Fusion, dense_branch, plain_branch
 from mlcore.samples import Sample
 
 WHOLE = re.compile(r"whole|entire|habit|scene|^(plant|tree)s?$", re.IGNORECASE)
@@ -22,19 +22,19 @@ class TwoStages(NetworkMethod):
     sharp_crops = True
     paper = THREE_SCALES
 
-    def build(self, blueprint: Blueprint, settings: FusionSettings) -> Network:
-        if blueprint.method == "twin-alexnet":
+    def build(self, spec: ModelSpec, settings: FusionSettings) -> Network:
+        if spec.method == "twin-alexnet":
             branches = plain_branch(ALEXNET), plain_branch(ALEXNET)
         else:
             branches = (
-                plain_branch(MACRO) if blueprint.method == "hdf-cnn" else dense_branch(),
+                plain_branch(MACRO) if spec.method == "hdf-cnn" else dense_branch(),
                 dense_branch(),
             )
-        return Fusion(len(blueprint.labels), *branches, settings.dense_width)
+        return Fusion(len(spec.labels), *branches, settings.dense_width)
 
-    def stages(self, network: Network, blueprint: Blueprint, samples: Sequence[Sample]) -> list[Stage]:
+    def stages(self, network: Network, spec: ModelSpec, samples: Sequence[Sample]) -> list[Stage]:
         assert isinstance(network, Fusion)
-        share, augmentation = settings_of(blueprint).second_stage, self.augmentation(blueprint)
+        share, augmentation = settings_of(spec).second_stage, self.augmentation(spec)
         if not share:
             return [Stage(augmentation)]
         close_ups, wholes = rows_by_organ(samples, whole=False), rows_by_organ(samples, whole=True)

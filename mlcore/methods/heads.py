@@ -12,20 +12,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mlcore import devices
-from mlcore.backbones import DINOV2, MOBILENET, Backbone, loaded
-from mlcore.backbones.network import Taps
-from mlcore.cache import VectorCache
 from mlcore.catalogue.heads import HeadSettings
-from mlcore.embedding import Answer, as_batch, embed
+from mlcore.embeddings.backbones import DINOV2, MOBILENET, Backbone, loaded
+from mlcore.embeddings.backbones.network import FeatureMaps
+from mlcore.embeddings.cache import VectorCache
+from mlcore.embeddings.extraction import Answer, as_batch, embed
 from mlcore.errors import PhotoError
-from mlcore.language import gettext as _
-from mlcore.methods.base import Blueprint, Classifier, Fitted, Reading, Run
-from mlcore.orientation import label_poses
+from mlcore.i18n import gettext as _
+from mlcore.images.crops import LARGEST_WINDOW, VARIATIONS, View, Window, posed, resize
+from mlcore.methods.base import Classifier, Fitted, ModelSpec, Reading, Run
+from mlcore.methods.orientation import label_poses
+from mlcore.methods.photo_counts import check_counts
+from mlcore.methods.ridge import fit_ridge
 from mlcore.progress import SILENT, Progress
-from mlcore.readiness import check_counts
-from mlcore.ridge import fit_ridge
 from mlcore.samples import Sample
-from mlcore.views import LARGEST_WINDOW, VARIATIONS, View, Window, posed, squeeze
 
 BACKBONES = {"standard": DINOV2, "fast": MOBILENET}
 DETAIL_STEP = 5
@@ -93,10 +93,12 @@ class HeadClassifier(Classifier):
         """How far each place raises the label's score above the others', summed over the pooled layers."""
         network = loaded(self.backbone)
         with torch.no_grad():
-            taps = network.taps(as_batch([squeeze(image, self.backbone.side)]))
+            feature_maps = network.feature_maps(as_batch([resize(image, self.backbone.side)]))
         with torch.enable_grad():
-            maps = [layer.cpu().requires_grad_() for layer in taps.maps]
-            on_cpu = Taps(maps, taps.salience.cpu(), [whole.cpu() for whole in taps.wholes])
+            maps = [layer.cpu().requires_grad_() for layer in feature_maps.maps]
+            on_cpu = FeatureMaps(
+                maps, feature_maps.salience.cpu(), [whole.cpu() for whole in feature_maps.wholes]
+            )
             logits = self.head(network.pool(on_cpu))[0][0]
             slopes = torch.autograd.grad(logits[label] - logits.mean(), maps)
         heat = torch.zeros(maps[0].shape[1:3])
@@ -119,7 +121,7 @@ class HeadClassifier(Classifier):
 
 def fit(run: Run) -> Fitted:
     """Validation photos are learnt from too, since every photo gets a held-out score anyway."""
-    backbone, labels = BACKBONES[run.blueprint.method], run.blueprint.labels
+    backbone, labels = BACKBONES[run.spec.method], run.spec.labels
     samples = [*run.train, *run.validation]
     run.progress.stage(_("Reading photos"), len(samples))
     rows = readable(samples, embed(samples, run.cache, run.progress, backbone))
@@ -129,7 +131,7 @@ def fit(run: Run) -> Fitted:
             _("Photos left out because they cannot be read: {count}.").format(count=len(samples) - len(known))
         )
         check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in known))
-    if views := further_views(run.blueprint, known):
+    if views := further_views(run.spec, known):
         run.progress.stage(_("Making the most of few photos"), len(known) * len(views))
     for view, labelled in views:
         rows += readable(labelled, embed(known, run.cache, run.progress, backbone, view))
@@ -141,18 +143,18 @@ def fit(run: Run) -> Fitted:
         [sample.group or sample.digest for sample, _ in rows],
         len(labels),
         backbone.summary,
-        cast(HeadSettings, run.blueprint.settings).penalty,
+        cast(HeadSettings, run.spec.settings).penalty,
     )
     tensors = {"weight": ridge.weight, "bias": ridge.bias, "mean": ridge.mean, "spread": ridge.spread}
     held_out = list(zip(known, ridge.held_out[: len(known)].numpy(), strict=True))
-    return Fitted(restore(run.blueprint, tensors), known, held_out)
+    return Fitted(restore(run.spec, tensors), known, held_out)
 
 
-def further_views(blueprint: Blueprint, samples: list[Sample]) -> list[tuple[View, list[Sample]]]:
+def further_views(spec: ModelSpec, samples: list[Sample]) -> list[tuple[View, list[Sample]]]:
     """Other ways to see the photos, each with the photos under the labels that they then have."""
-    labels = blueprint.labels
-    if blueprint.kind == "orientation":
-        poses = label_poses(labels, blueprint.angles)[1 : 1 + POSE_BUDGET // len(samples)]
+    labels = spec.labels
+    if spec.kind == "orientation":
+        poses = label_poses(labels, spec.angles)[1 : 1 + POSE_BUDGET // len(samples)]
         return [
             (
                 posed(pose.mirror, pose.quarters),
@@ -173,14 +175,14 @@ def readable(samples: Sequence[Sample], answers: list[Answer]) -> list[tuple[Sam
     ]
 
 
-def restore(blueprint: Blueprint, tensors: dict[str, Tensor]) -> Classifier:
-    backbone = BACKBONES[blueprint.method]
-    head = Head(backbone, len(blueprint.labels))
+def restore(spec: ModelSpec, tensors: dict[str, Tensor]) -> Classifier:
+    backbone = BACKBONES[spec.method]
+    head = Head(backbone, len(spec.labels))
     head.load_state_dict(tensors)
     return HeadClassifier(backbone, head)
 
 
-def estimate(blueprint: Blueprint, photos: int) -> float:
+def estimate(spec: ModelSpec, photos: int) -> float:
     """With no vector cached."""
     speed = 5e12 if devices.device().type == "cuda" else 1e11 * torch.get_num_threads()
-    return 3 + photos * (BACKBONES[blueprint.method].flops / speed + 0.006)
+    return 3 + photos * (BACKBONES[spec.method].flops / speed + 0.006)

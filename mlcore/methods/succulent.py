@@ -1,11 +1,11 @@
 """`succulent-m1` and `succulent-m2`."""
 
 from mlcore.catalogue.networks.settings import SucculentSettings
-from mlcore.loop.augmentation import Augmentation
-from mlcore.loop.method import NetworkMethod
-from mlcore.methods.base import Blueprint
-from mlcore.nets import succulent
-from mlcore.nets.base import Network
+from mlcore.methods.base import ModelSpec
+from mlcore.methods.loop.augmentation import Augmentation
+from mlcore.methods.loop.method import NetworkMethod
+from mlcore.methods.nets import succulent
+from mlcore.methods.nets.base import Network
 
 
 class Succulent(NetworkMethod):
@@ -14,8 +14,8 @@ class Succulent(NetworkMethod):
         mirror=True, rotation=30, zooms=(1, 1.15, 1.3, 1.5, 1.75), brightness=0.1, contrast=0.3, tint=0.05
     )
 
-    def build(self, blueprint: Blueprint, settings: SucculentSettings) -> Network:
-        return (succulent.m1 if blueprint.method == "succulent-m1" else succulent.m2)(len(blueprint.labels))
+    def build(self, spec: ModelSpec, settings: SucculentSettings) -> Network:
+        return (succulent.m1 if spec.method == "succulent-m1" else succulent.m2)(len(spec.labels))
 
 
 METHOD = Succulent()

@@ -7,9 +7,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from mlcore.card import MODEL_FILES
-from mlcore.comparison import Pair, compare
-from mlcore.recipe import Recipe
+from mlcore.evaluation.comparison import Pair, compare
+from mlcore.inference.model_card import MODEL_FILES
+from mlcore.training.recipe import Recipe
 from tests.fixtures.cases import bean_subject, decide, fresh, make_case
 from tests.fixtures.datasets import add_items
 from tests.fixtures.models import make_model

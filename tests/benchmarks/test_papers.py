@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from benchmarks.papers import board, succulent
 from benchmarks.papers.tables import paired_p
-from mlcore.studies.trials import as_sample
+from mlcore.evaluation.studies.robustness import as_sample
 from mlcore.synthetic import write_dataset
 
 

@@ -17,7 +17,7 @@ STOCK = f"""
 import random
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from mlcore.card import MODEL_FILES
+from mlcore.inference.model_card import MODEL_FILES
 from tests.fixtures.models import make_model
 from tests.fixtures.people import make_user
 from tests.fixtures.work import upload

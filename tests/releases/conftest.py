@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from mlcore import devices
-from mlcore.backbones import loaded
+from mlcore.embeddings.backbones import loaded
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/backup.tar.xz"))
 

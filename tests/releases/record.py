@@ -21,12 +21,12 @@ from django.utils import timezone
 from PIL import Image
 
 from mlcore import devices
-from mlcore.model import Model
+from mlcore.inference.model import Model
 from mlcore.progress import SILENT
-from mlcore.recipe import Recipe
 from mlcore.samples import Sample
 from mlcore.synthetic import draw_leaf
-from mlcore.training import train
+from mlcore.training.recipe import Recipe
+from mlcore.training.run import train
 
 LABELS = ("healthy", "powdery_mildew", "rust")
 SIDE = 160
@@ -123,10 +123,10 @@ def fill(dataset, questions):
 
 def keep_few_vectors(dataset, questions):
     """Every kind of cached result, but of few photos, since they are most of the backup's size."""
-    from mlcore.backbones import MOBILENET
-    from mlcore.embedding import embed
-    from mlcore.loop.pixels import Preparation
-    from mlcore.views import POSED, posed
+    from mlcore.embeddings.backbones import MOBILENET
+    from mlcore.embeddings.extraction import embed
+    from mlcore.images.crops import POSED, posed
+    from mlcore.methods.loop.pixels import Preparation
     from webapp.photos.cache import StoredVectors
     from webapp.photos.models import Embedding
 

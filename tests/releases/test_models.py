@@ -7,12 +7,12 @@ import json
 import numpy as np
 import pytest
 
-from mlcore.backbones import DINOV2, MOBILENET
-from mlcore.cache import MemoryCache
-from mlcore.embedding import embed
-from mlcore.model import Model
+from mlcore.embeddings.backbones import DINOV2, MOBILENET
+from mlcore.embeddings.cache import MemoryCache
+from mlcore.embeddings.extraction import embed
+from mlcore.images.crops import POSED, VARIATIONS, WHOLE, posed
+from mlcore.inference.model import Model
 from mlcore.samples import Sample
-from mlcore.views import POSED, VARIATIONS, WHOLE, posed
 from webapp.operations.backups import archive
 
 pytestmark = pytest.mark.usefixtures("float32")

@@ -12,8 +12,8 @@ from django.urls import resolve, reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from mlcore.comparison import compare
-from mlcore.recipe import Recipe
+from mlcore.evaluation.comparison import compare
+from mlcore.training.recipe import Recipe
 from tests.fixtures.browser import DESKTOP, PHONE
 from tests.fixtures.cases import LABELS, decide, make_case
 from tests.fixtures.datasets import add_items, folders, send_archive

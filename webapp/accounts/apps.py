@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.contrib.auth.signals import user_logged_in
 
-from mlcore.language import translate_with
+from mlcore.i18n import translate_with
 
 
 class AccountsConfig(AppConfig):

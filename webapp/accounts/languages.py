@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 
-from mlcore.language import Translator
+from mlcore.i18n import Translator
 from webapp.accounts.models import Role, User
 
 

@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from mlcore.catalogue import METHODS
-from mlcore.recipe import Recipe
+from mlcore.training.recipe import Recipe
 from webapp.subjects.models import Subject
 from webapp.training.recipes import MAX_SEED, quick_recipe
 

@@ -6,7 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from mlcore.search import MOST_RUNS
+from mlcore.training.search import MOST_RUNS
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.api.recipes import BySubject, RecipeSerializer, SubjectField, recipe_from

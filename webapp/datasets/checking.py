@@ -8,12 +8,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
-from mlcore.datasets.borders import predictable_labels
+from mlcore.datasets.background_bias import predictable_labels
 from mlcore.datasets.duplicates import near_duplicates
 from mlcore.datasets.names import SPLIT_ORDER
 from mlcore.errors import ModelError
+from mlcore.images.quality import BLURRED_BELOW, SIDE, Quality
 from mlcore.progress import Progress
-from mlcore.quality import BLURRED_BELOW, SIDE, Quality
 from mlcore.samples import Sample
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.splitting import Splitting, fingerprints_of, settle_splits
@@ -138,8 +138,8 @@ def giveaways(
 
 
 def suspects(photos: Mapping[str, Row], samples: Sequence[Sample], progress: Progress) -> list[Finding]:
-    from mlcore.embedding import embed
-    from mlcore.suspects import suspect_labels
+    from mlcore.embeddings.extraction import embed
+    from mlcore.evaluation.label_issues import suspect_labels
 
     progress.stage(_("Embedding photos"), len(samples))
     vectors = embed(samples, StoredVectors(), progress)

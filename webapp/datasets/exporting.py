@@ -10,7 +10,7 @@ from django.core.files import File
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 
-from mlcore.datasets.columns import EXACT_LABEL
+from mlcore.datasets.tables.columns import EXACT_LABEL
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import ItemQuerySet
 from webapp.photos.models import file_name

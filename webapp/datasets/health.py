@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
-from mlcore.readiness import ADVISED_PHOTOS
+from mlcore.methods.photo_counts import ADVISED_PHOTOS
 from webapp.accounts.models import User
 from webapp.datasets import editing
 from webapp.datasets.models import Edit, Finding, HealthCheck, Item, ItemQuerySet

@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
+from mlcore.datasets.archives.members import Skipped, check_encoding
 from mlcore.datasets.labelling import MAX_LABEL_LENGTH
 from mlcore.datasets.labels import tidy
-from mlcore.datasets.members import Skipped, check_encoding
 from mlcore.datasets.splits import Leak
 from mlcore.errors import Refusal
 from mlcore.progress import SILENT, Progress

@@ -16,12 +16,12 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
+from mlcore.datasets.archives.members import Member, Skipped
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.members import Member, Skipped
 from mlcore.datasets.reading import THREADS, Dataset, Entry, open_dataset
 from mlcore.errors import PhotoError
+from mlcore.images.decoding import cause
 from mlcore.limits import MB
-from mlcore.photos import cause
 from mlcore.progress import Progress
 from mlcore.samples import Split
 from webapp.datasets.models import Import, Item, Remark

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from mlcore.datasets.members import check_encoding
+from mlcore.datasets.archives.members import check_encoding
 from mlcore.errors import Refusal
 from mlcore.limits import GB, MAX_ARCHIVE_BYTES, MB
 from webapp.accounts.models import User

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.scores import wilson
+from mlcore.evaluation.metrics import wilson
 from webapp.accounts.models import Farm, User
 from webapp.fields.boundaries import hectares
 from webapp.subjects.models import Label, Subject

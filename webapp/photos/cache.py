@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from mlcore.batches import batched
-from mlcore.cache import VectorCache
+from mlcore.embeddings.cache import VectorCache
 from webapp.photos.models import Embedding, locked_digests
 
 

@@ -13,9 +13,9 @@ from django.db import models, transaction
 from PIL import Image
 
 from mlcore.batches import batched
-from mlcore.fingerprints import fingerprint
-from mlcore.photos import read_photo
-from mlcore.quality import measure
+from mlcore.images.decoding import read_photo
+from mlcore.images.fingerprints import fingerprint
+from mlcore.images.quality import measure
 from webapp.photos.models import Photo, Size, file_name, locked_digests
 
 PREVIEW_SIDE = 2048

@@ -14,7 +14,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from mlcore.datasets.labels import label_key
-from mlcore.scores import wilson
+from mlcore.evaluation.metrics import wilson
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label, Subject

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
-from mlcore.predictions import Prediction, combine
+from mlcore.inference.predictions import Prediction, combine
 from webapp.accounts.models import User
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, requeue, wake

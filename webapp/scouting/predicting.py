@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mlcore.errors import PhotoError, Refusal
-from mlcore.photos import identify
+from mlcore.images.decoding import identify
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, wait_for
 from webapp.scouting.diagnosing import NoLiveModel, Priority

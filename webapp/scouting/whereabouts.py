@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
-from mlcore.exif import FIRST_YEAR
+from mlcore.images.exif import FIRST_YEAR
 from webapp.accounts.models import Farm, User
 from webapp.clocks import Clock
 from webapp.fields.locating import field_at

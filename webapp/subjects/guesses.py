@@ -4,7 +4,7 @@ import re
 
 from mlcore.datasets import names
 from mlcore.errors import TrainingError
-from mlcore.orientation import named_angle
+from mlcore.methods.orientation import named_angle
 
 HEALTHY_WORDS = names.HEALTHY | names.vocabulary(
     "healthyleaf healty heathy sains saines sanos sanas sadio sadia gezond sehat saglikli zdrowy"

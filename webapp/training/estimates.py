@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from mlcore.catalogue import find_method
-from mlcore.recipe import Recipe
+from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.versions import label_counts
 from webapp.jobs.clock import recent

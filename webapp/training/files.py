@@ -13,8 +13,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
-from mlcore.card import MODEL_FILES
 from mlcore.errors import ModelError
+from mlcore.inference.model_card import MODEL_FILES
 from webapp.jobs.discarding import remove_files
 
 ANSWERS_FILE = "answers.json"

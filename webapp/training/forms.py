@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from mlcore.catalogue import METHODS
 from mlcore.errors import Refusal
-from mlcore.recipe import Recipe
-from mlcore.search import MOST_RUNS, suggested_values
+from mlcore.training.recipe import Recipe
+from mlcore.training.search import MOST_RUNS, suggested_values
 from webapp.merging import MergingForm
 from webapp.training.models import Schedule, Study
 from webapp.training.recipes import MAX_SEED

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext as _
 
-from mlcore.comparison import Comparison, compare, unseen
 from mlcore.errors import ModelError
-from mlcore.predictions import Prediction
+from mlcore.evaluation.comparison import Comparison, compare, unseen
+from mlcore.evaluation.tallies import Pair
+from mlcore.inference.predictions import Prediction
 from mlcore.progress import Progress
 from mlcore.samples import Sample
-from mlcore.tallies import Pair
 from webapp.datasets.models import Version
 from webapp.photos.cache import StoredVectors
 from webapp.subjects.naming import TodaysLabels
@@ -19,7 +19,7 @@ from webapp.training.models import TrainedModel, live_model
 from webapp.training.trials import Verdict
 
 if TYPE_CHECKING:
-    from mlcore.model import Model
+    from mlcore.inference.model import Model
 
 
 def judge(

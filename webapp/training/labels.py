@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
-from mlcore.predictions import Prediction
+from mlcore.inference.predictions import Prediction
 
 
 def renamed(prediction: Prediction, names: Mapping[str, str]) -> Prediction:

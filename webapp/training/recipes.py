@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import cast
 
 from mlcore.catalogue import find_method
-from mlcore.recipe import Recipe
 from mlcore.samples import Kind
+from mlcore.training.recipe import Recipe
 from webapp.subjects.models import Subject
 from webapp.training.models import live_model
 

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from mlcore.catalogue import find_method
 from mlcore.errors import TrainingError
-from mlcore.readiness import check_counts
-from mlcore.recipe import Recipe
+from mlcore.methods.photo_counts import check_counts
+from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.health import start_check
 from webapp.datasets.versions import label_counts

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from mlcore.errors import Refusal
-from mlcore.recipe import Recipe
+from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.models import Version
 from webapp.datasets.versions import label_counts, new_labels_since

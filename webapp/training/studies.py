@@ -10,10 +10,10 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from mlcore import search
 from mlcore.errors import Refusal, TrainingError
-from mlcore.readiness import check_counts
-from mlcore.recipe import Recipe
+from mlcore.methods.photo_counts import check_counts
+from mlcore.training import search
+from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User, audit
 from webapp.datasets.versions import label_counts
 from webapp.jobs.models import Job, Queue

@@ -12,8 +12,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from mlcore.card import MODEL_FILES
 from mlcore.errors import ModelError
+from mlcore.inference.model_card import MODEL_FILES
 from mlcore.limits import MB
 from webapp.accounts.models import User, audit
 from webapp.jobs.discarding import remove_files

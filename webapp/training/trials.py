@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from mlcore.comparison import Comparison
+from mlcore.evaluation.comparison import Comparison
 from webapp.accounts.models import Role, User
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue

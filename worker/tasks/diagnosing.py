@@ -11,8 +11,8 @@ from PIL import Image
 
 from mlcore.batches import batched
 from mlcore.errors import PhotoError
-from mlcore.photos import read_photo
-from mlcore.predictions import Prediction
+from mlcore.images.decoding import read_photo
+from mlcore.inference.predictions import Prediction
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 from webapp.jobs.models import Job, Queue
@@ -46,7 +46,7 @@ def model_of(subject: Subject) -> TrainedModel:
 @warms(Queue.DIAGNOSE)
 def warm_up() -> None:
     """Spare the first scout the wait for the libraries, the weights and the first pass."""
-    import mlcore.model  # noqa: F401
+    import mlcore.inference.model  # noqa: F401
 
     if live := LiveModel.objects.order_by("-model").first():
         blank = Sample.from_bytes(as_jpeg(Image.new("RGB", (64, 64)), 64).getvalue())
@@ -100,7 +100,7 @@ def predict(job: Job, progress: Progress) -> None:
 
 @handles("explain")
 def draw_maps(job: Job, progress: Progress) -> None:
-    from mlcore.explanations import TITLES, explain
+    from mlcore.inference.heat_maps import TITLES, explain
 
     wanted = Explanation.objects.filter(job=job)
     if (explanation := wanted.first()) is None:

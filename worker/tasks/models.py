@@ -8,9 +8,9 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
-from mlcore.card import MODEL_FILES, ModelCard
-from mlcore.comparison import unseen
 from mlcore.errors import ModelError
+from mlcore.evaluation.comparison import unseen
+from mlcore.inference.model_card import MODEL_FILES, ModelCard
 from mlcore.progress import Progress
 from webapp.accounts.models import audit
 from webapp.datasets.versions import freeze
@@ -33,7 +33,7 @@ every(hours=1)(remove_stale_uploads)
 
 @handles("upload_model")
 def take_upload(job: Job, progress: Progress) -> None:
-    from mlcore.model import Model
+    from mlcore.inference.model import Model
 
     if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
         raise ModelError(_("The subject has been deleted."))
@@ -74,7 +74,7 @@ def compare_with_live(job: Job, progress: Progress) -> None:
 
 @handles("export_onnx")
 def export(job: Job, progress: Progress) -> None:
-    from mlcore.export import export_onnx
+    from mlcore.inference.onnx_export import export_onnx
 
     files = model_of(job).files
     progress.stage(_("Exporting"), 0)
@@ -86,7 +86,7 @@ def export(job: Job, progress: Progress) -> None:
 
 @handles("examine")
 def examine(job: Job, progress: Progress) -> None:
-    from mlcore.studies import study
+    from mlcore.evaluation.studies import study
     from worker.renamed import Renamed
 
     trained = model_of(job)

@@ -7,11 +7,11 @@ from pathlib import Path
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from mlcore.card import MODEL_FILES
 from mlcore.catalogue import find_method
 from mlcore.errors import Refusal
+from mlcore.inference.model_card import MODEL_FILES
 from mlcore.progress import Progress
-from mlcore.recipe import Recipe
+from mlcore.training.recipe import Recipe
 from webapp.datasets.models import Version
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job, State
@@ -62,8 +62,8 @@ def version_for(run: Run) -> Version:
 
 
 def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path, progress: Progress) -> None:
-    from mlcore.model import Model
-    from mlcore.training import train
+    from mlcore.inference.model import Model
+    from mlcore.training.run import train
 
     samples = version.samples()
     spread_embedding(job, samples, run.recipe["method"], progress)
@@ -126,7 +126,7 @@ def tell_of_failure(run: Run, cause: str) -> None:
 @handles("estimate")
 def estimate(job: Job, progress: Progress) -> None:
     from mlcore import devices
-    from mlcore.training import estimate_seconds
+    from mlcore.training.run import estimate_seconds
 
     recipe = Recipe(**job.payload["recipe"])
     seconds = estimate_seconds(recipe, job.payload["photos"], job.payload["labels"])

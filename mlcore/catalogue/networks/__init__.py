@@ -5,7 +5,7 @@ from typing import Any
 from mlcore.catalogue.entry import Method, Settings
 from mlcore.catalogue.networks import settings
 from mlcore.catalogue.networks.common import PUBLISHED
-from mlcore.language import gettext_noop
+from mlcore.i18n import gettext_noop
 
 
 def entry(name: str, purpose: str, module: str, kind: type[Settings], paper: dict[str, Any]) -> Method:

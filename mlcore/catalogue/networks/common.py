@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlcore.catalogue.entry import Settings
-from mlcore.language import gettext_noop
+from mlcore.i18n import gettext_noop
 
 Epochs = Annotated[
     int, Field(ge=1, le=5000, description=gettext_noop("Most passes over the training photos."))

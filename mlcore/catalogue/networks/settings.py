@@ -15,7 +15,7 @@ from mlcore.catalogue.networks.common import (
     Optimizer,
     RemoveBackground,
 )
-from mlcore.language import gettext_noop
+from mlcore.i18n import gettext_noop
 
 Width = Annotated[int, Field(ge=4, le=512, description=gettext_noop("Channels of this convolution."))]
 DenseWidth = Annotated[

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
-from mlcore import fingerprints, read_photo
+from mlcore import read_photo
 from mlcore.datasets import duplicates
 from mlcore.datasets.duplicates import near_duplicates
+from mlcore.images import fingerprints
 from mlcore.synthetic import LABELS, draw_leaf
 from tests.fixtures.archives import blotches, encoded
 

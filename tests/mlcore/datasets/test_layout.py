@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from mlcore.datasets.labels import label_key
-from mlcore.datasets.layout import TWO_LEVELS, place_folders
+from mlcore.datasets.layouts.folder_labels import TWO_LEVELS, place_folders
 
 # Each folder, then the label and split of its photos.
 LAYOUTS = {

@@ -7,7 +7,7 @@ import pytest
 from mlcore import read_photo
 from mlcore.datasets.reading import open_dataset
 from mlcore.errors import DatasetError
-from mlcore.fingerprints import fingerprint
+from mlcore.images.fingerprints import fingerprint
 from mlcore.progress import Progress
 from tests.fixtures.archives import (
     blotches,

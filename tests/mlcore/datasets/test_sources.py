@@ -8,8 +8,8 @@ import zlib
 import pytest
 
 from mlcore import limits
-from mlcore.datasets import zips
-from mlcore.datasets.zips import inflate_deflate64
+from mlcore.datasets.archives import zips
+from mlcore.datasets.archives.zips import inflate_deflate64
 from mlcore.errors import DatasetError
 from tests.fixtures.archives import (
     blotches,

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlcore.datasets.splits import assign_splits, carve_validation, find_leaks
-from mlcore.fingerprints import fingerprint
+from mlcore.images.fingerprints import fingerprint
 from mlcore.samples import Sample
 from mlcore.synthetic import draw_leaf
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from mlcore import limits
-from mlcore.datasets.finder import Finder
+from mlcore.datasets.tables.photo_lookup import Finder
 from mlcore.errors import DatasetError
 from mlcore.progress import Progress
 from tests.fixtures.archives import labels, photos_at, read, write_folder

@@ -3,7 +3,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from mlcore.card import MODEL_FILES
+from mlcore.inference.model_card import MODEL_FILES
 from tests.fixtures.models import make_model
 from tests.fixtures.work import upload
 from webapp.accounts.models import Farm

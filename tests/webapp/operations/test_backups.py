@@ -12,8 +12,8 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcore.card import MODEL_FILES
 from mlcore.errors import Refusal
+from mlcore.inference.model_card import MODEL_FILES
 from mlcore.progress import SILENT, Progress
 from tests.fixtures.forms import OpenForm
 from tests.fixtures.server import leafscout, refusal

@@ -6,7 +6,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcore.scores import wilson
+from mlcore.evaluation.metrics import wilson
 from tests.fixtures.cases import LABELS, decide, make_case, notices
 from tests.fixtures.models import make_model
 from webapp.reviewing.agreement import Case, estimate

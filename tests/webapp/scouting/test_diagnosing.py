@@ -5,7 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from mlcore.predictions import Prediction
+from mlcore.inference.predictions import Prediction
 from mlcore.samples import Sample
 from tests.fixtures.models import LEAF_LABELS, add_leaves, leaf, make_model, real_model
 from tests.fixtures.work import jpeg, upload

@@ -9,7 +9,7 @@ from django.contrib.sessions.models import Session
 from PIL import Image, ImageEnhance, ImageFilter
 from playwright.sync_api import expect
 
-from mlcore.quality import SIDE, measure
+from mlcore.images.quality import SIDE, measure
 from tests.fixtures.browser import PHONE, chromium_options
 from tests.fixtures.capture import STORAGE, as_files, await_drafts, pick
 from tests.fixtures.models import LEAF_LABELS, leaf, real_model

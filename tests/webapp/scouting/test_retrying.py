@@ -8,8 +8,9 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from mlcore import backbones, limits
-from mlcore.model import Model
+from mlcore import limits
+from mlcore.embeddings import backbones
+from mlcore.inference.model import Model
 from tests.fixtures.models import real_model
 from tests.fixtures.work import jpeg
 from webapp.jobs.claims import MAX_ATTEMPTS

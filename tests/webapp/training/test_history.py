@@ -7,8 +7,8 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from mlcore.card import WEIGHTS_FILE
 from mlcore.errors import Refusal
+from mlcore.inference.model_card import WEIGHTS_FILE
 from tests.fixtures.models import make_model, real_model
 from webapp.accounts.models import AuditEntry
 from webapp.scouting.models import Diagnosis, Observation

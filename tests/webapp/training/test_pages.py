@@ -3,8 +3,8 @@ import re
 import pytest
 
 from mlcore.catalogue import METHODS
-from mlcore.comparison import compare
-from mlcore.recipe import Recipe
+from mlcore.evaluation.comparison import compare
+from mlcore.training.recipe import Recipe
 from tests.fixtures.models import leaf, make_model, real_model
 from tests.fixtures.work import upload
 from webapp.photos.models import Photo

@@ -1,8 +1,8 @@
 import pytest
 
-from mlcore.card import WEIGHTS_FILE
-from mlcore.comparison import compare
-from mlcore.tallies import Pair
+from mlcore.evaluation.comparison import compare
+from mlcore.evaluation.tallies import Pair
+from mlcore.inference.model_card import WEIGHTS_FILE
 from tests.fixtures.models import LEAF_LABELS, LEAVES_A_LABEL, make_model, real_model
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from mlcore.recipe import Recipe
+from mlcore.training.recipe import Recipe
 from tests.fixtures.models import LEAF_LABELS, add_leaves, make_model
 from webapp.datasets.health import CHECK
 from webapp.jobs.claims import hand_back

@@ -8,7 +8,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcore.card import WEIGHTS_FILE
+from mlcore.inference.model_card import WEIGHTS_FILE
 from tests.fixtures.clock import clock_ahead
 from tests.fixtures.forms import OpenForm
 from tests.fixtures.models import make_model

@@ -10,10 +10,10 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from numpy import asarray
 
-from mlcore.card import CARD_FILE, MODEL_FILES, WEIGHTS_FILE
-from mlcore.photos import read_photo
-from mlcore.recipe import Recipe
+from mlcore.images.decoding import read_photo
+from mlcore.inference.model_card import CARD_FILE, MODEL_FILES, WEIGHTS_FILE
 from mlcore.samples import Sample
+from mlcore.training.recipe import Recipe
 from tests.fixtures.models import leaf, real_model, trained_folder
 from webapp.jobs.models import Job
 from webapp.training import transfers

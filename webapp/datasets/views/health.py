@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.readiness import ADVISED_PHOTOS
+from mlcore.methods.photo_counts import ADVISED_PHOTOS
 from webapp.accounts.access import UserRequest
 from webapp.datasets.forms import SelectionForm
 from webapp.datasets.health import (

@@ -6,7 +6,7 @@ from typing import get_args
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
-from mlcore.card import MODEL_FILES
+from mlcore.inference.model_card import MODEL_FILES
 from mlcore.progress import Progress
 from webapp.datasets.models import Piece
 from webapp.operations.backups import archive

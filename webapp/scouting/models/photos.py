@@ -4,7 +4,7 @@ from typing import Self
 
 from django.db import models
 
-from mlcore.quality import Quality
+from mlcore.images.quality import Quality
 from webapp.accounts.models import User
 from webapp.photos.links import PhotoLink
 from webapp.photos.models import Photo

@@ -10,7 +10,8 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from mlcore import limits, quality
+from mlcore import limits
+from mlcore.images import quality
 from webapp.accounts.access import UserRequest
 from webapp.fields.models import Field
 from webapp.scouting.forms import DetailsForm

@@ -41,7 +41,9 @@ class Migration(migrations.Migration):
                 ("curves", models.JSONField(default=list)),
                 (
                     "examination",
-                    models.JSONField(help_text="What `mlcore.studies.study` last found.", null=True),
+                    models.JSONField(
+                        help_text="What `mlcore.evaluation.studies.study` last found.", null=True
+                    ),
                 ),
                 (
                     "waiting",

@@ -11,8 +11,8 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from mlcore.comparison import Comparison
-from mlcore.recipe import Recipe
+from mlcore.evaluation.comparison import Comparison
+from mlcore.training.recipe import Recipe
 from webapp.datasets.models import Version
 from webapp.jobs.discarding import discard_files
 from webapp.jobs.models import Job, JobQuerySet
@@ -30,7 +30,7 @@ class TrainedModel(models.Model):
         Version, models.RESTRICT, null=True, related_name="+", help_text="Empty for an uploaded model."
     )
     curves = models.JSONField(default=list)
-    examination = models.JSONField(null=True, help_text="What `mlcore.studies.study` last found.")
+    examination = models.JSONField(null=True, help_text="What `mlcore.evaluation.studies.study` last found.")
     waiting = models.BooleanField(default=False, help_text="The promotion rule held it back for an admin.")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
-from mlcore.tallies import Tally
+from mlcore.evaluation.tallies import Tally
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.charts import MAX_SERIES
 from webapp.datasets.showing import with_items

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from mlcore.catalogue import METHODS
-from mlcore.recipe import Recipe
+from mlcore.training.recipe import Recipe
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
 from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job

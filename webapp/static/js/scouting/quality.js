@@ -1,4 +1,4 @@
-// The measures of mlcore/quality.py, taken on the phone so that the hint needs no connection.
+// The measures of mlcore/images/quality.py, taken on the phone so that the hint needs no connection.
 
 const ANGLES = [0, 1, 2, 3, 4, 5].map((sixth) => (sixth * Math.PI) / 6);
 const KERNEL = Array.from({ length: 13 }, (_, index) => Math.exp(-((index - 6) ** 2) / 8));

@@ -1,0 +1,1 @@
+"""The files of a dataset, whether they lie in a folder, a ZIP or a tar archive."""

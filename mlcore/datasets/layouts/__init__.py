@@ -1,0 +1,1 @@
+"""Labels and splits from the names of folders."""

@@ -1,0 +1,1 @@
+"""Labels from a CSV, TSV or XLSX table."""

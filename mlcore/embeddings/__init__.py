@@ -1,0 +1,1 @@
+"""Photos to vectors, by a frozen network."""

@@ -1,0 +1,48 @@
+"""Photos whose label is probably wrong."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from mlcore.embeddings.backbones import DINOV2
+from mlcore.errors import PhotoError
+from mlcore.inference.calibration import fit_temperature
+from mlcore.methods.photo_counts import MIN_PHOTOS
+from mlcore.methods.ridge import fit_ridge
+from mlcore.samples import Sample
+
+LEAST_CONFIDENCE = 0.8
+
+
+class Suspect(NamedTuple):
+    sample: Sample
+    label: str
+    """What the other photos suggest that it is."""
+    confidence: float
+
+
+def suspect_labels(samples: Sequence[Sample], vectors: Sequence[np.ndarray | PhotoError]) -> list[Suspect]:
+    """Given what `embed` made of the samples, those that a head fitted without them labels otherwise.
+
+    The surest come first. Labels with too few photos to learn are not judged.
+    """
+    pairs = [pair for pair in zip(samples, vectors, strict=True) if isinstance(pair[1], np.ndarray)]
+    counts = Counter(sample.label for sample, _ in pairs)
+    labels = sorted(label for label, count in counts.items() if count >= MIN_PHOTOS)
+    if len(labels) < 2:
+        return []
+    numbers = {label: number for number, label in enumerate(labels)}
+    judged, rows = zip(*(pair for pair in pairs if pair[0].label in numbers), strict=True)
+    truths = torch.tensor([numbers[sample.label] for sample in judged])
+    groups = [sample.group or sample.digest for sample in judged]
+    logits = fit_ridge(torch.from_numpy(np.stack(rows)), truths, groups, len(labels), DINOV2.summary).held_out
+    confidences, guesses = (logits / fit_temperature(logits, truths)).softmax(1).max(1)
+    suspects = [
+        Suspect(sample, labels[guess], confidence)
+        for sample, guess, confidence in zip(judged, guesses.tolist(), confidences.tolist(), strict=True)
+        if labels[guess] != sample.label and confidence >= LEAST_CONFIDENCE
+    ]
+    return sorted(suspects, key=lambda suspect: -suspect.confidence)

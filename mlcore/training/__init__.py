@@ -1,0 +1,1 @@
+"""From a recipe and labelled photos to a model folder."""

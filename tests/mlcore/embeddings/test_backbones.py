@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import safetensors.torch
+import timm
+import torch
+from torch.nn import functional
+
+from mlcore import devices
+from mlcore.embeddings.backbones import DINOV2, MOBILENET, loaded
+from mlcore.embeddings.backbones.network import locate
+from mlcore.embeddings.extraction import as_batch
+from mlcore.errors import ModelError
+from mlcore.images.crops import resize
+from tests.fixtures.heads import LABELS, leaf_image
+
+each_backbone = pytest.mark.parametrize("backbone", [DINOV2, MOBILENET], ids=["dinov2", "mobilenet"])
+
+
+def pixels(backbone):
+    return as_batch([resize(leaf_image(label, 0), backbone.side) for label in LABELS])
+
+
+@each_backbone
+@torch.no_grad()
+def test_the_network_computes_what_timm_does(backbone):
+    options = {"img_size": backbone.side} if backbone is DINOV2 else {}
+    source = {"file": str(backbone.weights_file())}
+    theirs = timm.create_model(
+        backbone.weights, pretrained=True, pretrained_cfg_overlay=source, **options
+    ).eval()
+    ours, photos = backbone.build(), pixels(backbone).cpu()
+    features = theirs.forward_features(ours.normalise(photos))
+    vectors = ours(photos)
+    assert vectors.shape == (3, backbone.width)
+    expected = features[:, 0] if backbone is DINOV2 else features.mean((2, 3))
+    torch.testing.assert_close(vectors[:, -backbone.summary :], expected, atol=1e-3, rtol=1e-3)
+
+
+@each_backbone
+@pytest.mark.parametrize("native", [True, False], ids=["this hardware", "no bfloat16"])
+@torch.no_grad()
+def test_acceleration_and_batching_barely_change_a_vector(backbone, native, monkeypatch):
+    if not native:
+        monkeypatch.setattr(devices, "autocast_dtype", lambda: None)
+    network, photos = loaded.__wrapped__(backbone), pixels(backbone)
+    together = network(photos).cpu()
+    assert functional.cosine_similarity(together, backbone.build()(photos.cpu())).min() > 0.999
+    assert functional.cosine_similarity(together[:1], network(photos[:1]).cpu()) > 0.999
+
+
+def test_the_window_surrounds_the_salient_patch_and_stays_in_the_photo():
+    salience = torch.ones(3, 14, 14)
+    salience[0, 1:5, 8:12] = salience[1, 13, 0] = 9
+    patch, corner, even = locate(salience).tolist()
+    assert (patch[0] + patch[2] / 2, patch[1] + patch[2] / 2) == pytest.approx((10 / 14, 3 / 14), abs=0.02)
+    assert 0.25 < patch[2] < 0.45
+    assert corner == pytest.approx([0, 0.8, 0.2])
+    assert even == [0, 0, 1]
+
+
+def test_weights_come_from_the_named_folder_and_are_checked(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFSCOUT_WEIGHTS", str(tmp_path))
+    file = tmp_path / f"{MOBILENET.weights}.safetensors"
+    file.write_bytes(b"<html>")
+    with pytest.raises(ModelError, match="damaged"):
+        MOBILENET.build()
+    safetensors.torch.save_file({"other": torch.zeros(1)}, file)
+    with pytest.raises(ModelError, match="does not hold the weights"):
+        MOBILENET.build()
+
+
+def test_missing_weights_say_what_to_do(tmp_path):
+    offline = {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1", "LEAFSCOUT_WEIGHTS": ""}
+    script = "from mlcore.embeddings.backbones import DINOV2; DINOV2.build()"
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | offline, capture_output=True, text=True
+    )
+    message = done.stderr.splitlines()[-1]
+    assert "ModelError" in message
+    assert (
+        f"save it as {DINOV2.weights}.safetensors in a folder that you name in LEAFSCOUT_WEIGHTS" in message
+    )
+
+
+@each_backbone
+@pytest.mark.parametrize("change", [{"blocks": (3, 8, 11)}, {"side": 112}])
+@torch.no_grad()
+def test_another_computation_has_another_key(backbone, change):
+    other = replace(backbone, **change)
+    assert other.key != backbone.key
+    assert not torch.equal(other.build()(pixels(other).cpu()), backbone.build()(pixels(backbone).cpu()))

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+import torch
+
+from mlcore.embeddings.backbones import MOBILENET
+from mlcore.embeddings.cache import MemoryCache
+from mlcore.embeddings.extraction import embed
+from mlcore.errors import PhotoError
+from mlcore.progress import Progress
+from mlcore.samples import Sample
+from tests.fixtures.heads import leaves
+
+
+class Counting(Progress):
+    def __init__(self, cancel_at=None):
+        self.steps, self.cancel_at = 0, cancel_at
+
+    def advance(self, steps=1):
+        self.steps += steps
+        if self.steps == self.cancel_at:
+            raise InterruptedError
+
+
+def test_answers_keep_their_order_among_bad_photos_and_copies(tmp_path):
+    good = leaves(range(4))
+    missing = Sample("0" * 64, (tmp_path / "gone").open)
+    progress = Counting()
+    answers = embed(
+        [Sample.from_bytes(b"text"), *good, missing, good[0]], progress=progress, backbone=MOBILENET
+    )
+    assert progress.steps == len(answers) == 15
+    assert [type(answers[place]) for place in (0, 13)] == [PhotoError, PhotoError]
+    for sample, vector in zip([*good, good[0]], [*answers[1:13], answers[14]], strict=True):
+        assert vector.dtype == np.float16
+        np.testing.assert_allclose(vector, embed([sample], backbone=MOBILENET)[0], atol=5e-3, rtol=5e-3)
+
+
+def test_a_cached_photo_is_not_opened():
+    sample, lasting = leaves([0])[0], MemoryCache()
+    vector = embed([sample], MemoryCache(lasting), backbone=MOBILENET)[0]
+    assert embed([Sample(sample.digest, pytest.fail)], MemoryCache(lasting), backbone=MOBILENET)[0] is vector
+
+
+def test_cancelling_gives_torch_its_threads_back():
+    threads = torch.get_num_threads()
+    with pytest.raises(InterruptedError):
+        embed(leaves(range(4)), progress=Counting(cancel_at=2), backbone=MOBILENET)
+    assert torch.get_num_threads() == threads

@@ -1,0 +1,65 @@
+import pytest
+import torch
+
+from mlcore.inference.calibration import CONFIDENCE_RANGE, calibrate, fit_temperature, least_confidence
+from mlcore.inference.model import Look, decide
+from mlcore.inference.ood import ood_score
+
+
+@pytest.mark.parametrize("temperature", [0.1, 1, 5])
+def test_the_true_temperature_is_found(temperature):
+    torch.manual_seed(0)
+    logits = 2 * torch.randn(3000, 4)
+    truths = torch.multinomial(logits.softmax(1), 1)[:, 0]
+    assert fit_temperature(logits * temperature, truths) == pytest.approx(temperature, rel=0.1)
+
+
+def test_a_few_right_answers_do_not_make_certainty():
+    truths = torch.arange(18) % 2
+    logits = torch.eye(2)[truths]
+    assert float((logits / fit_temperature(logits, truths)).softmax(1).max()) == pytest.approx(0.95, abs=0.01)
+
+
+def test_a_model_that_guesses_is_never_sure():
+    torch.manual_seed(0)
+    logits = 10 * torch.randn(300, 3)
+    thresholds = calibrate(logits, torch.arange(300) % 3, torch.rand(300, 2))
+    assert (logits / thresholds.temperature).softmax(1).max() < CONFIDENCE_RANGE[0] <= thresholds.confidence
+
+
+def calibrated(photos, odd=0):
+    """Own photos lie about 0.3 from the known ones, and their label leads by about 1."""
+    torch.manual_seed(0)
+    truths = torch.arange(photos) % 2
+    distances = 0.3 + 0.05 * torch.randn(photos, 2)
+    distances[:odd] = 0.9
+    return calibrate(torch.eye(2)[truths] + 0.1 * torch.randn(photos, 2), truths, distances)
+
+
+def doubt(thresholds, lead, distance):
+    logits, apart = torch.tensor([[lead, 0.0]]), torch.tensor([[0.3, distance]])
+    look = Look(logits[0], apart[0].tolist(), float(ood_score(apart, logits, thresholds)))
+    return decide(look, ["a", "b"], {}, thresholds).doubt
+
+
+@pytest.mark.parametrize(
+    ("lead", "distance", "expected"),
+    [
+        (1, 0.37, None),
+        (0.7, 0.3, None),
+        (0.7, 0.37, "unfamiliar"),
+        (9, 0.5, "unfamiliar"),
+        (0.02, 0.3, "low_confidence"),
+        (0.02, 0.5, "unfamiliar"),
+    ],
+)
+def test_the_further_off_a_photo_is_the_clearer_its_lead_must_be(lead, distance, expected):
+    assert doubt(calibrated(1000), lead, distance) == expected
+
+
+def test_one_odd_photo_among_few_lets_no_stranger_in():
+    assert max(calibrated(30, odd=1).distances) < 0.45
+
+
+def test_few_photos_ask_for_more_confidence_than_many():
+    assert [least_confidence(torch.linspace(0.5, 1, n), torch.ones(n)) for n in (30, 300)] == [0.9, 0.8]
