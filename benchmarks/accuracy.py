@@ -23,6 +23,7 @@ from mlcore.embeddings.cache import MemoryCache
 from mlcore.evaluation.metrics import Scores
 from mlcore.evaluation.scoring import Evaluation, evaluate
 from mlcore.inference.model import Model
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.inference.predictions import Prediction
 from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
@@ -45,7 +46,7 @@ class Bench:
         with tempfile.TemporaryDirectory() as folder:
             learning = [replace(sample, split="train") for sample in samples]
             train(learning, Path(folder), Recipe(self.method), cache=self.cache)
-            return Model.load(Path(folder))
+            return read_model_folder(Path(folder))
 
     def sure_share(self, models: Sequence[Model], samples: Sequence[Sample]) -> float:
         answers = [answer for model in models for answer in model.predict(samples, self.cache)]

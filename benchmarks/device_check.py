@@ -24,11 +24,12 @@ from mlcore import devices
 from mlcore.catalogue import METHODS
 from mlcore.catalogue.entry import Method
 from mlcore.embeddings.backbones import DINOV2, MOBILENET
+from mlcore.embeddings.backbones.loading import built_in_weights
 from mlcore.embeddings.extraction import embed
 from mlcore.embeddings.weights import VARIABLE, read_tensors
 from mlcore.evaluation.metrics import wilson
 from mlcore.images.decoding import read_photo
-from mlcore.inference.model import Model
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.inference.predictions import Prediction
 from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
@@ -46,9 +47,9 @@ def write_kit(kit: Path, dataset: Path, photos: int) -> None:
 
     (kit / "weights").mkdir(parents=True)
     for backbone in (DINOV2, MOBILENET):
-        tensors = read_tensors(backbone.weights_file())
+        tensors = read_tensors(built_in_weights(backbone))
         halves = {name: each.half() if each.is_floating_point() else each for name, each in tensors.items()}
-        safetensors.torch.save_file(halves, kit / "weights" / f"{backbone.weights}.safetensors")
+        safetensors.torch.save_file(halves, kit / "weights" / f"{backbone.name}.safetensors")
     with open_dataset(dataset) as opened:
         for sample in random.Random(0).sample(opened.samples, min(photos, len(opened.photos))):
             file = kit / "photos" / sample.label / f"{sample.digest[:16]}.jpg"
@@ -70,7 +71,9 @@ def read_kit(kit: Path, method: Method) -> list[Sample]:
 
 def answers(kit: Path, name: str, folder: Path) -> list[Prediction]:
     held_out = [sample for sample in read_kit(kit, METHODS[name]) if sample.split == "test"]
-    return [answer for answer in Model.load(folder).predict(held_out) if isinstance(answer, Prediction)]
+    return [
+        answer for answer in read_model_folder(folder).predict(held_out) if isinstance(answer, Prediction)
+    ]
 
 
 def embedding_rates(kit: Path) -> None:
@@ -79,7 +82,7 @@ def embedding_rates(kit: Path) -> None:
         embed(samples[:16], backbone=backbone)
         start = time.perf_counter()
         embed(samples, backbone=backbone)
-        print(f"{backbone.weights}: {len(samples) / (time.perf_counter() - start):.0f} photos/s")
+        print(f"{backbone.name}: {len(samples) / (time.perf_counter() - start):.0f} photos/s")
 
 
 def check(kit: Path, method: Method, cpu: multiprocessing.pool.Pool) -> bool:

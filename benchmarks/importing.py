@@ -94,25 +94,25 @@ def fill_vectors(subject: "Subject", count: int) -> float:
 
     from mlcore.batches import batched
     from mlcore.embeddings.backbones import DINOV2
+    from mlcore.embeddings.embedding import STORED_TYPE
     from mlcore.embeddings.extraction import embed
-    from webapp.photos.cache import StoredVectors
+    from webapp.photos.cache import StoredResults
     from webapp.photos.models import stored_sample
 
     rows = subject.items.order_by("photo_id").values_list("photo", "label__name")
     samples = [stored_sample(digest, label) for digest, label in rows]
     embed(samples[:4])  # Loads the network.
     start = time.perf_counter()
-    vectors = embed(real := samples[:count], StoredVectors())
+    vectors = [each.values for each in embed(real := samples[:count], StoredResults())]
     each = (time.perf_counter() - start) / len(real)
     by_label, noise = defaultdict(list), np.random.default_rng(0)
     for sample, vector in zip(real, vectors, strict=True):
         by_label[sample.label].append(vector)
-    spread = np.std(np.stack(vectors).astype(np.float32), axis=0) / 2
+    std = np.std(np.stack(vectors).astype(np.float32), axis=0) / 2
     for batch in batched(samples[count:]):
         near = {sample.digest: random.choice(by_label[sample.label] or vectors) for sample in batch}
-        StoredVectors().put(
-            DINOV2.key, {d: v + spread * noise.normal(size=spread.shape) for d, v in near.items()}
-        )
+        made_up = {digest: vector + noise.normal(scale=std) for digest, vector in near.items()}
+        StoredResults().put(DINOV2.key, {d: v.astype(STORED_TYPE).tobytes() for d, v in made_up.items()})
     return each
 
 

@@ -62,7 +62,7 @@ class Load:
                     self.reads.append(seconds)
 
 
-def spread(seconds: list[float]) -> str:
+def percentiles(seconds: list[float]) -> str:
     if len(seconds) < 2:
         return "too few to say"
     cuts = statistics.quantiles(seconds, n=20, method="inclusive")
@@ -88,7 +88,7 @@ def under_load(load: Load, admin: rig.Person, scouts: list[rig.Person], observat
     state = admin.call("POST", f"jobs/{training}/cancel/").json()["state"]
     print(f"{len(scouts)} scouts sent {count} observations in {uploaded:.0f} s ({count / uploaded:.1f}/s)")
     print(f"All were diagnosed after {answered:.0f} s ({count / answered:.1f}/s); training was {state}")
-    print(f"Uploads: {spread(list(load.acknowledged.values()))}\nReports: {spread(load.reads)}")
+    print(f"Uploads: {percentiles(list(load.acknowledged.values()))}\nReports: {percentiles(load.reads)}")
     print("".join(f"{error}\n" for error in load.errors[:10]), end="")
     failed = Job.objects.filter(state="failed").count()
     return {"errors": len(load.errors), "failed jobs": failed} | rig.observation_faults(load.acknowledged)
@@ -112,11 +112,11 @@ def stored_bytes(home: Path) -> dict[str, int]:
 def clear_backlog(home: Path, workers: int, size: int, settings: dict[str, str]) -> float:
     """Photos a second, from when the workers are warm."""
     from webapp.jobs.models import Worker
-    from webapp.photos.models import Embedding
+    from webapp.photos.models import CachedResult
     from webapp.scouting.diagnosing import Priority, queue_matching
     from webapp.scouting.models import Observation
 
-    Embedding.objects.all().delete()
+    CachedResult.objects.all().delete()
     Worker.objects.all().delete()
     backlog = list(Observation.objects.order_by("pk").values_list("pk", flat=True)[:size])
     with ExitStack() as stack:

@@ -24,6 +24,7 @@ from benchmarks.accuracy import pooled, some
 from benchmarks.peers_runs import PEERS
 from mlcore import devices
 from mlcore.embeddings.backbones import DINOV2, MOBILENET
+from mlcore.embeddings.backbones.loading import built_in_weights
 from mlcore.embeddings.weights import HUB_FILE
 from mlcore.images.decoding import read_photo
 from mlcore.samples import Sample
@@ -97,7 +98,7 @@ def compare(method: str, ours: dict[str, Any], theirs: dict[str, Any]) -> str:
 @click.option("--method", "methods", multiple=True, type=click.Choice(list(RIVALS)), default=list(RIVALS))
 def main(dataset: Path, other: Path | None, held_out: int, methods: tuple[str, ...]) -> None:
     for backbone in (DINOV2, MOBILENET):
-        backbone.weights_file()
+        built_in_weights(backbone)
     for method in methods:
         hf_hub_download(f"timm/{PEERS[RIVALS[method]]}", HUB_FILE)
     with ExitStack() as stack:

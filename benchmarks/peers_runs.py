@@ -49,9 +49,9 @@ def load_peer(file: Path) -> Diagnose:
 
 def load_leafscout(folder: Path) -> Diagnose:
     from mlcore.inference.file_stream import predict_files
-    from mlcore.inference.model import Model
+    from mlcore.inference.model_folder import read_model_folder
 
-    model = Model.load(folder)
+    model = read_model_folder(folder)
     return lambda files: [(answer.label, answer.sure) for _, answer in predict_files(model, map(str, files))]
 
 

@@ -78,12 +78,14 @@ def timed_run(subject: "Subject", method: str) -> tuple[float, set[str]]:
 
 
 def time_embedding(samples: Sequence[Sample], method: str) -> float:
+    from mlcore.catalogue import find_method
+    from mlcore.embeddings.backbones.loading import find_backbone
     from mlcore.embeddings.extraction import embed
-    from mlcore.methods.heads import BACKBONES
 
-    embed(samples[:8], backbone=BACKBONES[method])  # Loading the weights counts toward none of the figures.
+    backbone = find_backbone(find_method(method).configure().backbone)
+    embed(samples[:8], backbone=backbone)  # Loading the weights counts toward none of the figures.
     start = time.perf_counter()
-    embed(samples, backbone=BACKBONES[method])
+    embed(samples, backbone=backbone)
     return time.perf_counter() - start
 
 
@@ -91,7 +93,7 @@ def measure(samples: Sequence[Sample], new_labels: int, method: str) -> None:
     from django.db import transaction
 
     from mlcore import devices
-    from webapp.photos.models import Embedding
+    from webapp.photos.models import CachedResult
     from webapp.subjects.models import Subject
     from worker.registry import load_tasks
 
@@ -104,11 +106,13 @@ def measure(samples: Sequence[Sample], new_labels: int, method: str) -> None:
     embedding = time_embedding(yardstick, method)
     first, _ = timed_run(subject, method)
     review_photos(subject, new)
-    last_vector = Embedding.objects.latest("pk").pk
+    last_vector = CachedResult.objects.latest("pk").pk
     second, opened = timed_run(subject, method)
     older = opened - {sample.digest for sample in new}
     # A photo that the new model finds unfamiliar gets a closer look, which is a vector that it never had.
-    closer = older.intersection(Embedding.objects.filter(pk__gt=last_vector).values_list("photo", flat=True))
+    closer = older.intersection(
+        CachedResult.objects.filter(pk__gt=last_vector).values_list("photo", flat=True)
+    )
     again = len(older - closer)
     met = not again and second <= max(first / TARGET_RATIO, embedding)
     print(f"{method} on {devices.description()}")

@@ -26,6 +26,7 @@ from mlcore.images.decoding import read_photo
 from mlcore.inference.file_stream import predict_files
 from mlcore.inference.model import Model
 from mlcore.inference.model_card import CARD_FILE
+from mlcore.inference.model_folder import read_model_folder
 from tests.fixtures.server import eventually, start
 
 TWELVE_MEGAPIXELS = (4000, 3000)
@@ -58,7 +59,7 @@ def predict(caller: rig.Person, photo: bytes) -> int:
 def download(admin: rig.Person, model: int, folder: Path) -> Model:
     (archive := folder / "model.zip").write_bytes(admin.call("GET", f"models/{model}/download/").content)
     shutil.unpack_archive(archive, folder / "model")
-    return Model.load(next((folder / "model").rglob(CARD_FILE)).parent)
+    return read_model_folder(next((folder / "model").rglob(CARD_FILE)).parent)
 
 
 def seconds(work: Callable[[], object]) -> float:

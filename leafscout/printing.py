@@ -10,7 +10,7 @@ from mlcore.errors import PhotoError
 from mlcore.inference.predictions import Prediction
 
 if TYPE_CHECKING:
-    from mlcore.evaluation.metrics import Scores
+    from mlcore.inference.scores import Scores
 
 SOURCES = {
     "test": "photos that the model has not seen",

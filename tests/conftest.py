@@ -1,4 +1,5 @@
 import hypothesis
+import pytest
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=30, database=None
@@ -20,3 +21,15 @@ def pytest_itemcollected(item):
         "engine",
     }:
         item.add_marker("database")
+
+
+@pytest.fixture
+def float32(monkeypatch):
+    """Backbones compute in float32, on which all machines agree."""
+    from mlcore import devices
+    from mlcore.embeddings.backbones.loading import loaded
+
+    monkeypatch.setattr(devices, "autocast_dtype", lambda: None)
+    loaded.cache_clear()
+    yield
+    loaded.cache_clear()

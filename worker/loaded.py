@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 
 def read_model(files: ModelFiles) -> "Model":
-    from mlcore.inference.model import Model
+    from mlcore.inference.model_folder import read_model_folder
 
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
         files.fetch(Path(folder))
-        return Model.load(Path(folder))
+        return read_model_folder(Path(folder))
 
 
 # Heads share their backbone and take tens of megabytes at most; a whole network can take hundreds.

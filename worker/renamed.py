@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from mlcore.embeddings.cache import NO_CACHE, VectorCache
+from mlcore.embeddings.cache import NO_CACHE, PhotoCache
 from mlcore.errors import PhotoError
 from mlcore.inference.model import Model
 from mlcore.inference.predictions import Prediction
@@ -26,10 +26,10 @@ class Renamed(Model):
             rename(name): count for name, count in model.card.left_out.items() if rename(name) not in labels
         }
         card = model.card.model_copy(update={"labels": labels, "left_out": left_out})
-        return cls(card, model.classifier, model.known, model.trained_on, model, names)
+        return cls(card, model.classifier, model.references, model.trained_on, model, names)
 
     def predict(
-        self, samples: Sequence[Sample], cache: VectorCache = NO_CACHE, progress: Progress = SILENT
+        self, samples: Sequence[Sample], cache: PhotoCache = NO_CACHE, progress: Progress = SILENT
     ) -> list[Prediction | PhotoError]:
         answers = self.original.predict(samples, cache, progress)
         return [

@@ -9,35 +9,39 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
+from mlcore.catalogue import find_method
+from mlcore.catalogue.heads import HeadSettings
 from mlcore.progress import Progress
 from mlcore.samples import Sample
+from mlcore.training.recipe import Recipe
 from webapp.home import place
 from webapp.jobs.models import Job, Queue, State, Worker
 from webapp.jobs.sending import enqueue
-from webapp.photos.cache import StoredVectors
-from webapp.photos.models import Embedding, stored_sample
+from webapp.photos.cache import StoredResults
+from webapp.photos.models import CachedResult, stored_sample
 
 EMBED = "embed"
 SHARE = 128
 """Photos in one job."""
 
 
-def spread_embedding(job: Job, samples: Sequence[Sample], method: str, progress: Progress) -> None:
+def spread_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progress: Progress) -> None:
     """Fill the cache with the other workers' help, if there are any and the method uses it.
 
     Every share is a queued job. This worker takes back those that nobody has started, from the far end.
     What a helper has not stored by then, the caller's own pass computes.
     """
-    from mlcore.methods.heads import BACKBONES
+    from mlcore.embeddings.backbones.loading import find_backbone
 
-    if method not in BACKBONES or not (queues := helpers(job)):
+    settings = find_method(recipe.method).configure(recipe.preset, recipe.settings)
+    if not isinstance(settings, HeadSettings) or not (queues := helpers(job)):
         return
-    missing = not_embedded([sample.digest for sample in samples], BACKBONES[method].key)
+    missing = not_embedded([sample.digest for sample in samples], find_backbone(settings.backbone).key)
     if len(missing) < 2 * SHARE:
         return
     with transaction.atomic():
         shares = [
-            enqueue(EMBED, {"method": method, "digests": digests}, queue=queue, priority=-1)
+            enqueue(EMBED, {"backbone": settings.backbone, "digests": digests}, queue=queue, priority=-1)
             for digests, queue in zip(batched(missing, SHARE), cycle(queues))
         ]
     unstarted = Job.objects.filter(state=State.QUEUED)
@@ -62,14 +66,14 @@ def helpers(job: Job) -> list[Queue]:
 
 
 def not_embedded(digests: list[str], key: str) -> list[str]:
-    rows = Embedding.objects.filter(key=key).values_list("photo", flat=True)
+    rows = CachedResult.objects.filter(key=key).values_list("photo", flat=True)
     known = {digest for batch in batched(digests) for digest in rows.filter(photo__in=batch)}
     return [digest for digest in digests if digest not in known]
 
 
 def embed_share(share: Job, progress: Progress) -> None:
+    from mlcore.embeddings.backbones.loading import find_backbone
     from mlcore.embeddings.extraction import embed
-    from mlcore.methods.heads import BACKBONES
 
     samples = [stored_sample(digest) for digest in share.payload["digests"]]
-    embed(samples, StoredVectors(), progress, BACKBONES[share.payload["method"]])
+    embed(samples, StoredResults(), progress, find_backbone(share.payload["backbone"]))

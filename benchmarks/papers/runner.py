@@ -21,6 +21,7 @@ from mlcore.embeddings.cache import MemoryCache
 from mlcore.errors import Refusal
 from mlcore.evaluation.studies import by_organ, precision_recall
 from mlcore.inference.model import Model
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.progress import Progress
 from mlcore.samples import Kind, Sample
 from mlcore.training.recipe import Recipe
@@ -118,7 +119,7 @@ class Paper:
             click.echo(file.stem, err=True)
             figures = asked | measure(samples, recipe, work, cache)
             if self.study:
-                figures["studies"] = self.study(Model.load(work / "model"), source)
+                figures["studies"] = self.study(read_model_folder(work / "model"), source)
             (work / "result").write_text(json.dumps(figures) + "\n")
             (work / "result").replace(file)
         shutil.rmtree(work)
@@ -127,7 +128,7 @@ class Paper:
 def measure(samples: Sequence[Sample], recipe: Recipe, work: Path, cache: MemoryCache) -> Figures:
     log, started = Log(), time.process_time()
     evaluation = train(samples, work / "model", recipe, cache=cache, progress=log, workspace=work)
-    card = Model.load(work / "model").card
+    card = read_model_folder(work / "model").card
     results = sorted(evaluation.results, key=lambda result: result.sample.digest)
     return {
         "method": recipe.method,

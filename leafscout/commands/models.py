@@ -70,10 +70,10 @@ def evaluate(model: Path, dataset: Path, encoding: str | None, as_json: bool) ->
     """Score a model on a dataset's test split, or on all of it where it has no splits."""
     from mlcore.datasets.reading import open_dataset
     from mlcore.evaluation import scoring
-    from mlcore.inference.model import Model
+    from mlcore.inference.model_folder import read_model_folder
     from mlcore.training.selection import photos_to_score
 
-    loaded = Model.load(model)
+    loaded = read_model_folder(model)
     with progress_bars() as progress, open_dataset(dataset, encoding, progress) as opened:
         scores = scoring.evaluate(loaded, photos_to_score(opened, progress), progress=progress).scores
     printing.show_scores(scores, as_json)
@@ -86,10 +86,10 @@ def evaluate(model: Path, dataset: Path, encoding: str | None, as_json: bool) ->
 def predict(model: Path, paths: tuple[str, ...], as_json: bool) -> None:
     """Diagnose photos and folders of photos, a line each."""
     from mlcore.inference.file_stream import predict_files
-    from mlcore.inference.model import Model
+    from mlcore.inference.model_folder import read_model_folder
 
     diagnosed, cause = 0, "There are no photos in those folders."
-    for path, answer in predict_files(Model.load(model), paths):
+    for path, answer in predict_files(read_model_folder(model), paths):
         printing.show_answer(path, answer, as_json)
         if isinstance(answer, PhotoError):
             cause = f"No photo could be diagnosed. {click.format_filename(path)}: {answer}"
@@ -118,15 +118,15 @@ def methods(name: str | None, as_json: bool) -> None:
 @click.option("--onnx", "file", type=FILE, required=True, metavar="FILE", help="Where to write it.")
 def export(model: Path, file: Path) -> None:
     """Write a model as one ONNX file, with its preprocessing and labels."""
-    from mlcore.inference.model import Model
     from mlcore.inference.model_card import MODEL_FILES
+    from mlcore.inference.model_folder import read_model_folder
     from mlcore.inference.onnx_export import export_onnx
 
     if file.name in MODEL_FILES:
         raise click.UsageError(
             f"{file.name} is the name of a model's own file: choose one that ends in .onnx."
         )
-    export_onnx(Model.load(model), file)
+    export_onnx(read_model_folder(model), file)
     click.echo(f"Wrote {click.format_filename(file)}.")
 
 

@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from mlcore.errors import TrainingError
 from mlcore.i18n import gettext as _
 
+TIMM_NAME = r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$"
+"""Without a colon or a slash, timm can take a name for neither a repository nor a folder."""
+
 
 class Settings(BaseModel):
     """A method's settings: flat fields of bool, int, float, str or Literal, each with a description.

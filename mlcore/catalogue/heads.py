@@ -1,12 +1,29 @@
 """The methods that fit a head on a frozen backbone."""
 
+from typing import Annotated
+
 from pydantic import Field
 
-from mlcore.catalogue.entry import Method, Settings
+from mlcore.catalogue.entry import TIMM_NAME, Method, Settings
 from mlcore.i18n import gettext_noop
+
+DINOV2_NAME = "vit_small_patch14_dinov2.lvd142m"
+MOBILENET_NAME = "mobilenetv3_large_100.ra_in1k"
+
+BackboneName = Annotated[
+    str,
+    Field(
+        pattern=TIMM_NAME,
+        max_length=100,
+        description=gettext_noop(
+            "The frozen network: a name in timm's registry, such as convnext_tiny.fb_in22k."
+        ),
+    ),
+]
 
 
 class HeadSettings(Settings):
+    backbone: BackboneName = DINOV2_NAME
     penalty: float = Field(
         default=0,
         ge=0,
@@ -15,6 +32,10 @@ class HeadSettings(Settings):
             "How strongly the head's weights are held back; 0 chooses by cross-validation."
         ),
     )
+
+
+class FastSettings(HeadSettings):
+    backbone: BackboneName = MOBILENET_NAME
 
 
 METHODS = [
@@ -31,7 +52,7 @@ METHODS = [
         "fast",
         gettext_noop("For small servers: several times quicker than standard, with a few more errors."),
         "mlcore.methods.heads",
-        HeadSettings,
+        FastSettings,
         whole_network=False,
     ),
 ]

@@ -70,7 +70,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
-    decoding: list[Entry]
+    photos: list[Entry]
     skipped: list[Skipped]
     conflicts: list[Entry]
     """Each copy of a photo that lies under two labels. They are in `skipped` too."""

@@ -77,6 +77,16 @@ def carve_validation(
     return [replace(sample, split=split) for sample, split in zip(samples, splits, strict=True)]
 
 
+def tests_one_label_only(samples: Sequence[Sample]) -> bool:
+    """Whether only one label could spare test photos, so that a model which always names it would score 100%.
+
+    Cross-validation, which covers the rare labels too, then says more.
+    """
+    counts = Counter(sample.label for sample in samples)
+    common = {label for label, count in counts.items() if count >= FEW_PHOTOS}
+    return len(common) == 1 and {sample.label for sample in samples if sample.split == "test"} == common
+
+
 def find_leaks(samples: Sequence[Sample], fingerprints: Mapping[str, bytes]) -> list[Leak]:
     """Held-out photos whose plant or near-copy is in train, and test photos whose is in validation."""
     leaks = []

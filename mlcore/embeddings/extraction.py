@@ -11,9 +11,11 @@ import torch
 
 from mlcore import devices
 from mlcore.batches import batched
-from mlcore.embeddings.backbones import DINOV2, Backbone, loaded
-from mlcore.embeddings.backbones.network import Network
-from mlcore.embeddings.cache import NO_CACHE, VectorCache
+from mlcore.embeddings.backbones import DINOV2, Backbone
+from mlcore.embeddings.backbones.extractor import FeatureExtractor
+from mlcore.embeddings.backbones.loading import loaded
+from mlcore.embeddings.cache import NO_CACHE, PhotoCache
+from mlcore.embeddings.embedding import STORED_TYPE, Embedding
 from mlcore.errors import PhotoError
 from mlcore.images.crops import WHOLE, View, read_pixels
 from mlcore.progress import SILENT, Progress
@@ -21,7 +23,7 @@ from mlcore.samples import Sample
 
 T = TypeVar("T")
 R = TypeVar("R")
-Answer = np.ndarray | PhotoError
+ArrayOrError = np.ndarray | PhotoError
 
 MAX_GPU_BATCH = 128
 GPU_BYTES_A_PHOTO = 32 * 2**20
@@ -30,36 +32,44 @@ STORE_EVERY = 256
 
 def embed(
     samples: Sequence[Sample],
-    cache: VectorCache = NO_CACHE,
+    cache: PhotoCache = NO_CACHE,
     progress: Progress = SILENT,
     backbone: Backbone = DINOV2,
     view: View = WHOLE,
-) -> list[Answer]:
-    """A float16 vector or an error for each sample, in order, advancing `progress` by one for each."""
+) -> list[Embedding[np.ndarray] | PhotoError]:
+    """A float16 embedding or an error for each sample, in order, advancing `progress` by one for each."""
     key = backbone.key + view.name
     unique = {sample.digest: sample for sample in samples}
-    found: dict[str, Answer] = dict(cache.get(key, list(unique)))
+    found: dict[str, bytes | PhotoError] = dict(cache.get(key, list(unique)))
     missing = [sample for digest, sample in unique.items() if digest not in found]
     progress.advance(len(samples) - len(missing))
     with closing(compute(missing, backbone, view)) as answers:
         for part in batched(missing, STORE_EVERY):
-            for sample in part:
-                found[sample.digest] = next(answers)
+            fresh = {}
+            for sample, answer in zip(part, answers, strict=False):
+                if isinstance(answer, PhotoError):
+                    found[sample.digest] = answer
+                else:
+                    found[sample.digest] = fresh[sample.digest] = answer.astype(STORED_TYPE).tobytes()
                 progress.advance()
-            fresh = ((sample.digest, found[sample.digest]) for sample in part)
-            cache.put(key, {digest: answer for digest, answer in fresh if isinstance(answer, np.ndarray)})
-    return [found[sample.digest] for sample in samples]
+            cache.put(key, fresh)
+    return [
+        Embedding(np.frombuffer(each, STORED_TYPE), backbone.summary_width)
+        if isinstance(each, bytes)
+        else each
+        for each in (found[sample.digest] for sample in samples)
+    ]
 
 
-def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Generator[Answer, None, None]:
+def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Generator[ArrayOrError, None, None]:
     network = loaded(backbone)
 
-    def read(sample: Sample) -> Answer:
+    def read(sample: Sample) -> ArrayOrError:
         return read_pixels(sample, backbone.side, view.window(sample))
 
     if devices.device().type == "cuda":
         size = max(1, min(MAX_GPU_BATCH, torch.cuda.mem_get_info()[0] // GPU_BYTES_A_PHOTO))
-        with closing(in_lanes(read, samples, ahead=size)) as decoded:
+        with closing(parallel_map(read, samples, ahead=size)) as decoded:
             for batch in batched(decoded, size):
                 yield from forward(network, batch)
     elif len(samples) == 1:
@@ -68,27 +78,27 @@ def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Genera
         # A core that decodes and embeds photos of its own never waits for another.
         size = max(1, min(network.batch, len(samples) // torch.get_num_threads()))
         batches = batched(samples, size)
-        with closing(in_lanes(lambda batch: forward(network, list(map(read, batch))), batches)) as done:
+        with closing(parallel_map(lambda batch: forward(network, list(map(read, batch))), batches)) as done:
             for answers in done:
                 yield from answers
 
 
-def in_lanes(work: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Generator[R, None, None]:
-    """Map in order, with one single-threaded lane for each of torch's threads and a bounded backlog."""
-    lanes = torch.get_num_threads()
+def parallel_map(work: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Generator[R, None, None]:
+    """Map in order, with one single-threaded worker for each of torch's threads and a bounded backlog."""
+    threads = torch.get_num_threads()
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(lanes)
+    pool = ThreadPoolExecutor(threads)
     torch.set_num_threads(1)
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * lanes + ahead:
+            if len(pending) > 2 * threads + ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(lanes)
+        torch.set_num_threads(threads)
 
 
 def as_batch(photos: Sequence[np.ndarray]) -> torch.Tensor:
@@ -96,7 +106,7 @@ def as_batch(photos: Sequence[np.ndarray]) -> torch.Tensor:
 
 
 @torch.inference_mode()
-def forward(network: Network, decoded: list[Answer]) -> list[Answer]:
+def forward(network: FeatureExtractor, decoded: list[ArrayOrError]) -> list[ArrayOrError]:
     photos = [each for each in decoded if isinstance(each, np.ndarray)]
     vectors = iter(network(as_batch(photos)).half().cpu().numpy() if photos else ())
     return [next(vectors) if isinstance(each, np.ndarray) else each for each in decoded]

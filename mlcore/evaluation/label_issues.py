@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from mlcore.embeddings.backbones import DINOV2
+from mlcore.embeddings.embedding import Embedding, stack_embeddings
 from mlcore.errors import PhotoError
 from mlcore.inference.calibration import fit_temperature
 from mlcore.methods.photo_counts import MIN_PHOTOS
@@ -24,12 +24,14 @@ class Suspect(NamedTuple):
     confidence: float
 
 
-def suspect_labels(samples: Sequence[Sample], vectors: Sequence[np.ndarray | PhotoError]) -> list[Suspect]:
+def suspect_labels(
+    samples: Sequence[Sample], embeddings: Sequence[Embedding[np.ndarray] | PhotoError]
+) -> list[Suspect]:
     """Given what `embed` made of the samples, those that a head fitted without them labels otherwise.
 
     The surest come first. Labels with too few photos to learn are not judged.
     """
-    pairs = [pair for pair in zip(samples, vectors, strict=True) if isinstance(pair[1], np.ndarray)]
+    pairs = [pair for pair in zip(samples, embeddings, strict=True) if isinstance(pair[1], Embedding)]
     counts = Counter(sample.label for sample, _ in pairs)
     labels = sorted(label for label, count in counts.items() if count >= MIN_PHOTOS)
     if len(labels) < 2:
@@ -38,7 +40,7 @@ def suspect_labels(samples: Sequence[Sample], vectors: Sequence[np.ndarray | Pho
     judged, rows = zip(*(pair for pair in pairs if pair[0].label in numbers), strict=True)
     truths = torch.tensor([numbers[sample.label] for sample in judged])
     groups = [sample.group or sample.digest for sample in judged]
-    logits = fit_ridge(torch.from_numpy(np.stack(rows)), truths, groups, len(labels), DINOV2.summary).held_out
+    logits = fit_ridge(stack_embeddings(rows), truths, groups, len(labels)).held_out
     confidences, guesses = (logits / fit_temperature(logits, truths)).softmax(1).max(1)
     suspects = [
         Suspect(sample, labels[guess], confidence)

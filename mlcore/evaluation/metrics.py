@@ -4,45 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import NormalDist, fmean
-from typing import Annotated, Literal
-
-from pydantic import BaseModel, Field
 
 from mlcore.inference.predictions import Prediction
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Source = Literal["test", "validation", "cross-validation"]
+from mlcore.inference.scores import LabelScores, Scores
 
 CALIBRATION_BINS = 10
 Z_95 = NormalDist().inv_cdf(0.975)
-
-
-class LabelScores(BaseModel):
-    photos: int
-    precision: Share
-    recall: Share
-    f1: Share
-
-
-class Scores(BaseModel):
-    photos: int
-    accuracy: Share
-    accuracy_interval: tuple[Share, Share]
-    """Wilson's 95% interval."""
-    macro_f1: Share
-    """The mean over the labels that have photos."""
-    sure_share: Share
-    sure_accuracy: Share
-    """0 where no answer was sure."""
-    calibration_error: Share
-    by_label: dict[str, LabelScores]
-    confusion: dict[str, dict[str, int]]
-    """Photos by true label, then by predicted label. Empty cells are absent."""
-    source: Source = "test"
-    """Which photos were scored. All but test photos also set the thresholds."""
-    trained_on: int = 0
-    """Photos left out of the score because the model had learnt from them."""
-    unreadable: int = 0
 
 
 def score(truths: Sequence[str], predictions: Sequence[Prediction]) -> Scores:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from mlcore.datasets.labels import label_key
-from mlcore.embeddings.cache import NO_CACHE, VectorCache
+from mlcore.embeddings.cache import NO_CACHE, PhotoCache
 from mlcore.errors import DatasetError
-from mlcore.evaluation.metrics import Scores, score
+from mlcore.evaluation.metrics import score
 from mlcore.i18n import gettext as _
 from mlcore.inference.model import Model
 from mlcore.inference.predictions import Prediction
+from mlcore.inference.scores import Scores
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
 
@@ -37,7 +38,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model, samples: Sequence[Sample], cache: VectorCache = NO_CACHE, progress: Progress = SILENT
+    model: Model, samples: Sequence[Sample], cache: PhotoCache = NO_CACHE, progress: Progress = SILENT
 ) -> Evaluation:
     """Score the samples, whatever their split, but for those that the model was trained on."""
     unseen = [sample for sample in samples if sample.digest not in model.trained_on]

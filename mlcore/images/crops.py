@@ -8,16 +8,21 @@ from PIL import Image
 
 from mlcore.errors import PhotoError
 from mlcore.images.decoding import cause, read_photo
+from mlcore.images.exif import TRANSPOSITIONS
 from mlcore.samples import Sample
 
 
 class Window(NamedTuple):
     """In shares of the photo's width and height."""
 
-    left: float = 0
-    top: float = 0
-    size: float = 1
+    left: float = 0.0
+    top: float = 0.0
+    size: float = 1.0
     turn: Image.Transpose | None = None
+
+    @property
+    def square(self) -> tuple[float, float, float]:
+        return self.left, self.top, self.size
 
 
 class View(NamedTuple):
@@ -39,20 +44,11 @@ VARIATIONS = (
     View("/bottom-left", lambda _: Window(0, 0.25, 0.75, Image.Transpose.TRANSPOSE)),
     View("/top-right", lambda _: Window(0.25, 0, 0.75, Image.Transpose.FLIP_TOP_BOTTOM)),
 )
-POSED = {
-    (False, 1): Image.Transpose.ROTATE_270,
-    (False, 2): Image.Transpose.ROTATE_180,
-    (False, 3): Image.Transpose.ROTATE_90,
-    (True, 0): Image.Transpose.FLIP_LEFT_RIGHT,
-    (True, 1): Image.Transpose.TRANSVERSE,
-    (True, 2): Image.Transpose.FLIP_TOP_BOTTOM,
-    (True, 3): Image.Transpose.TRANSPOSE,
-}
 
 
 def posed(mirror: bool, quarters: int) -> View:
     """The whole photo, perhaps mirrored, and then turned clockwise."""
-    turn = POSED[mirror, quarters]
+    turn = TRANSPOSITIONS[mirror, quarters]
     return View(f"/{turn.name.lower()}", lambda _: Window(turn=turn))
 
 

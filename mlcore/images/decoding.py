@@ -24,15 +24,6 @@ from mlcore.images import colour, exif, heif
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 HEADER_BYTES = 256
 VERY_LARGE_PIXELS = 30_000_000
-TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 NOT_A_PHOTO = gettext_noop("The file is not a photo in JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF format.")
 DAMAGED = gettext_noop("The photo is cut short or damaged. Copy or send it again.")
 
@@ -165,9 +156,10 @@ def decode(image: Image.Image, kind: str, side: int) -> Photo:
         orientation, details, place = read_tags(image)
         pixels = reduced(colour.to_eight_bits(image), drafted[1][2:] if drafted else image.size, side)
         pixels = colour.to_srgb(pixels, image.info.get("icc_profile"))
-    if orientation in TURNS:
-        pixels = pixels.transpose(TURNS[orientation])
-        if orientation >= 5:
+    if orientation in exif.ORIENTATIONS:
+        mirror, quarters = exif.ORIENTATIONS[orientation]
+        pixels = pixels.transpose(exif.TRANSPOSITIONS[mirror, quarters])
+        if quarters % 2:
             width, height = height, width
     # Whoever saves these pixels must not pass on the place, or have them turned twice.
     pixels.info = {}

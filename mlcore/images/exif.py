@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
+from PIL import Image
 from PIL.ExifTags import GPS, Base
 
 MOMENT = re.compile(r"(\d{4})[:/-](\d\d)[:/-](\d\d)[ T](\d\d:\d\d(?::\d\d)?)(Z|[+-]\d\d:\d\d)?")
@@ -12,6 +13,27 @@ OFFSET = re.compile(r"[+-](0\d|1[0-4]):[0-5]\d")
 # A camera whose clock was never set starts in 1970, in 1980 or on this day.
 FACTORY_DAY = date(2000, 1, 1)
 FIRST_YEAR = 1990
+
+TRANSPOSITIONS = {
+    (False, 1): Image.Transpose.ROTATE_270,
+    (False, 2): Image.Transpose.ROTATE_180,
+    (False, 3): Image.Transpose.ROTATE_90,
+    (True, 0): Image.Transpose.FLIP_LEFT_RIGHT,
+    (True, 1): Image.Transpose.TRANSVERSE,
+    (True, 2): Image.Transpose.FLIP_TOP_BOTTOM,
+    (True, 3): Image.Transpose.TRANSPOSE,
+}
+"""By whether a photo is mirrored, and by the quarter turns clockwise that follow."""
+ORIENTATIONS = {
+    2: (True, 0),
+    3: (False, 2),
+    4: (True, 2),
+    5: (True, 3),
+    6: (False, 1),
+    7: (True, 1),
+    8: (False, 3),
+}
+"""Which of them each value of the Orientation tag asks for."""
 
 
 def taken_at(tags: dict[int, Any]) -> datetime | None:

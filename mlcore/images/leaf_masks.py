@@ -48,10 +48,9 @@ def apply_mask(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return (pixels * cover[..., None]).round().astype(np.uint8)
 
 
-def pack(mask: np.ndarray) -> np.ndarray:
-    """The mask as a vector that the embedding cache can keep; float16 holds every byte exactly."""
-    return np.packbits(mask).astype(np.float16)
+def pack(mask: np.ndarray) -> bytes:
+    return np.packbits(mask).tobytes()
 
 
-def unpack(vector: np.ndarray) -> np.ndarray:
-    return np.unpackbits(vector.astype(np.uint8)).reshape(MASK_SIDE, MASK_SIDE).astype(bool)
+def unpack(packed: bytes) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(MASK_SIDE, MASK_SIDE).astype(bool)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from mlcore.inference.model_card import Thresholds
-from mlcore.inference.ood import leads, weighed
+from mlcore.inference.ood import margins, with_margin_penalty
 
 TEMPERATURES = torch.logspace(-2, 2, 321)
 SURE_ACCURACY = 0.995
@@ -18,29 +18,33 @@ FAMILIAR_SHARES = (0.985, 0.935)
 """Of the subject's own photos, by aspect. An untaught disease differs only in detail: that cut is closer."""
 STANDARD_ERRORS = 3
 """The shares are lowered by this many, or one odd photo among a few would let any other subject in."""
-LEAD_SHARE = 0.6
-"""How much a weak lead counts beside the distance in detail, each measured by its own spread."""
+MARGIN_SHARE = 0.6
+"""How much a small margin counts beside the distance in detail, each in units of its interquartile range."""
 TINY = 1e-3
 
 
 def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
     temperature = fit_temperature(logits, truths)
     confidence, guesses = (logits / temperature).softmax(1).max(1)
-    usual_lead, has_detail = float(leads(logits).median()), distances.shape[1] > 1
-    lead_weight = LEAD_SHARE * spread(distances[:, -1]) / spread(leads(logits)) if has_detail else 0
-    lengthened = weighed(distances, logits, usual_lead, lead_weight)
+    usual_margin, has_detail = float(margins(logits).median()), distances.shape[1] > 1
+    margin_weight = (
+        MARGIN_SHARE * interquartile_range(distances[:, -1]) / interquartile_range(margins(logits))
+        if has_detail
+        else 0
+    )
+    lengthened = with_margin_penalty(distances, logits, usual_margin, margin_weight)
     limits = list(map(distance_limit, lengthened.T, FAMILIAR_SHARES))
     familiar = (lengthened <= torch.tensor(limits)).all(1)
     return Thresholds(
         temperature=temperature,
         confidence=least_confidence(confidence[familiar], (guesses == truths)[familiar]),
         distances=limits,
-        usual_lead=usual_lead,
-        lead_weight=lead_weight,
+        usual_margin=usual_margin,
+        margin_weight=margin_weight,
     )
 
 
-def spread(values: Tensor) -> float:
+def interquartile_range(values: Tensor) -> float:
     return max(float(values.quantile(0.75) - values.quantile(0.25)), TINY)
 
 

@@ -28,7 +28,7 @@ def explain(model: Model, image: Image.Image, label: str) -> dict[str, Image.Ima
     if label not in model.card.labels:
         raise ModelError(f"The model does not know the label {label!r}.")
     photo = image.convert("RGB")
-    maps = model.classifier.attend(photo, model.card.labels.index(label))
+    maps = model.classifier.saliency_maps(photo, model.card.labels.index(label))
     photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     return {
         name: overlay(photo, values) if values.ndim == 2 else mosaic(values, photo.size)

@@ -14,21 +14,22 @@ from pydantic import (
     model_validator,
 )
 
+from mlcore.embeddings.backbones import BUILT_IN, Backbone
 from mlcore.errors import ModelError
-from mlcore.evaluation.metrics import Scores
 from mlcore.i18n import gettext as _
+from mlcore.inference.scores import Scores
 from mlcore.samples import Kind
 
 FORMAT_VERSION = 1
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
-KNOWN_FILE = "known.safetensors"
-MODEL_FILES = (CARD_FILE, WEIGHTS_FILE, KNOWN_FILE)
+REFERENCES_FILE = "known.safetensors"
+MODEL_FILES = (CARD_FILE, WEIGHTS_FILE, REFERENCES_FILE)
 MAX_CARD_BYTES = 64 * 2**20
 
 
 class Thresholds(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True)
 
     temperature: float = Field(gt=0)
     """Logits are divided by it."""
@@ -36,10 +37,10 @@ class Thresholds(BaseModel):
     """An answer below it is not sure."""
     distances: list[PositiveFloat] = Field(min_length=1)
     """For each aspect of the features, how far a familiar photo may be from its nearest training photos."""
-    usual_lead: float = 0
+    usual_margin: float = Field(default=0, alias="usual_lead")
     """Of the best label's logit over the next one's."""
-    lead_weight: float = Field(default=0, ge=0)
-    """The distance that each unit by which a lead falls short adds to the last aspect's."""
+    margin_weight: float = Field(default=0, ge=0, alias="lead_weight")
+    """The distance that each unit by which a margin falls short adds to the last aspect's."""
 
 
 class ModelCard(BaseModel):
@@ -53,6 +54,7 @@ class ModelCard(BaseModel):
     angles: dict[str, int] = {}
     """Orientation: each label's degrees clockwise from upright."""
     preprocessing: dict[str, Any]
+    backbone: Backbone | None = None
     embedding_key: str | None = None
     """Names the cached vectors that the model reads; None for a whole network."""
     thresholds: Thresholds
@@ -76,6 +78,12 @@ class ModelCard(BaseModel):
             raise ValueError("labels must be distinct and not empty")
         if self.angles.keys() != (set(self.labels) if self.kind == "orientation" else set()):
             raise ValueError("each label of an orientation model, and of no other, has an angle")
+        return self
+
+    @model_validator(mode="after")
+    def find_backbone(self) -> Self:
+        """The first release recorded the key alone."""
+        self.backbone = self.backbone or {each.key: each for each in BUILT_IN}.get(self.embedding_key or "")
         return self
 
     @classmethod

@@ -18,8 +18,10 @@ import torch
 from PIL import Image
 
 from mlcore.catalogue.entry import Settings
-from mlcore.embeddings.cache import VectorCache
+from mlcore.embeddings.backbones import Backbone
+from mlcore.embeddings.cache import PhotoCache
 from mlcore.errors import PhotoError
+from mlcore.images.crops import FULL, Window
 from mlcore.progress import Progress
 from mlcore.samples import Kind, Sample
 
@@ -34,6 +36,8 @@ class ModelSpec:
     kind: Kind
     angles: dict[str, int]
     """Orientation: each label's degrees clockwise from upright."""
+    backbone: Backbone | None = None
+    """That of a head which has been fitted."""
 
 
 @dataclass(frozen=True)
@@ -45,35 +49,39 @@ class Run:
     seed: int
     workspace: Path
     """Outlives a crash: a run that finds its own checkpoint here resumes from it."""
-    cache: VectorCache
+    cache: PhotoCache
     progress: Progress
 
 
-class Reading(NamedTuple):
+class ClassifierOutput(NamedTuple):
     logits: np.ndarray
     """One score for each label, before calibration."""
     features: np.ndarray
     """A vector whose cosine distance to training photos' vectors tells how familiar the photo is."""
+    window: Window = FULL
+    """Around the photo's subject, if the classifier can find it."""
 
 
 class Classifier(ABC):
-    embedding_key: str | None = None
-    """Names the cached vectors that it reads, if it reads any."""
+    backbone: Backbone | None = None
+    """Whose cached embeddings it reads, if it reads any."""
     cuts: tuple[int, ...] = ()
-    """Where a reading's features divide into what the photo shows and its detail, if they hold both."""
+    """Where an output's features divide into what the photo shows and its detail, if they hold both."""
 
     @abstractmethod
-    def read(
-        self, samples: Sequence[Sample], cache: VectorCache, progress: Progress
-    ) -> list[Reading | PhotoError]:
+    def classify(
+        self, samples: Sequence[Sample], cache: PhotoCache, progress: Progress
+    ) -> list[ClassifierOutput | PhotoError]:
         """One answer for each sample, in order, advancing `progress` by one for each."""
 
-    def look_closer(self, samples: Sequence[Sample], cache: VectorCache) -> dict[str, Reading]:
-        """By digest, readings of the subject alone, for the photos just read in which it is small."""
-        return {}
+    def classify_windows(
+        self, windows: Sequence[tuple[Sample, Window]], cache: PhotoCache
+    ) -> list[ClassifierOutput | None]:
+        """The second look: each photo cropped to the window of its first output, where that can be done."""
+        return [None] * len(windows)
 
     @abstractmethod
-    def attend(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
+    def saliency_maps(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
         """Named maps over the whole photo, from 0 to 1, at any resolution.
 
         "heat" shows what speaks for the label. A method may add others, such as feature maps.
@@ -92,7 +100,7 @@ class Classifier(ABC):
     def exportable(self) -> tuple[torch.nn.Module, int]:
         """A float32 module from uint8 (N, 3, side, side) to (logits, features), and that side.
 
-        A classifier that looks closer adds a third output: (N, 3) windows, as left, top and size.
+        A classifier that finds the subject adds a third output: (N, 3) windows, as left, top and size.
         Raises ModelError where the preprocessing cannot be expressed in ONNX.
         """
 
@@ -100,7 +108,7 @@ class Classifier(ABC):
 @dataclass(frozen=True)
 class Fitted:
     classifier: Classifier
-    known: Sequence[Sample]
+    learnt: Sequence[Sample]
     """The photos that it learnt from."""
     held_out: Sequence[tuple[Sample, np.ndarray]]
     """Logits from weights that had not seen the photo: validation or out-of-fold. They set the thresholds."""

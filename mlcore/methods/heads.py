@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any, cast
 
 import numpy as np
@@ -13,21 +14,22 @@ from torch.nn import functional
 
 from mlcore import devices
 from mlcore.catalogue.heads import HeadSettings
-from mlcore.embeddings.backbones import DINOV2, MOBILENET, Backbone, loaded
-from mlcore.embeddings.backbones.network import FeatureMaps
-from mlcore.embeddings.cache import VectorCache
-from mlcore.embeddings.extraction import Answer, as_batch, embed
-from mlcore.errors import PhotoError
+from mlcore.embeddings.backbones import Backbone
+from mlcore.embeddings.backbones.extractor import FeatureMaps
+from mlcore.embeddings.backbones.loading import build, find_backbone, loaded
+from mlcore.embeddings.cache import PhotoCache
+from mlcore.embeddings.embedding import Embedding, stack_embeddings
+from mlcore.embeddings.extraction import as_batch, embed
+from mlcore.errors import ModelError, PhotoError
 from mlcore.i18n import gettext as _
-from mlcore.images.crops import LARGEST_WINDOW, VARIATIONS, View, Window, posed, resize
-from mlcore.methods.base import Classifier, Fitted, ModelSpec, Reading, Run
+from mlcore.images.crops import VARIATIONS, View, Window, posed, resize
+from mlcore.methods.base import Classifier, ClassifierOutput, Fitted, ModelSpec, Run
 from mlcore.methods.orientation import label_poses
 from mlcore.methods.photo_counts import check_counts
 from mlcore.methods.ridge import fit_ridge
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
 
-BACKBONES = {"standard": DINOV2, "fast": MOBILENET}
 DETAIL_STEP = 5
 """A fifth of the features tell an untaught disease about as well as all, in a far smaller model."""
 FEW_PHOTOS = 20
@@ -36,6 +38,8 @@ VIEW_BUDGET = 300
 """Each photo gets three such views, and more while all of them together stay within this."""
 POSE_BUDGET = 3000
 """The same for the turns of an orientation subject's photos, which teach it far more."""
+STORED_BUFFERS = {"weight": "weight", "bias": "bias", "mean": "mean", "spread": "std"}
+"""The name of each of a head's tensors in a model folder."""
 
 
 class Head(nn.Module):
@@ -44,52 +48,55 @@ class Head(nn.Module):
     weight: Tensor
     bias: Tensor
     mean: Tensor
-    spread: Tensor
+    std: Tensor
 
     def __init__(self, backbone: Backbone, labels: int) -> None:
         super().__init__()
-        self.summary = backbone.summary
+        self.summary_width = backbone.summary_width
         self.register_buffer("weight", torch.zeros(labels, backbone.width))
         self.register_buffer("bias", torch.zeros(labels))
         self.register_buffer("mean", torch.zeros(backbone.width))
-        self.register_buffer("spread", torch.ones(backbone.width))
+        self.register_buffer("std", torch.ones(backbone.width))
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        embeddings, std = Embedding(vectors, self.summary_width), Embedding(self.std, self.summary_width)
         # The summary keeps what this subject's photos share; centred, the detail shows how they differ.
-        summary = vectors[:, -self.summary :] / self.spread[-self.summary :]
-        detail = (vectors[:, ::DETAIL_STEP] - self.mean[::DETAIL_STEP]) / self.spread[::DETAIL_STEP]
-        features = torch.cat([summary, detail], 1)
-        return functional.linear(vectors, self.weight, self.bias), features, vectors[:, :3]
+        detail = (vectors[:, ::DETAIL_STEP] - self.mean[::DETAIL_STEP]) / self.std[::DETAIL_STEP]
+        features = torch.cat([embeddings.summary / std.summary, detail], 1)
+        return functional.linear(vectors, self.weight, self.bias), features, embeddings.window
 
 
 class HeadClassifier(Classifier):
+    backbone: Backbone
+
     def __init__(self, backbone: Backbone, head: Head) -> None:
-        self.backbone, self.head = backbone, head
-        self.embedding_key, self.cuts = backbone.key, (backbone.summary,)
+        self.backbone, self.head, self.cuts = backbone, head, (backbone.summary_width,)
 
-    def read(
-        self, samples: Sequence[Sample], cache: VectorCache, progress: Progress
-    ) -> list[Reading | PhotoError]:
-        return self.interpret(embed(samples, cache, progress, self.backbone))
+    def classify(
+        self, samples: Sequence[Sample], cache: PhotoCache, progress: Progress
+    ) -> list[ClassifierOutput | PhotoError]:
+        return self._apply_head(embed(samples, cache, progress, self.backbone))
 
-    def look_closer(self, samples: Sequence[Sample], cache: VectorCache) -> dict[str, Reading]:
-        windows = {
-            sample.digest: Window(*vector[:3].tolist())
-            for sample, vector in zip(samples, embed(samples, cache, SILENT, self.backbone), strict=True)
-            if isinstance(vector, np.ndarray) and vector[2] <= LARGEST_WINDOW
-        }
-        small = [sample for sample in samples if sample.digest in windows]
-        view = View("/subject", lambda sample: windows[sample.digest])
-        readings = zip(small, self.interpret(embed(small, cache, SILENT, self.backbone, view)), strict=True)
-        return {sample.digest: reading for sample, reading in readings if isinstance(reading, Reading)}
+    def classify_windows(
+        self, windows: Sequence[tuple[Sample, Window]], cache: PhotoCache
+    ) -> list[ClassifierOutput | None]:
+        by_digest = {sample.digest: window for sample, window in windows}
+        view = View("/subject", lambda sample: by_digest[sample.digest])
+        outputs = self._apply_head(
+            embed([sample for sample, _ in windows], cache, SILENT, self.backbone, view)
+        )
+        return [output if isinstance(output, ClassifierOutput) else None for output in outputs]
 
-    def interpret(self, answers: list[Answer]) -> list[Reading | PhotoError]:
-        vectors = np.array([answer for answer in answers if isinstance(answer, np.ndarray)], np.float16)
-        logits, features, _ = self.head(torch.from_numpy(vectors).float().view(-1, self.backbone.width))
-        readings = map(Reading, logits.numpy(), features.numpy())
-        return [next(readings) if isinstance(answer, np.ndarray) else answer for answer in answers]
+    def _apply_head(self, answers: list[Embedding | PhotoError]) -> list[ClassifierOutput | PhotoError]:
+        if not (embeddings := [answer for answer in answers if isinstance(answer, Embedding)]):
+            return cast(list[ClassifierOutput | PhotoError], answers)
+        if len(embeddings[0].values) != self.backbone.width:
+            raise ModelError(_("This release cannot compute the model's embeddings, %s.") % self.backbone.key)
+        logits, features, windows = self.head(stack_embeddings(embeddings).values.float())
+        outputs = map(ClassifierOutput, logits.numpy(), features.numpy(), starmap(Window, windows.tolist()))
+        return [next(outputs) if isinstance(answer, Embedding) else answer for answer in answers]
 
-    def attend(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
+    def saliency_maps(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
         """How far each place raises the label's score above the others', summed over the pooled layers."""
         network = loaded(self.backbone)
         with torch.no_grad():
@@ -97,7 +104,7 @@ class HeadClassifier(Classifier):
         with torch.enable_grad():
             maps = [layer.cpu().requires_grad_() for layer in feature_maps.maps]
             on_cpu = FeatureMaps(
-                maps, feature_maps.salience.cpu(), [whole.cpu() for whole in feature_maps.wholes]
+                maps, feature_maps.salience.cpu(), [each.cpu() for each in feature_maps.summaries]
             )
             logits = self.head(network.pool(on_cpu))[0][0]
             slopes = torch.autograd.grad(logits[label] - logits.mean(), maps)
@@ -109,45 +116,47 @@ class HeadClassifier(Classifier):
         return {"heat": (heat / heat.max().clamp_min(1e-12)).numpy()}
 
     def tensors(self) -> dict[str, Tensor]:
-        return self.head.state_dict()
+        return {name: getattr(self.head, buffer) for name, buffer in STORED_BUFFERS.items()}
 
     @property
     def preprocessing(self) -> dict[str, Any]:
-        return self.backbone.preprocessing
+        return {"resize": "whole photo, bicubic"} | self.backbone.model_dump(include={"side", "mean", "std"})
 
     def exportable(self) -> tuple[nn.Module, int]:
-        return nn.Sequential(self.backbone.build(), self.head), self.backbone.side
+        return nn.Sequential(build(self.backbone), self.head), self.backbone.side
 
 
 def fit(run: Run) -> Fitted:
     """Validation photos are learnt from too, since every photo gets a held-out score anyway."""
-    backbone, labels = BACKBONES[run.spec.method], run.spec.labels
+    settings, labels = cast(HeadSettings, run.spec.settings), run.spec.labels
+    backbone = find_backbone(settings.backbone)
     samples = [*run.train, *run.validation]
     run.progress.stage(_("Reading photos"), len(samples))
     rows = readable(samples, embed(samples, run.cache, run.progress, backbone))
-    known = [sample for sample, _ in rows]
-    if len(known) < len(samples):
+    learnt = [sample for sample, _ in rows]
+    if len(learnt) < len(samples):
         run.progress.notice(
-            _("Photos left out because they cannot be read: {count}.").format(count=len(samples) - len(known))
+            _("Photos left out because they cannot be read: {count}.").format(
+                count=len(samples) - len(learnt)
+            )
         )
-        check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in known))
-    if views := further_views(run.spec, known):
-        run.progress.stage(_("Making the most of few photos"), len(known) * len(views))
+        check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in learnt))
+    if views := further_views(run.spec, learnt):
+        run.progress.stage(_("Making the most of few photos"), len(learnt) * len(views))
     for view, labelled in views:
-        rows += readable(labelled, embed(known, run.cache, run.progress, backbone, view))
+        rows += readable(labelled, embed(learnt, run.cache, run.progress, backbone, view))
     run.progress.stage(_("Fitting"), 0)
     numbers = {label: number for number, label in enumerate(labels)}
     ridge = fit_ridge(
-        torch.from_numpy(np.stack([vector for _, vector in rows])),
+        stack_embeddings([embedding for _, embedding in rows]),
         torch.tensor([numbers[sample.label] for sample, _ in rows]),
         [sample.group or sample.digest for sample, _ in rows],
         len(labels),
-        backbone.summary,
-        cast(HeadSettings, run.spec.settings).penalty,
+        settings.penalty,
     )
-    tensors = {"weight": ridge.weight, "bias": ridge.bias, "mean": ridge.mean, "spread": ridge.spread}
-    held_out = list(zip(known, ridge.held_out[: len(known)].numpy(), strict=True))
-    return Fitted(restore(run.spec, tensors), known, held_out)
+    tensors = {name: getattr(ridge, buffer) for name, buffer in STORED_BUFFERS.items()}
+    held_out = list(zip(learnt, ridge.held_out[: len(learnt)].numpy(), strict=True))
+    return Fitted(restore(replace(run.spec, backbone=backbone), tensors), learnt, held_out)
 
 
 def further_views(spec: ModelSpec, samples: list[Sample]) -> list[tuple[View, list[Sample]]]:
@@ -167,22 +176,26 @@ def further_views(spec: ModelSpec, samples: list[Sample]) -> list[tuple[View, li
     return [(view, samples) for view in VARIATIONS[: max(3, VIEW_BUDGET // len(samples))]]
 
 
-def readable(samples: Sequence[Sample], answers: list[Answer]) -> list[tuple[Sample, np.ndarray]]:
+def readable(
+    samples: Sequence[Sample], answers: list[Embedding | PhotoError]
+) -> list[tuple[Sample, Embedding]]:
     return [
         (sample, answer)
         for sample, answer in zip(samples, answers, strict=True)
-        if isinstance(answer, np.ndarray)
+        if isinstance(answer, Embedding)
     ]
 
 
 def restore(spec: ModelSpec, tensors: dict[str, Tensor]) -> Classifier:
-    backbone = BACKBONES[spec.method]
-    head = Head(backbone, len(spec.labels))
-    head.load_state_dict(tensors)
-    return HeadClassifier(backbone, head)
+    if spec.backbone is None:
+        raise ValueError("A head needs a backbone.")
+    head = Head(spec.backbone, len(spec.labels))
+    head.load_state_dict({STORED_BUFFERS[name]: tensor for name, tensor in tensors.items()})
+    return HeadClassifier(spec.backbone, head)
 
 
 def estimate(spec: ModelSpec, photos: int) -> float:
     """With no vector cached."""
     speed = 5e12 if devices.device().type == "cuda" else 1e11 * torch.get_num_threads()
-    return 3 + photos * (BACKBONES[spec.method].flops / speed + 0.006)
+    backbone = find_backbone(cast(HeadSettings, spec.settings).backbone)
+    return 3 + photos * (backbone.flops / speed + 0.006)

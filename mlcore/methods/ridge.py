@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from mlcore.embeddings.embedding import Embedding
 
 CHUNK = 2048
 PENALTIES = (0.03, 0.1, 0.3, 1.0)
@@ -22,29 +24,29 @@ class Ridge:
     weight: Tensor
     bias: Tensor
     mean: Tensor
-    spread: Tensor
+    std: Tensor
     """With `mean`, what standardises the features."""
     held_out: Tensor
     """Each photo's scores from the head that is fitted without its group."""
 
 
 def fit_ridge(
-    vectors: Tensor, labels: Tensor, groups: Sequence[str], classes: int, summary: int, penalty: float = 0
+    embeddings: Embedding[Tensor], labels: Tensor, groups: Sequence[str], classes: int, penalty: float = 0
 ) -> Ridge:
-    """Fit on float16 vectors, whose last `summary` values are the last layer's. A penalty of 0 is chosen."""
-    mean, spread = moments(vectors)
+    """Fit on float16 embeddings. With a penalty of 0, the penalty is chosen by cross-validation."""
+    vectors = embeddings.values
+    mean, std = moments(vectors)
     targets = targets_for(labels, classes)
     chosen = torch.randperm(len(vectors), generator=torch.Generator().manual_seed(0))[:SEARCH_PHOTOS]
     emphasis, penalty = search(
-        (vectors[chosen] - mean) / spread,
+        replace(embeddings, values=(vectors[chosen] - mean) / std),
         targets[chosen],
         [groups[index] for index in chosen.tolist()],
-        summary,
         (penalty,) if penalty else PENALTIES,
     )
-    shares = torch.ones_like(mean)
-    shares[len(mean) - summary :] = emphasis
-    scale = (shares / shares.sum()).sqrt() / spread
+    shares = replace(embeddings, values=torch.ones_like(mean))
+    shares.summary.fill_(emphasis)
+    scale = (shares.values / shares.values.sum()).sqrt() / std
 
     def rows(index: slice | Tensor) -> Tensor:
         return functional.pad((vectors[index] - mean) * scale, (0, 1), value=1)
@@ -56,7 +58,7 @@ def fit_ridge(
     else:
         solution, held_out = solve_primal(rows, targets, groups, penalty)
     weight = solution[:-1].T * scale
-    return Ridge(weight.contiguous(), solution[-1] - weight @ mean, mean, spread, held_out)
+    return Ridge(weight.contiguous(), solution[-1] - weight @ mean, mean, std, held_out)
 
 
 def targets_for(labels: Tensor, classes: int) -> Tensor:
@@ -74,14 +76,14 @@ def moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def search(
-    standard: Tensor, targets: Tensor, groups: Sequence[str], summary: int, penalties: Sequence[float]
+    standard: Embedding[Tensor], targets: Tensor, groups: Sequence[str], penalties: Sequence[float]
 ) -> tuple[float, float]:
     """The emphasis and penalty whose held-out scores are closest to the targets."""
-    early, late = standard.split([standard.shape[1] - summary, summary], 1)
+    early, late = standard.details, standard.summary
     early_kernel, late_kernel = early @ early.T, late @ late.T
     errors = {}
     for emphasis in EMPHASES:
-        kernel = (early_kernel + emphasis * late_kernel) / (early.shape[1] + emphasis * summary) + 1
+        kernel = (early_kernel + emphasis * late_kernel) / (early.shape[1] + emphasis * late.shape[1]) + 1
         for penalty in penalties:
             errors[emphasis, penalty] = float(
                 functional.mse_loss(solve_dual(kernel, targets, groups, penalty)[1], targets)

@@ -15,43 +15,45 @@ from mlcore.errors import TrainingError
 from mlcore.evaluation.scoring import Evaluation, Result
 from mlcore.i18n import gettext as _
 from mlcore.inference.calibration import FIRM_PHOTOS, calibrate
-from mlcore.inference.model import CHUNK, Look, Model, decide, stack
+from mlcore.inference.decision import Evidence
+from mlcore.inference.model import CHUNK, Model, decide, stack
 from mlcore.inference.model_card import ModelCard
-from mlcore.inference.ood import ReferenceSet, distances, ood_score
-from mlcore.methods.base import Classifier, Fitted, Reading, Run
+from mlcore.inference.ood import ReferenceSet, knn_distances
+from mlcore.methods.base import Classifier, ClassifierOutput, Fitted, Run
 from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
 
 FIRM_LABEL_PHOTOS = 20
 """With a label below this, or fewer than `FIRM_PHOTOS` held out, a model is provisional."""
-MAX_KNOWN = 5000
+MAX_REFERENCES = 5000
 """The training photos that a model keeps features of, which bounds its size and the cost of a diagnosis."""
 
 
 def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int]) -> tuple[Model, Evaluation]:
     """The calibrated model, and its scores on the held-out photos."""
-    spec = run.spec
+    spec, backbone = run.spec, fitted.classifier.backbone
     held_out = [sample for sample, _ in fitted.held_out]
     logits = stack([row for _, row in fitted.held_out])
-    references = spread_over_labels(fitted.known)
-    features = read_features(fitted.classifier, [*references, *held_out], run)
+    chosen = balanced_sample(fitted.learnt)
+    features = read_features(fitted.classifier, [*chosen, *held_out], run)
     if not (logits.isfinite().all() and all(np.isfinite(row).all() for row in features.values())):
         raise TrainingError(
             _("The run diverged: the model's scores are not numbers. Lower the learning rate.")
         )
-    digests = [sample.digest for sample in references]
-    known = ReferenceSet(digests, stack([features[digest] for digest in digests]), fitted.classifier.cuts)
-    apart = held_out_distances(known, references, held_out, features)
+    digests = [sample.digest for sample in chosen]
+    references = ReferenceSet(
+        digests, stack([features[digest] for digest in digests]), fitted.classifier.cuts
+    )
+    distances = held_out_distances(references, chosen, held_out, features)
     numbers = {label: number for number, label in enumerate(spec.labels)}
-    thresholds = calibrate(logits, torch.tensor([numbers[sample.label] for sample in held_out]), apart)
-    looks = map(Look, logits, apart.tolist(), ood_score(apart, logits, thresholds).tolist())
-    predictions = (decide(look, spec.labels, spec.angles, thresholds) for look in looks)
+    thresholds = calibrate(logits, torch.tensor([numbers[sample.label] for sample in held_out]), distances)
+    predictions = decide(Evidence(logits, distances), spec.labels, spec.angles, thresholds)
     results = list(map(Result, held_out, predictions))
     trained_on = frozenset(sample.digest for sample in (*run.train, *run.validation))
     evaluation = Evaluation.of(
-        results, source="cross-validation" if held_out[0] in fitted.known else "validation"
+        results, source="cross-validation" if held_out[0] in fitted.learnt else "validation"
     )
-    photos = dict.fromkeys(spec.labels, 0) | Counter(sample.label for sample in fitted.known)
+    photos = dict.fromkeys(spec.labels, 0) | Counter(sample.label for sample in fitted.learnt)
     card = ModelCard(
         method=spec.method,
         preset=recipe.preset,
@@ -61,7 +63,8 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
         labels=spec.labels,
         angles=spec.angles,
         preprocessing=fitted.classifier.preprocessing,
-        embedding_key=fitted.classifier.embedding_key,
+        backbone=backbone,
+        embedding_key=backbone.key if backbone else None,
         thresholds=thresholds,
         provisional=len(held_out) < FIRM_PHOTOS or min(photos.values()) < FIRM_LABEL_PHOTOS,
         photos=photos,
@@ -71,15 +74,15 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
         trained_at=datetime.now(UTC),
         device=devices.description(),
     )
-    return Model(card, fitted.classifier, known, trained_on), evaluation
+    return Model(card, fitted.classifier, references, trained_on), evaluation
 
 
-def spread_over_labels(samples: Sequence[Sample]) -> list[Sample]:
-    """At most `MAX_KNOWN` samples, taken from each label in turn."""
+def balanced_sample(samples: Sequence[Sample]) -> list[Sample]:
+    """At most `MAX_REFERENCES` samples, taken from each label in turn."""
     by_label = defaultdict(list)
     for sample in sorted(samples, key=lambda sample: sample.digest):
         by_label[sample.label].append(sample)
-    return list(islice(filter(None, chain.from_iterable(zip_longest(*by_label.values()))), MAX_KNOWN))
+    return list(islice(filter(None, chain.from_iterable(zip_longest(*by_label.values()))), MAX_REFERENCES))
 
 
 def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -> dict[str, np.ndarray]:
@@ -87,24 +90,27 @@ def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -
     run.progress.stage(_("Calibrating"), len(unique))
     features = {}
     for chunk in batched(unique, CHUNK):
-        for sample, reading in zip(chunk, classifier.read(chunk, run.cache, run.progress), strict=True):
-            if not isinstance(reading, Reading):
+        for sample, output in zip(chunk, classifier.classify(chunk, run.cache, run.progress), strict=True):
+            if not isinstance(output, ClassifierOutput):
                 raise TrainingError(
-                    _("A photo changed or vanished during the run. {reading}").format(reading=reading)
+                    _("A photo changed or vanished during the run. {reading}").format(reading=output)
                 )
-            features[sample.digest] = reading.features
+            features[sample.digest] = output.features
     return features
 
 
 def held_out_distances(
-    known: ReferenceSet, learnt: Sequence[Sample], held_out: Sequence[Sample], features: dict[str, np.ndarray]
+    references: ReferenceSet,
+    learnt: Sequence[Sample],
+    held_out: Sequence[Sample],
+    features: dict[str, np.ndarray],
 ) -> Tensor:
-    """Each held-out photo's distance to the known photos outside its own group."""
+    """Each held-out photo's distance to the reference photos outside its own group."""
     numbers = {sample.group or sample.digest: number for number, sample in enumerate((*learnt, *held_out))}
     theirs = torch.tensor([numbers[sample.group or sample.digest] for sample in learnt])
     parts = []
     for chunk in batched(held_out, CHUNK):
         own = torch.tensor([numbers[sample.group or sample.digest] for sample in chunk])
-        similarity = known.similarity(stack([features[sample.digest] for sample in chunk]))
-        parts.append(distances(similarity.masked_fill_(own[:, None, None] == theirs, -1)))
+        similarity = references.similarity(stack([features[sample.digest] for sample in chunk]))
+        parts.append(knn_distances(similarity.masked_fill_(own[:, None, None] == theirs, -1)))
     return torch.cat(parts)

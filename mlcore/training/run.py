@@ -3,17 +3,18 @@
 import importlib
 import tempfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from mlcore.catalogue import find_method
-from mlcore.datasets.splits import FEW_PHOTOS, carve_validation
-from mlcore.embeddings.cache import NO_CACHE, MemoryCache, VectorCache
+from mlcore.datasets.splits import carve_validation, tests_one_label_only
+from mlcore.embeddings.cache import NO_CACHE, MemoryCache, PhotoCache
 from mlcore.errors import TrainingError
 from mlcore.evaluation.scoring import Evaluation, evaluate
 from mlcore.i18n import gettext as _
+from mlcore.inference.model_folder import write_model_folder
 from mlcore.methods.base import ModelSpec, Run
 from mlcore.methods.orientation import label_angles
 from mlcore.methods.photo_counts import ADVISED_PHOTOS, check_counts, list_counts
@@ -29,7 +30,7 @@ def train(
     out: Path,
     recipe: Recipe = Recipe(),  # noqa: B008
     *,
-    cache: VectorCache = NO_CACHE,
+    cache: PhotoCache = NO_CACHE,
     progress: Progress = SILENT,
     workspace: Path | None = None,
 ) -> Evaluation:
@@ -50,20 +51,12 @@ def train(
         fitted = importlib.import_module(method.module).fit(run)
         model, evaluation = assemble(fitted, run, recipe, left_out)
         test = [each for each in kept if each.split == "test" and each.digest not in model.trained_on]
-        if test and not one_sided(test, evaluation, model.card.photos):
+        if test and not tests_one_label_only(kept):
             evaluation = evaluate(model, test, run.cache, progress)
-        replace(model, card=model.card.model_copy(update={"scores": evaluation.scores})).save(draft)
+        write_model_folder(
+            replace(model, card=model.card.model_copy(update={"scores": evaluation.scores})), draft
+        )
     return evaluation
-
-
-def one_sided(test: Sequence[Sample], held_out: Evaluation, photos: Mapping[str, int]) -> bool:
-    """Whether only one label could spare test photos, so that a model which always names it would score 100%.
-
-    The held-out scores, which cover the rare labels too, then say more.
-    """
-    tested = Counter(sample.label for sample in test)
-    common = {label for label, count in photos.items() if count + tested[label] >= FEW_PHOTOS}
-    return len(common) == 1 and set(tested) == common < held_out.labels
 
 
 def estimate_seconds(recipe: Recipe, photos: int, labels: int) -> float:

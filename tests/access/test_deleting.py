@@ -9,7 +9,7 @@ from tests.access.visitor import Visitor
 from tests.fixtures.cases import fresh
 from webapp.alerts.raising import raise_alerts
 from webapp.datasets.versions import freeze
-from webapp.photos.models import Embedding, Photo, file_name
+from webapp.photos.models import CachedResult, Photo, file_name
 
 
 @pytest.fixture
@@ -43,12 +43,12 @@ def is_stored(digest):
 
 def test_a_deleted_observation_leaves_only_tombstones(world, do):
     shared, own = world.digests
-    Embedding.objects.create(photo_id=own, key="key", vector=b"00")
+    CachedResult.objects.create(photo_id=own, key="key", content=b"00")
     other_case = world.subject.observations.get(pk=world.ids["other_case"])
     link = other_case.photos.create(photo_id=shared)
     assert do("delete", "observations/{case}/") == 204
     assert not is_stored(own)
-    assert not Embedding.objects.exists()
+    assert not CachedResult.objects.exists()
     assert world.version.members().filter(photo=None).count() == 2
     assert tables_that_hold("Spray") == set()
     # The same bytes, sent from another farm, stay with that farm alone.

@@ -3,9 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from mlcore import devices
-from mlcore.embeddings.backbones import loaded
-
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/backup.tar.xz"))
 
 
@@ -20,12 +17,3 @@ def backup(release, tmp_path_factory):
     file = tmp_path_factory.mktemp("release") / "backup.tar"
     file.write_bytes(lzma.decompress((release / "backup.tar.xz").read_bytes()))
     return file
-
-
-@pytest.fixture
-def float32(monkeypatch):
-    """The arithmetic in which the release was recorded."""
-    monkeypatch.setattr(devices, "autocast_dtype", lambda: None)
-    loaded.cache_clear()
-    yield
-    loaded.cache_clear()

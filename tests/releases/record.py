@@ -21,7 +21,7 @@ from django.utils import timezone
 from PIL import Image
 
 from mlcore import devices
-from mlcore.inference.model import Model
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.progress import SILENT
 from mlcore.samples import Sample
 from mlcore.synthetic import draw_leaf
@@ -72,7 +72,7 @@ def record_models(out, dataset, questions):
     answers = {}
     for recipe in RECIPES:
         train(samples, out / "models" / recipe.method, recipe)
-        predictions = Model.load(out / "models" / recipe.method).predict(list(questions.values()))
+        predictions = read_model_folder(out / "models" / recipe.method).predict(list(questions.values()))
         answers[recipe.method] = {
             name: each.as_json() | {"nearest": each.similar[0]}
             for name, each in zip(questions, predictions, strict=True)
@@ -125,17 +125,18 @@ def keep_few_vectors(dataset, questions):
     """Every kind of cached result, but of few photos, since they are most of the backup's size."""
     from mlcore.embeddings.backbones import MOBILENET
     from mlcore.embeddings.extraction import embed
-    from mlcore.images.crops import POSED, posed
+    from mlcore.images.crops import posed
+    from mlcore.images.exif import TRANSPOSITIONS
     from mlcore.methods.loop.pixels import Preparation
-    from webapp.photos.cache import StoredVectors
-    from webapp.photos.models import Embedding
+    from webapp.photos.cache import StoredResults
+    from webapp.photos.models import CachedResult
 
     sample = Sample.from_bytes((dataset / "rust" / "0.jpg").read_bytes())
-    Embedding.objects.exclude(photo__in=[sample.digest, questions["distant.jpg"].digest]).delete()
-    embed([sample], StoredVectors(), backbone=MOBILENET)
-    for pose in POSED:
-        embed([sample], StoredVectors(), view=posed(*pose))
-    list(Preparation(64, remove_background=True).chunks([sample], StoredVectors()))
+    CachedResult.objects.exclude(photo__in=[sample.digest, questions["distant.jpg"].digest]).delete()
+    embed([sample], StoredResults(), backbone=MOBILENET)
+    for pose in TRANSPOSITIONS:
+        embed([sample], StoredResults(), view=posed(*pose))
+    list(Preparation(64, remove_background=True).chunks([sample], StoredResults()))
 
 
 def record_installation(out, dataset, questions, home):

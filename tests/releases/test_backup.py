@@ -2,12 +2,17 @@
 
 import json
 import re
+import sqlite3
 import uuid
+from contextlib import closing
 
+import numpy as np
 import pytest
 import requests
 
+from mlcore.images import leaf_masks
 from tests.fixtures.server import eventually, leafscout, running
+from tests.releases.reading import cached_results
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +78,13 @@ def test_a_password_still_signs_in(server, said):
         token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form)[1]
         fields = {"username": "scout", "password": said["password"], "csrfmiddlewaretoken": token}
         assert "/sign-in/" not in browser.post(address, fields).url
+
+
+def test_the_cache_keeps_each_vector_and_the_leaf_mask(server, backup):
+    with closing(sqlite3.connect(server.home / "leafscout.sqlite3")) as database:
+        rows = database.execute("SELECT key, photo_id, content FROM photos_cachedresult").fetchall()
+    kept, before = {(key, digest): content for key, digest, content in rows}, cached_results(backup)
+    [mask] = [name for name in before if name[0] == leaf_masks.CACHE_KEY]
+    assert list(kept[mask]) == np.frombuffer(before.pop(mask), "<f2").tolist()
+    assert leaf_masks.unpack(kept[mask]).any()
+    assert before.items() <= kept.items()

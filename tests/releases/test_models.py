@@ -1,7 +1,5 @@
 """A release's models give the answers that they gave, and its stored vectors are those of today's keys."""
 
-import base64
-import gzip
 import json
 
 import numpy as np
@@ -10,9 +8,12 @@ import pytest
 from mlcore.embeddings.backbones import DINOV2, MOBILENET
 from mlcore.embeddings.cache import MemoryCache
 from mlcore.embeddings.extraction import embed
-from mlcore.images.crops import POSED, VARIATIONS, WHOLE, posed
-from mlcore.inference.model import Model
+from mlcore.images import leaf_masks
+from mlcore.images.crops import VARIATIONS, WHOLE, posed
+from mlcore.images.exif import TRANSPOSITIONS
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.samples import Sample
+from tests.releases.reading import cached_results
 from webapp.operations.backups import archive
 
 pytestmark = pytest.mark.usefixtures("float32")
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("float32")
 def test_a_model_folder_gives_the_same_answers(release, method):
     expected = json.loads((release / "answers.json").read_text())[method]
     photos = [Sample.from_bytes((release / "photos" / name).read_bytes()) for name in expected]
-    answers = Model.load(release / "models" / method).predict(photos)
+    answers = read_model_folder(release / "models" / method).predict(photos)
     for answer, before in zip(answers, expected.values(), strict=True):
         assert (answer.label, answer.doubt) == (before["label"], before["doubt"])
         assert before["nearest"] in answer.similar[:2]
@@ -31,13 +32,9 @@ def test_a_model_folder_gives_the_same_answers(release, method):
 
 
 def stored_vectors(backup):
-    pages = (json.loads(gzip.decompress(page.read())) for _, page, _ in archive.members(backup, "records/"))
-    [page] = [page for page in pages if page["model"] == "photos.embedding"]
-    rows = [dict(zip(page["columns"], row, strict=True)) for row in page["rows"]]
+    results = cached_results(backup).items()
     return {
-        (row["key"], row["photo_id"]): np.frombuffer(base64.b64decode(row["vector"]), "<f2")
-        for row in rows
-        if not row["key"].startswith("grabcut")
+        name: np.frombuffer(content, "<f2") for name, content in results if name[0] != leaf_masks.CACHE_KEY
     }
 
 
@@ -46,9 +43,10 @@ def test_each_stored_vector_is_what_its_key_computes_today(release, backup):
     photos = [Sample.from_bytes(file.read()) for _, file, _ in archive.members(backup, "files/originals/")]
     photos = [photo for photo in photos if photo.digest in {digest for _, digest in stored}]
     embed(photos, today, backbone=MOBILENET)
-    for view in (WHOLE, *VARIATIONS, *(posed(*pose) for pose in POSED)):
+    for view in (WHOLE, *VARIATIONS, *(posed(*pose) for pose in TRANSPOSITIONS)):
         embed(photos, today, backbone=DINOV2, view=view)
-    Model.load(release / "models" / "standard").classifier.look_closer(photos, today)
+    read_model_folder(release / "models" / "standard").predict(photos, today)
     assert {DINOV2.key, MOBILENET.key, f"{DINOV2.key}/subject"} <= {key for key, _ in stored}
     for (key, digest), vector in stored.items():
-        np.testing.assert_allclose(today.get(key, [digest])[digest], vector, 0.01, 0.01, err_msg=key)
+        computed = np.frombuffer(today.get(key, [digest])[digest], "<f2")
+        np.testing.assert_allclose(computed, vector, 0.01, 0.01, err_msg=key)

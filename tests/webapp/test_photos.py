@@ -1,14 +1,13 @@
 import io
 
-import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from PIL import Image
 
 from tests.fixtures.work import jpeg, stored_photo
 from webapp.datasets.models import Item
-from webapp.photos.cache import StoredVectors
-from webapp.photos.models import Embedding, Photo, file_name
+from webapp.photos.cache import StoredResults
+from webapp.photos.models import CachedResult, Photo, file_name
 from webapp.photos.serving import photo_response
 from webapp.photos.storing import remove_unused, unused_photos
 from webapp.subjects.models import Subject
@@ -44,17 +43,17 @@ def test_only_unlinked_photos_are_removed_with_their_embeddings():
     linked, loose = stored_photo(1), stored_photo(2)
     subject = Subject.objects.create(name="Beans", slug="beans")
     Item.objects.create(subject=subject, photo=linked, label=subject.label_named("rust"))
-    StoredVectors().put("key", {photo.digest: np.ones(4) for photo in (linked, loose)})
+    StoredResults().put("key", {photo.digest: b"vector" for photo in (linked, loose)})
     assert list(unused_photos()) == [loose]
     remove_unused([linked.digest, loose.digest])
-    assert Embedding.objects.get().photo == Photo.objects.get() == linked
+    assert CachedResult.objects.get().photo == Photo.objects.get() == linked
     assert default_storage.exists(file_name(linked.digest, "original"))
     assert not default_storage.exists(file_name(loose.digest, "original"))
 
 
 def test_embeddings_are_found_by_key_and_only_for_stored_photos():
-    digest, cache = stored_photo().digest, StoredVectors()
-    cache.put("key", {digest: np.array([0.5, -2]), "f" * 64: np.zeros(2)})
+    digest, cache = stored_photo().digest, StoredResults()
+    cache.put("key", {digest: b"\0vector", "f" * 64: b"other"})
     found = cache.get("key", [digest, "f" * 64])
-    assert {d: vector.tolist() for d, vector in found.items()} == {digest: [0.5, -2]}
+    assert found == {digest: b"\0vector"}
     assert cache.get("other key", [digest]) == {}

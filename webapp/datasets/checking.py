@@ -17,7 +17,7 @@ from mlcore.progress import Progress
 from mlcore.samples import Sample
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.splitting import Splitting, fingerprints_of, settle_splits
-from webapp.photos.cache import StoredVectors
+from webapp.photos.cache import StoredResults
 from webapp.photos.models import stored_sample
 from webapp.subjects.models import Subject
 
@@ -142,7 +142,7 @@ def suspects(photos: Mapping[str, Row], samples: Sequence[Sample], progress: Pro
     from mlcore.evaluation.label_issues import suspect_labels
 
     progress.stage(_("Embedding photos"), len(samples))
-    vectors = embed(samples, StoredVectors(), progress)
+    vectors = embed(samples, StoredResults(), progress)
     progress.stage(_("Looking for wrong labels"), 0)
     return [
         finding(Kind.SUSPECT, photos[sample.digest], suggestion_id=int(label), score=confidence)

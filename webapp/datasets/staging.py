@@ -16,7 +16,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from mlcore.batches import batched
-from mlcore.datasets.archives.members import Member, Skipped
+from mlcore.datasets.archives.members import Skipped, SourceFile
 from mlcore.datasets.labels import label_key
 from mlcore.datasets.reading import THREADS, Dataset, Entry, open_dataset
 from mlcore.errors import PhotoError
@@ -78,7 +78,7 @@ def stage(source: Import, origin: Path | IO[bytes], progress: Progress) -> bool:
     return dataset.final_splits
 
 
-def _reserve_for_listed(source: Import, members: list[Member]) -> None:
+def _reserve_for_listed(source: Import, members: list[SourceFile]) -> None:
     """Before hours of decoding. A file is certainly new if no stored photo has its size."""
     known = set(Photo.objects.values_list("byte_count", flat=True).distinct().iterator())
     due = sum(stored_size(member.size) for member in members if member.size not in known)

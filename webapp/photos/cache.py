@@ -1,30 +1,26 @@
-"""Embeddings kept in the database, where every worker finds them."""
+"""Embeddings and leaf masks kept in the database, where every worker finds them."""
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 from django.db import transaction
 
 from mlcore.batches import batched
-from mlcore.embeddings.cache import VectorCache
-from webapp.photos.models import Embedding, locked_digests
+from mlcore.embeddings.cache import PhotoCache
+from webapp.photos.models import CachedResult, locked_digests
 
 
-class StoredVectors(VectorCache):
-    def get(self, key: str, digests: Sequence[str]) -> dict[str, np.ndarray]:
-        rows = Embedding.objects.filter(key=key).values_list("photo", "vector")
+class StoredResults(PhotoCache):
+    def get(self, key: str, digests: Sequence[str]) -> dict[str, bytes]:
+        rows = CachedResult.objects.filter(key=key).values_list("photo", "content")
         return {
-            digest: np.frombuffer(vector, "<f2")
+            digest: bytes(content)
             for batch in batched(digests)
-            for digest, vector in rows.filter(photo__in=batch)
+            for digest, content in rows.filter(photo__in=batch)
         }
 
-    def put(self, key: str, vectors: Mapping[str, np.ndarray]) -> None:
+    def put(self, key: str, results: Mapping[str, bytes]) -> None:
         """Keeps nothing of a photo that is not stored, or was deleted meanwhile."""
-        for batch in batched(vectors):
+        for batch in batched(results):
             with transaction.atomic():
-                stored = locked_digests(batch)
-                rows = [
-                    Embedding(photo_id=d, key=key, vector=vectors[d].astype("<f2").tobytes()) for d in stored
-                ]
-                Embedding.objects.bulk_create(rows, ignore_conflicts=True)
+                rows = [CachedResult(photo_id=d, key=key, content=results[d]) for d in locked_digests(batch)]
+                CachedResult.objects.bulk_create(rows, ignore_conflicts=True)

@@ -51,10 +51,12 @@ def locked_digests(digests: list[str]) -> list[str]:
     return list(rows.values_list("pk", flat=True))
 
 
-class Embedding(models.Model):
-    photo = models.ForeignKey(Photo, models.CASCADE, related_name="embeddings", db_index=False)
-    key = models.CharField(max_length=100)
-    vector = models.BinaryField(help_text="Little-endian float16.")
+class CachedResult(models.Model):
+    """An embedding or a leaf mask of a photo. The key says which, and how it was computed."""
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="cached_results", db_index=False)
+    key = models.CharField(max_length=200)
+    content = models.BinaryField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["photo", "key"], name="one_embedding_per_key")]

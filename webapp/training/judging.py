@@ -12,7 +12,7 @@ from mlcore.inference.predictions import Prediction
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 from webapp.datasets.models import Version
-from webapp.photos.cache import StoredVectors
+from webapp.photos.cache import StoredResults
 from webapp.subjects.naming import TodaysLabels
 from webapp.training.labels import renamed
 from webapp.training.models import TrainedModel, live_model
@@ -63,7 +63,7 @@ def _answers(
     names = {label: today.name(label) for label in model.card.labels}
     return {
         sample.digest: renamed(answer, names)
-        for sample, answer in zip(samples, model.predict(samples, StoredVectors(), progress), strict=True)
+        for sample, answer in zip(samples, model.predict(samples, StoredResults(), progress), strict=True)
         if isinstance(answer, Prediction)
     }
 

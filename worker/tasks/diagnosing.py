@@ -16,7 +16,7 @@ from mlcore.inference.predictions import Prediction
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 from webapp.jobs.models import Job, Queue
-from webapp.photos.cache import StoredVectors
+from webapp.photos.cache import StoredResults
 from webapp.photos.models import stored_sample
 from webapp.photos.storing import as_jpeg
 from webapp.scouting import diagnosing, explaining, predicting, retrying
@@ -69,7 +69,7 @@ def diagnose(jobs: list[Job]) -> None:
 
 def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) -> None:
     samples = [stored_sample(digest) for _job, digests in cases for digest in digests]
-    answers = iter(load_model(trained).predict(samples, StoredVectors()))
+    answers = iter(load_model(trained).predict(samples, StoredResults()))
     labels = labels_of(trained)
     with transaction.atomic():  # One write to the disk for the batch.
         for job, digests in cases:

@@ -15,7 +15,7 @@ from mlcore.progress import Progress
 from webapp.accounts.models import audit
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
-from webapp.photos.cache import StoredVectors
+from webapp.photos.cache import StoredResults
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
 from webapp.training.files import ONNX_FILE, stored
@@ -33,7 +33,7 @@ every(hours=1)(remove_stale_uploads)
 
 @handles("upload_model")
 def take_upload(job: Job, progress: Progress) -> None:
-    from mlcore.inference.model import Model
+    from mlcore.inference.model_folder import read_model_folder
 
     if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
         raise ModelError(_("The subject has been deleted."))
@@ -42,7 +42,7 @@ def take_upload(job: Job, progress: Progress) -> None:
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
         fetch(uploads, folder := Path(scratch))
         check_fit(ModelCard.read(folder), subject)
-        check_answers(model := Model.load(folder))
+        check_answers(model := read_model_folder(folder))
         verdict = judge(model, freeze(subject), load_model, progress)
         with stored(folder, MODEL_FILES) as files, job.finishing() as result:
             card = model.card.model_dump(mode="json")
@@ -96,6 +96,6 @@ def examine(job: Job, progress: Progress) -> None:
         raise ModelError(
             _("The model has learnt from every photo of the dataset: add others to examine it on.")
         )
-    examination = study(model, samples, StoredVectors(), progress)
+    examination = study(model, samples, StoredResults(), progress)
     with job.finishing():
         TrainedModel.objects.filter(pk=trained.pk).update(examination=examination)

@@ -15,7 +15,7 @@ from mlcore.training.recipe import Recipe
 from webapp.datasets.models import Version
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job, State
-from webapp.photos.cache import StoredVectors
+from webapp.photos.cache import StoredResults
 from webapp.training.files import ANSWERS_FILE, Answer, stored
 from webapp.training.judging import judge
 from webapp.training.models import Run, Study
@@ -62,16 +62,16 @@ def version_for(run: Run) -> Version:
 
 
 def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path, progress: Progress) -> None:
-    from mlcore.inference.model import Model
+    from mlcore.inference.model_folder import read_model_folder
     from mlcore.training.run import train
 
-    samples = version.samples()
-    spread_embedding(job, samples, run.recipe["method"], progress)
+    samples, recipe = version.samples(), Recipe(**run.recipe)
+    spread_embedding(job, samples, recipe, progress)
     evaluation = train(
         samples,
         out,
-        Recipe(**run.recipe),
-        cache=StoredVectors(),
+        recipe,
+        cache=StoredResults(),
         progress=progress,
         workspace=workspace,
     )
@@ -86,7 +86,7 @@ def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path,
         for sample, said in evaluation.results
     ]
     (out / ANSWERS_FILE).write_text(json.dumps(answers), encoding="utf-8")
-    model = Model.load(out)
+    model = read_model_folder(out)
     # During a long run the live model may have learnt labels that only a later version holds.
     latest = run.subject.versions.latest("number")
     verdict = None if run.study else judge(model, latest, load_model, progress)

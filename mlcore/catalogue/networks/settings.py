@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlcore.catalogue.entry import Settings
+from mlcore.catalogue.entry import TIMM_NAME, Settings
 from mlcore.catalogue.networks.common import (
     BatchSize,
     Dropout,
@@ -144,8 +144,7 @@ class FinetuneSettings(LoopSettings):
     )
     network: str = Field(
         "mobilenetv3_large_100.ra_in1k",
-        # Without a colon or a slash, timm can take it for neither a repository nor a folder.
-        pattern=r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$",
+        pattern=TIMM_NAME,
         max_length=100,
         description=gettext_noop(
             "A name in timm's registry, such as resnet50, vgg16, densenet121 or inception_v3."

@@ -1,69 +1,61 @@
-"""The frozen networks that turn photos into vectors.
+"""The frozen networks that turn photos into vectors. This module describes them without torch."""
 
-They are written out here and read timm's weights, because importing timm takes longer than training a head.
-"""
+from typing import Literal
 
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
-import torch
+from mlcore.catalogue.entry import TIMM_NAME
+from mlcore.catalogue.heads import DINOV2_NAME, MOBILENET_NAME
 
-from mlcore import devices
-from mlcore.embeddings.backbones.dinov2 import Dinov2
-from mlcore.embeddings.backbones.mobilenet import MobileNet
-from mlcore.embeddings.backbones.network import MEAN, STD, Network
-from mlcore.embeddings.weights import find_weights, read_tensors
-from mlcore.errors import ModelError
+IMAGENET_MEAN = (0.485, 0.456, 0.406)
+IMAGENET_STD = (0.229, 0.224, 0.225)
+
+Pooling = Literal["attended-{}", "inner-{}-last", "timm-{}"]
 
 
-@dataclass(frozen=True)
-class Backbone:
-    weights: str
-    """timm's name for them."""
-    architecture: type[Network]
-    side: int
-    blocks: tuple[int, ...]
+class Backbone(BaseModel):
+    """A model records this, so it loads whatever backbone its method has since come to prefer."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str = Field(pattern=TIMM_NAME, max_length=100)
+    """timm's name for the network and its weights."""
+    side: int = Field(ge=32, le=1024)
+    mean: tuple[float, float, float] = IMAGENET_MEAN
+    std: tuple[float, float, float] = IMAGENET_STD
+    """With `mean`, how its weights expect the colours to be scaled. They follow from the name."""
+    pooling: Pooling
+    """Names the code that pools the feature maps. Another computation needs another name."""
+    blocks: tuple[NonNegativeInt, ...] = Field(min_length=1, max_length=8)
     """Those whose feature maps are pooled."""
-    width: int
-    summary: int
-    """How many of a vector's last values come from the final layer, which tells what the photo shows."""
-    flops: float
+    width: int = Field(gt=0, le=100_000)
+    summary_width: PositiveInt
+    flops: float = Field(ge=0)
     """For one photo."""
 
     @property
     def key(self) -> str:
         """Stored vectors and models rely on it, so all that shapes a vector is in it."""
-        blocks = "-".join(map(str, self.blocks))
-        return f"{self.weights}/squeeze{self.side}/{self.architecture.pooling.format(blocks)}"
-
-    @property
-    def preprocessing(self) -> dict[str, Any]:
-        return {"side": self.side, "resize": "whole photo, bicubic", "mean": MEAN, "std": STD}
-
-    def weights_file(self) -> Path:
-        return find_weights(self.weights, f"timm/{self.weights}")
-
-    def build(self) -> Network:
-        """A new float32 network on the CPU."""
-        file = self.weights_file()
-        tensors = {name: tensor.float() for name, tensor in read_tensors(file).items()}
-        try:
-            return self.architecture(tensors, self.side, self.blocks).eval().requires_grad_(False)
-        except (KeyError, RuntimeError) as error:
-            raise ModelError(f"{file} does not hold the weights of {self.weights}.") from error
+        return f"{self.name}/squeeze{self.side}/{self.pooling.format('-'.join(map(str, self.blocks)))}"
 
 
-@cache
-def loaded(backbone: Backbone) -> Network:
-    """The process's one copy of the network, in the form that runs fastest on this hardware."""
-    with torch.inference_mode(False):
-        network = backbone.build().to(devices.device())
-        network.accelerate()
-    return network
-
-
-# Middle blocks see lesions; the last sees species.
-DINOV2 = Backbone("vit_small_patch14_dinov2.lvd142m", Dinov2, 196, (4, 8, 12), 3459, 384, 9.2e9)
-MOBILENET = Backbone("mobilenetv3_large_100.ra_in1k", MobileNet, 224, (4, 9, 10), 4467, 960, 4.4e8)
+DINOV2 = Backbone(
+    name=DINOV2_NAME,
+    side=196,
+    pooling="attended-{}",
+    blocks=(4, 8, 12),  # Middle blocks see lesions; the last sees species.
+    width=3459,
+    summary_width=384,
+    flops=9.2e9,
+)
+MOBILENET = Backbone(
+    name=MOBILENET_NAME,
+    side=224,
+    pooling="inner-{}-last",
+    blocks=(4, 9, 10),
+    width=4467,
+    summary_width=960,
+    flops=4.4e8,
+)
+BUILT_IN = (DINOV2, MOBILENET)
+"""These have forward passes of their own. Any other network runs as timm has it."""

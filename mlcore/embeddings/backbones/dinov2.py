@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from mlcore.embeddings.backbones.extractor import FeatureExtractor, FeatureMaps, Weights
 from mlcore.embeddings.backbones.layers import Linear
-from mlcore.embeddings.backbones.network import FeatureMaps, Network, Weights
 
 WIDTH = 384
 HEADS = 6
@@ -16,14 +16,13 @@ PATCH = 14
 DEPTH = 12
 
 
-class Dinov2(Network):
+class Dinov2(FeatureExtractor):
     positions: Tensor
     class_token: Tensor
-    pooling = "attended-{}"
     batch = 2
 
-    def __init__(self, weights: Weights, side: int, tapped: Sequence[int]) -> None:
-        super().__init__(weights, side, tapped)
+    def __init__(self, weights: Weights, side: int, blocks: Sequence[int]) -> None:
+        super().__init__(blocks)
         self.grid = side // PATCH
         self.project = Linear(
             weights["patch_embed.proj.weight"].flatten(1), weights["patch_embed.proj.bias"], "none"
@@ -37,15 +36,15 @@ class Dinov2(Network):
         squares = self.normalise(pixels).reshape(-1, 3, self.grid, PATCH, self.grid, PATCH)
         patches = self.project(squares.permute(0, 2, 4, 1, 3, 5).flatten(3).flatten(1, 2)) + self.positions
         tokens = torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches], 1)
-        tapped = []
+        outputs = []
         for depth, block in enumerate(self.blocks, 1):
             tokens, query, key = block(tokens)
-            if depth in self.tapped:
-                tapped.append(self.norm(tokens))
-        maps = [layer[:, 1:].unflatten(1, (self.grid, self.grid)) for layer in tapped]
+            if depth in self.pooled_blocks:
+                outputs.append(self.norm(tokens))
+        maps = [layer[:, 1:].unflatten(1, (self.grid, self.grid)) for layer in outputs]
         affinity = query[:, :, :1].float() @ key[:, :, 1:].float().transpose(2, 3) / math.sqrt(WIDTH / HEADS)
         attention = affinity.softmax(3).mean(1).reshape(-1, self.grid, self.grid)
-        return FeatureMaps(maps, attention, [layer[:, 0] for layer in tapped])
+        return FeatureMaps(maps, attention, [layer[:, 0] for layer in outputs])
 
     def average(self, places: Tensor, salience: Tensor) -> Tensor:
         """Weighted by the last class token's attention, so that the leaf counts and the soil does not."""
@@ -71,11 +70,11 @@ class Block(nn.Module):
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         query, key, value = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        tokens = tokens + self.merge(attend(query, key, value).transpose(1, 2).flatten(2))
+        tokens = tokens + self.merge(_attention(query, key, value).transpose(1, 2).flatten(2))
         return tokens + self.narrow(self.widen(self.norm2(tokens))), query, key
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     if query.is_cpu and query.dtype == torch.bfloat16:
         # Here the fused kernel takes twice as long. Centring the keys leaves the softmax as it is,
         # and keeps the scores small enough for bfloat16 to tell apart.

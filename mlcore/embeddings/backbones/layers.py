@@ -1,7 +1,6 @@
 """The layers in which the backbones spend their time, each with a plain form and an accelerated one.
 
 On x86 they call oneDNN as torch's own compiler does, with the activation fused.
-There is no int8 form: it changes too many answers to share cached vectors with the other forms.
 """
 
 import torch

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from mlcore.embeddings.backbones.extractor import FeatureExtractor, FeatureMaps, Weights
 from mlcore.embeddings.backbones.layers import Convolution
-from mlcore.embeddings.backbones.network import FeatureMaps, Network, Weights
 
 # Blocks, stride of the first block, activation.
 STAGES = (
@@ -18,12 +18,11 @@ STAGES = (
 )
 
 
-class MobileNet(Network):
-    pooling = "inner-{}-last"
+class MobileNet(FeatureExtractor):
     batch = 8
 
-    def __init__(self, weights: Weights, side: int, tapped: Sequence[int]) -> None:
-        super().__init__(weights, side, tapped)
+    def __init__(self, weights: Weights, side: int, blocks: Sequence[int]) -> None:
+        super().__init__(blocks)
         self.stem = convolution(weights, "conv_stem", "bn1", "hardswish", stride=2)
         self.first = nn.Sequential(
             convolution(weights, "blocks.0.0.conv_dw", "blocks.0.0.bn1", "relu"),
@@ -42,7 +41,7 @@ class MobileNet(Network):
         maps = []
         for index, block in enumerate(self.blocks):
             flow, wide = block(flow)
-            if index in self.tapped:
+            if index in self.pooled_blocks:
                 maps.append(wide)
         maps.append(self.last(flow))
         return FeatureMaps([layer.permute(0, 2, 3, 1) for layer in maps], maps[-1].relu().mean(1), [])
@@ -56,21 +55,21 @@ class MobileNet(Network):
 class Bottleneck(nn.Module):
     def __init__(self, weights: Weights, name: str, activation: str, stride: int) -> None:
         super().__init__()
-        self.widen = convolution(weights, f"{name}.conv_pw", f"{name}.bn1", activation)
-        self.spread = convolution(weights, f"{name}.conv_dw", f"{name}.bn2", activation, stride)
+        self.expand = convolution(weights, f"{name}.conv_pw", f"{name}.bn1", activation)
+        self.depthwise = convolution(weights, f"{name}.conv_dw", f"{name}.bn2", activation, stride)
         self.gate = None
         if f"{name}.se.conv_reduce.weight" in weights:
             self.gate = nn.Sequential(
                 convolution(weights, f"{name}.se.conv_reduce", None, "relu"),
                 convolution(weights, f"{name}.se.conv_expand", None, "hardsigmoid"),
             )
-        self.narrow = convolution(weights, f"{name}.conv_pwl", f"{name}.bn3")
-        self.skips = stride == 1 and len(self.narrow.weight) == self.widen.weight.shape[1]
+        self.project = convolution(weights, f"{name}.conv_pwl", f"{name}.bn3")
+        self.skips = stride == 1 and len(self.project.weight) == self.expand.weight.shape[1]
 
     def forward(self, flow: Tensor) -> tuple[Tensor, Tensor]:
         """The block's output, and its wide inner layer, which holds far more features."""
-        wide = self.spread(self.widen(flow))
-        narrow = self.narrow(wide * self.gate(wide.mean((2, 3), keepdim=True)) if self.gate else wide)
+        wide = self.depthwise(self.expand(flow))
+        narrow = self.project(wide * self.gate(wide.mean((2, 3), keepdim=True)) if self.gate else wide)
         return (narrow.add_(flow) if self.skips else narrow), wide
 
 

@@ -26,7 +26,9 @@ LONGEST_SIDE = 384
 UNTOUCHED = ("", 0.0)
 
 
-def robustness(model: Model, samples: Sequence[Sample], progress: Progress = SILENT) -> list[dict[str, Any]]:
+def measure_robustness(
+    model: Model, samples: Sequence[Sample], progress: Progress = SILENT
+) -> list[dict[str, Any]]:
     """For each change its `change`, `unit` and `levels`: a `summary` with its `level`, the untouched first.
 
     Of more than MOST_PHOTOS, those with the lowest digests are used, so that two models meet the same ones.

@@ -9,22 +9,22 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from mlcore.embeddings.cache import VectorCache
+from mlcore.embeddings.cache import PhotoCache
 from mlcore.embeddings.extraction import as_batch
 from mlcore.errors import ModelError, PhotoError
 from mlcore.i18n import gettext as _
 from mlcore.images import leaf_masks
-from mlcore.methods.base import Classifier, Reading
+from mlcore.methods.base import Classifier, ClassifierOutput
 from mlcore.methods.loop.checkpoints import weights_of
 from mlcore.methods.loop.pixels import Preparation, Square
-from mlcore.methods.loop.saliency import attend
+from mlcore.methods.loop.saliency import saliency_maps
 from mlcore.methods.loop.steps import place
 from mlcore.methods.nets.base import Network
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 
 
-class Reader(nn.Module):
+class LogitsAndFeatures(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
@@ -41,24 +41,24 @@ class NetworkClassifier(Classifier):
         self.network = place(network).eval().requires_grad_(False)
         self.preparation = Preparation(network.side, remove_background)
 
-    def read(
-        self, samples: Sequence[Sample], cache: VectorCache, progress: Progress
-    ) -> list[Reading | PhotoError]:
-        answers: list[Reading | PhotoError] = []
+    def classify(
+        self, samples: Sequence[Sample], cache: PhotoCache, progress: Progress
+    ) -> list[ClassifierOutput | PhotoError]:
+        answers: list[ClassifierOutput | PhotoError] = []
         for chunk in self.preparation.chunks(samples, cache):
-            readings = iter(self.read_squares([square for square in chunk if isinstance(square, Square)]))
-            answers += [next(readings) if isinstance(square, Square) else square for square in chunk]
+            outputs = iter(self.classify_squares([square for square in chunk if isinstance(square, Square)]))
+            answers += [next(outputs) if isinstance(square, Square) else square for square in chunk]
             progress.advance(len(chunk))
         return answers
 
-    def read_squares(self, squares: Sequence[Square]) -> list[Reading]:
+    def classify_squares(self, squares: Sequence[Square]) -> list[ClassifierOutput]:
         if not squares:
             return []
-        logits, features = Reader(self.network)(as_batch([square.pixels for square in squares]))
-        return list(map(Reading, logits.cpu().numpy(), features.cpu().numpy()))
+        logits, features = LogitsAndFeatures(self.network)(as_batch([square.pixels for square in squares]))
+        return list(map(ClassifierOutput, logits.cpu().numpy(), features.cpu().numpy()))
 
-    def attend(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
-        return attend(self.network, as_batch([self.preparation.square(image).pixels]), label)
+    def saliency_maps(self, image: Image.Image, label: int) -> dict[str, np.ndarray]:
+        return saliency_maps(self.network, as_batch([self.preparation.square(image).pixels]), label)
 
     def tensors(self) -> dict[str, Tensor]:
         return weights_of(self.network)
@@ -83,4 +83,4 @@ class NetworkClassifier(Classifier):
                 )
             )
         network = copy.deepcopy(self.network).to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-        return Reader(network).eval(), network.side
+        return LogitsAndFeatures(network).eval(), network.side

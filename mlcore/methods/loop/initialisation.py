@@ -34,8 +34,8 @@ def standardise(layer: nn.Module, inputs: tuple[Tensor], outputs: Tensor) -> Ten
     """Give the layer's outputs unit variance and no mean, as batch normalisation would at the start."""
     assert isinstance(layer, Layer)
     mean = outputs.mean([0, *range(2, outputs.dim())], keepdim=True) * (layer.bias is not None)
-    spread = (outputs - mean).std().clamp(min=0.05)
-    layer.weight.div_(spread)
+    std = (outputs - mean).std().clamp(min=0.05)
+    layer.weight.div_(std)
     if layer.bias is not None:
-        layer.bias.copy_(-mean.flatten() / spread)
-    return (outputs - mean) / spread
+        layer.bias.copy_(-mean.flatten() / std)
+    return (outputs - mean) / std

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from mlcore import devices
 from mlcore.batches import batched
-from mlcore.embeddings.cache import VectorCache
+from mlcore.embeddings.cache import PhotoCache
 from mlcore.errors import PhotoError, TrainingError
 from mlcore.i18n import gettext as _
 from mlcore.images import leaf_masks
@@ -60,7 +60,7 @@ class Preparation:
             mask = leaf_masks.leaf_mask(source)
         return masked(pixels, mask)
 
-    def chunks(self, samples: Sequence[Sample], cache: VectorCache) -> Iterator[list[Square | PhotoError]]:
+    def chunks(self, samples: Sequence[Sample], cache: PhotoCache) -> Iterator[list[Square | PhotoError]]:
         """The samples in order, a few at a time, decoded on all cores."""
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             for chunk in batched(samples, CHUNK):

@@ -16,7 +16,7 @@ SHOWN_MAPS = 16
 
 
 @torch.enable_grad()
-def attend(network: Network, pixels: Tensor, label: int) -> dict[str, np.ndarray]:
+def saliency_maps(network: Network, pixels: Tensor, label: int) -> dict[str, np.ndarray]:
     inputs = network.normalise(pixels).requires_grad_()
     maps = network.maps(inputs)
     logits = network.decide(maps)[0]

@@ -17,7 +17,8 @@ from mlcore.methods.nets.base import Network
 @dataclass(frozen=True)
 class Stage:
     augmentation: Augmentation
-    name: str = "Training"
+    name: str = ""
+    """Translated, for a stage that is one of several."""
     rows: Sequence[int] | None = None
     """Which training photos it sees; None for all."""
     frozen: Sequence[nn.Module] = ()

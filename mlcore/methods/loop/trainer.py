@@ -69,7 +69,7 @@ class Trainer:
         settings, stage, training_state = stepper.settings, stepper.stage, checkpoint.training_state
         rows = torch.arange(len(self.train)) if stage.rows is None else torch.tensor(stage.rows)
         epoch_steps, steps = stage.length(len(rows), settings)
-        self.run.progress.stage(_(stage.name), steps)
+        self.run.progress.stage(stage.name or _("Training"), steps)
         self.run.progress.advance(training_state.step)
         batches: list[Tensor] = []
         recent: list[Tensor] = []

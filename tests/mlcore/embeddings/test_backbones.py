@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 import safetensors.torch
@@ -10,10 +9,11 @@ import torch
 from torch.nn import functional
 
 from mlcore import devices
-from mlcore.embeddings.backbones import DINOV2, MOBILENET, loaded
-from mlcore.embeddings.backbones.network import locate
+from mlcore.embeddings.backbones import DINOV2, MOBILENET
+from mlcore.embeddings.backbones.extractor import locate
+from mlcore.embeddings.backbones.loading import build, built_in_weights, find_backbone, loaded
 from mlcore.embeddings.extraction import as_batch
-from mlcore.errors import ModelError
+from mlcore.errors import ModelError, TrainingError
 from mlcore.images.crops import resize
 from tests.fixtures.heads import LABELS, leaf_image
 
@@ -28,16 +28,16 @@ def pixels(backbone):
 @torch.no_grad()
 def test_the_network_computes_what_timm_does(backbone):
     options = {"img_size": backbone.side} if backbone is DINOV2 else {}
-    source = {"file": str(backbone.weights_file())}
+    source = {"file": str(built_in_weights(backbone))}
     theirs = timm.create_model(
-        backbone.weights, pretrained=True, pretrained_cfg_overlay=source, **options
+        backbone.name, pretrained=True, pretrained_cfg_overlay=source, **options
     ).eval()
-    ours, photos = backbone.build(), pixels(backbone).cpu()
+    ours, photos = build(backbone), pixels(backbone).cpu()
     features = theirs.forward_features(ours.normalise(photos))
     vectors = ours(photos)
     assert vectors.shape == (3, backbone.width)
     expected = features[:, 0] if backbone is DINOV2 else features.mean((2, 3))
-    torch.testing.assert_close(vectors[:, -backbone.summary :], expected, atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(vectors[:, -backbone.summary_width :], expected, atol=1e-3, rtol=1e-3)
 
 
 @each_backbone
@@ -48,7 +48,7 @@ def test_acceleration_and_batching_barely_change_a_vector(backbone, native, monk
         monkeypatch.setattr(devices, "autocast_dtype", lambda: None)
     network, photos = loaded.__wrapped__(backbone), pixels(backbone)
     together = network(photos).cpu()
-    assert functional.cosine_similarity(together, backbone.build()(photos.cpu())).min() > 0.999
+    assert functional.cosine_similarity(together, build(backbone)(photos.cpu())).min() > 0.999
     assert functional.cosine_similarity(together[:1], network(photos[:1]).cpu()) > 0.999
 
 
@@ -64,32 +64,54 @@ def test_the_window_surrounds_the_salient_patch_and_stays_in_the_photo():
 
 def test_weights_come_from_the_named_folder_and_are_checked(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAFSCOUT_WEIGHTS", str(tmp_path))
-    file = tmp_path / f"{MOBILENET.weights}.safetensors"
+    file = tmp_path / f"{MOBILENET.name}.safetensors"
     file.write_bytes(b"<html>")
     with pytest.raises(ModelError, match="damaged"):
-        MOBILENET.build()
+        build(MOBILENET)
     safetensors.torch.save_file({"other": torch.zeros(1)}, file)
     with pytest.raises(ModelError, match="does not hold the weights"):
-        MOBILENET.build()
+        build(MOBILENET)
 
 
 def test_missing_weights_say_what_to_do(tmp_path):
     offline = {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1", "LEAFSCOUT_WEIGHTS": ""}
-    script = "from mlcore.embeddings.backbones import DINOV2; DINOV2.build()"
+    script = "from mlcore.embeddings.backbones import DINOV2, loading; loading.build(DINOV2)"
     done = subprocess.run(
         [sys.executable, "-c", script], env=os.environ | offline, capture_output=True, text=True
     )
     message = done.stderr.splitlines()[-1]
     assert "ModelError" in message
-    assert (
-        f"save it as {DINOV2.weights}.safetensors in a folder that you name in LEAFSCOUT_WEIGHTS" in message
-    )
+    assert f"save it as {DINOV2.name}.safetensors in a folder that you name in LEAFSCOUT_WEIGHTS" in message
 
 
 @each_backbone
 @pytest.mark.parametrize("change", [{"blocks": (3, 8, 11)}, {"side": 112}])
 @torch.no_grad()
 def test_another_computation_has_another_key(backbone, change):
-    other = replace(backbone, **change)
+    other = backbone.model_copy(update=change)
     assert other.key != backbone.key
-    assert not torch.equal(other.build()(pixels(other).cpu()), backbone.build()(pixels(backbone).cpu()))
+    assert not torch.equal(build(other)(pixels(other).cpu()), build(backbone)(pixels(backbone).cpu()))
+
+
+@pytest.mark.parametrize("name", ["resnet18", "test_vit", "test_convnext", "swin_tiny_patch4_window7_224"])
+@torch.no_grad()
+def test_any_timm_network_gives_vectors_of_the_width_that_it_is_described_with(name, tmp_path, monkeypatch):
+    backbone, theirs = find_backbone(name), timm.create_model(name).eval()
+    safetensors.torch.save_file(theirs.state_dict(), tmp_path / f"{backbone.name}.safetensors")
+    monkeypatch.setenv("LEAFSCOUT_WEIGHTS", str(tmp_path))
+    ours, photos = build(backbone), pixels(backbone).cpu()
+    vectors = ours(photos)
+    assert backbone.name.startswith(f"{name}.")
+    assert (vectors.shape, len(backbone.blocks)) == ((3, backbone.width), 3)
+    expected = theirs.forward_head(theirs.forward_features(ours.normalise(photos)), pre_logits=True)
+    torch.testing.assert_close(vectors[:, -backbone.summary_width :], expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("resnet19", "no network"), ("resnet200", "no pretrained"), ("vgg11", "no feature maps")],
+)
+def test_a_network_that_cannot_be_a_backbone_is_refused(name, cause, monkeypatch):
+    monkeypatch.delattr(timm.models.vgg.VGG, "forward_intermediates", raising=False)
+    with pytest.raises(TrainingError, match=cause):
+        find_backbone(name)

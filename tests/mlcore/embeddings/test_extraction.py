@@ -31,14 +31,17 @@ def test_answers_keep_their_order_among_bad_photos_and_copies(tmp_path):
     assert progress.steps == len(answers) == 15
     assert [type(answers[place]) for place in (0, 13)] == [PhotoError, PhotoError]
     for sample, vector in zip([*good, good[0]], [*answers[1:13], answers[14]], strict=True):
-        assert vector.dtype == np.float16
-        np.testing.assert_allclose(vector, embed([sample], backbone=MOBILENET)[0], atol=5e-3, rtol=5e-3)
+        assert vector.values.dtype == np.float16
+        np.testing.assert_allclose(
+            vector.values, embed([sample], backbone=MOBILENET)[0].values, atol=5e-3, rtol=5e-3
+        )
 
 
 def test_a_cached_photo_is_not_opened():
     sample, lasting = leaves([0])[0], MemoryCache()
     vector = embed([sample], MemoryCache(lasting), backbone=MOBILENET)[0]
-    assert embed([Sample(sample.digest, pytest.fail)], MemoryCache(lasting), backbone=MOBILENET)[0] is vector
+    [again] = embed([Sample(sample.digest, pytest.fail)], MemoryCache(lasting), backbone=MOBILENET)
+    assert (again.values == vector.values).all()
 
 
 def test_cancelling_gives_torch_its_threads_back():

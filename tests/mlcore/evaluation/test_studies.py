@@ -10,7 +10,7 @@ from mlcore.evaluation import studies
 from mlcore.evaluation.scoring import Result
 from mlcore.evaluation.studies import corruptions
 from mlcore.inference.heat_maps import explain
-from mlcore.inference.model import Model
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.inference.predictions import Prediction
 from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
@@ -27,7 +27,7 @@ def result(label, chance_of_a, organ=""):
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("studies") / "model"
     train(shape_samples(ANGLES), folder, Recipe("silhouette-svm", "paper", kind="orientation"))
-    return Model.load(folder)
+    return read_model_folder(folder)
 
 
 def test_accuracy_by_organ():
@@ -58,7 +58,7 @@ def test_a_study_scores_only_unseen_photos_and_finds_the_weakness(model):
 def test_a_tilt_never_reaches_the_next_labels_sector(model):
     angles = {"up": 0, "right": 45, "down": 90, "left": 135}
     narrow = replace(model, card=model.card.model_copy(update={"angles": angles}))
-    tilt = studies.robustness(narrow, shape_samples(ANGLES)[:1])[2]
+    tilt = studies.measure_robustness(narrow, shape_samples(ANGLES)[:1])[2]
     assert [row["level"] for row in tilt["levels"]] == [0, 10, 20]
 
 

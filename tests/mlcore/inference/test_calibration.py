@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from mlcore.inference.calibration import CONFIDENCE_RANGE, calibrate, fit_temperature, least_confidence
-from mlcore.inference.model import Look, decide
-from mlcore.inference.ood import ood_score
+from mlcore.inference.decision import Evidence
+from mlcore.inference.model import decide
 
 
 @pytest.mark.parametrize("temperature", [0.1, 1, 5])
@@ -28,7 +28,7 @@ def test_a_model_that_guesses_is_never_sure():
 
 
 def calibrated(photos, odd=0):
-    """Own photos lie about 0.3 from the known ones, and their label leads by about 1."""
+    """Own photos lie about 0.3 from the known ones, and their label is ahead by about 1."""
     torch.manual_seed(0)
     truths = torch.arange(photos) % 2
     distances = 0.3 + 0.05 * torch.randn(photos, 2)
@@ -36,14 +36,13 @@ def calibrated(photos, odd=0):
     return calibrate(torch.eye(2)[truths] + 0.1 * torch.randn(photos, 2), truths, distances)
 
 
-def doubt(thresholds, lead, distance):
-    logits, apart = torch.tensor([[lead, 0.0]]), torch.tensor([[0.3, distance]])
-    look = Look(logits[0], apart[0].tolist(), float(ood_score(apart, logits, thresholds)))
-    return decide(look, ["a", "b"], {}, thresholds).doubt
+def doubt(thresholds, margin, distance):
+    evidence = Evidence(torch.tensor([[margin, 0.0]]), torch.tensor([[0.3, distance]]))
+    return decide(evidence, ["a", "b"], {}, thresholds)[0].doubt
 
 
 @pytest.mark.parametrize(
-    ("lead", "distance", "expected"),
+    ("margin", "distance", "expected"),
     [
         (1, 0.37, None),
         (0.7, 0.3, None),
@@ -53,8 +52,8 @@ def doubt(thresholds, lead, distance):
         (0.02, 0.5, "unfamiliar"),
     ],
 )
-def test_the_further_off_a_photo_is_the_clearer_its_lead_must_be(lead, distance, expected):
-    assert doubt(calibrated(1000), lead, distance) == expected
+def test_the_further_off_a_photo_is_the_clearer_its_margin_must_be(margin, distance, expected):
+    assert doubt(calibrated(1000), margin, distance) == expected
 
 
 def test_one_odd_photo_among_few_lets_no_stranger_in():

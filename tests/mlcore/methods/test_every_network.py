@@ -11,7 +11,7 @@ from mlcore import methods
 from mlcore.catalogue import METHODS, networks
 from mlcore.errors import ModelError
 from mlcore.inference.heat_maps import TITLES, explain
-from mlcore.inference.model import Model
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.inference.onnx_export import export_onnx
 from mlcore.training.recipe import Recipe
 from mlcore.training.run import estimate_seconds, train
@@ -46,7 +46,7 @@ def test_it_learns_reloads_and_explains(method, tmp_path):
     evaluation = train(shape_samples(), tmp_path / "model", Recipe(method, settings=SMALL.get(method, QUICK)))
     assert evaluation.scores.accuracy == 1
 
-    model = Model.load(tmp_path / "model")
+    model = read_model_folder(tmp_path / "model")
     for sample, before in evaluation.results[2:4]:
         (after,) = model.predict([sample])
         assert after.probabilities == pytest.approx(before.probabilities, abs=1e-4)
@@ -64,7 +64,7 @@ def test_one_epoch_of_the_published_recipe_is_one_epoch(method, tmp_path):
     heard, settings = Listener(), SMALL.get(method, {}) | {"epochs": 1}
     samples = shape_samples(train=4, validation=1, test=0)
     train(samples, tmp_path / "model", Recipe(method, "paper", settings), progress=heard)
-    used = Model.load(tmp_path / "model").card.settings
+    used = read_model_folder(tmp_path / "model").card.settings
     steps = max(heard.curve("loss"), default=0)
     assert steps == (np.ceil(8 * used["views"] / used["batch_size"]) if "views" in used else 0)
 
@@ -78,7 +78,7 @@ def test_the_estimate_is_a_time(method):
 def test_an_exported_orientation_model_gives_the_turn(method, tmp_path):
     recipe = Recipe(method, settings=SMALL[method] | {"epochs": 6}, kind="orientation")
     evaluation = train(shape_samples(ANGLES, test=1), tmp_path / "model", recipe)
-    export_onnx(Model.load(tmp_path / "model"), tmp_path / "model.onnx")
+    export_onnx(read_model_folder(tmp_path / "model"), tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     for (sample, prediction), turn in zip(evaluation.results, [0, 270, 180, 90], strict=True):
         exported = session.run(["turn", "confidence"], {"photo": np.asarray(draw_shape(sample.label, 10))})
@@ -89,7 +89,7 @@ def test_an_exported_orientation_model_gives_the_turn(method, tmp_path):
 def test_background_removal_is_saved_with_the_model_and_refuses_export(tmp_path):
     recipe = Recipe("capsnet", settings=SMALL["capsnet"] | {"remove_background": True})
     train(shape_samples(), tmp_path / "model", recipe)
-    model = Model.load(tmp_path / "model")
+    model = read_model_folder(tmp_path / "model")
     assert model.card.preprocessing["background"].startswith("grabcut")
     assert not model.classifier.preparation.square(draw_shape("disc", 0)).pixels[0, 0].any()
     with pytest.raises(ModelError, match="GrabCut"):

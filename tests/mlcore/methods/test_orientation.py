@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 from mlcore.errors import TrainingError
-from mlcore.images.crops import POSED, posed, resize
+from mlcore.images.crops import posed, resize
+from mlcore.images.exif import TRANSPOSITIONS
 from mlcore.methods.orientation import label_angles, label_poses
 
 NAMES = {"Up": 0, "tip_right": 90, "2_down": 180, "0_left": 270, "0": 0, "045": 45, "-90": 270, "rot-90": 90}
@@ -32,7 +33,7 @@ def test_poses_lead_only_to_labels_that_exist(angles, count):
     assert len(label_poses(list(named), named)) == count
 
 
-@pytest.mark.parametrize(("mirror", "quarters"), POSED)
+@pytest.mark.parametrize(("mirror", "quarters"), TRANSPOSITIONS)
 def test_a_posed_view_is_mirrored_and_then_turned_clockwise(mirror, quarters):
     pixels = np.arange(12, dtype=np.uint8).reshape(2, 2, 3)
     seen = resize(Image.fromarray(pixels), 2, posed(mirror, quarters).window(None))

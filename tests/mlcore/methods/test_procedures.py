@@ -12,12 +12,13 @@ from sklearn.svm import SVC
 
 from mlcore.catalogue import find_method
 from mlcore.embeddings import weights
+from mlcore.embeddings.timm_models import weights_file
 from mlcore.errors import ModelError, TrainingError
 from mlcore.methods import cnn_svm, finetune, fusion, silhouette_svm
 from mlcore.methods.loop import svm
 from mlcore.methods.loop.checkpoints import weights_of
 from mlcore.methods.loop.trainer import Trainer
-from mlcore.methods.nets.registry import RegistryNetwork, weights_file
+from mlcore.methods.nets.registry import RegistryNetwork
 from mlcore.samples import Sample
 from tests.fixtures.shapes import Listener, draw_shape, run_of, shape_samples, spec_of
 
@@ -110,7 +111,7 @@ def test_heat_lies_on_the_object_even_after_centring(tmp_path):
     classifier = cnn_svm.fit(run_of(spec_of("cnn-svm", width=4, epochs=3), tmp_path)).classifier
     photo = Image.new("RGB", (128, 128), (200, 200, 200))
     photo.paste(draw_shape("disc", 0), (64, 0))
-    heat = classifier.attend(photo, label=1)["heat"]
+    heat = classifier.saliency_maps(photo, label=1)["heat"]
     assert heat[:64, 64:].sum() > 0.95 * heat.sum() > 0
 
 
@@ -148,7 +149,7 @@ def test_finetune_starts_from_pretrained_weights_and_restores_without_them(tmp_p
     tensors = finetune.fit(run_of(spec, tmp_path)).classifier.tensors()
     torch.testing.assert_close(tensors["body.blocks.0.mlp.fc1.weight"], given["blocks.0.mlp.fc1.weight"])
     file.unlink()
-    assert finetune.restore(spec, tensors).attend(draw_shape("bar", 0), 0)["heat"].max() == 1
+    assert finetune.restore(spec, tensors).saliency_maps(draw_shape("bar", 0), 0)["heat"].max() == 1
 
 
 def test_finetune_looks_for_weights_where_timm_says_they_are(monkeypatch):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
+from mlcore.embeddings.embedding import Embedding
 from mlcore.evaluation.label_issues import suspect_labels
 from mlcore.methods.ridge import fit_ridge, solve_dual, solve_primal
 from mlcore.samples import Sample
@@ -33,7 +34,7 @@ def test_a_head_separates_clusters_with_fewer_or_more_photos_than_features(photo
     labels = torch.arange(photos + 60) % 3
     vectors = (5 + torch.randn(3, 64)[labels] + 0.5 * torch.randn(len(labels), 64)).half()
     vectors[:, 0] = 1
-    ridge = fit_ridge(vectors[:photos], labels[:photos], list(map(str, range(photos))), 3, summary=8)
+    ridge = fit_ridge(Embedding(vectors[:photos], 8), labels[:photos], list(map(str, range(photos))), 3)
     assert ridge.held_out.argmax(1).equal(labels[:photos])
     assert (vectors[photos:].float() @ ridge.weight.T + ridge.bias).argmax(1).equal(labels[photos:])
 
@@ -42,7 +43,7 @@ def test_a_rare_label_is_not_drowned_by_a_common_one():
     torch.manual_seed(0)
     labels = torch.tensor([0] * 300 + [1] * 10 + [0, 1] * 200)
     vectors = (0.25 * torch.randn(2, 600)[labels] + torch.randn(len(labels), 600)).half()
-    ridge = fit_ridge(vectors[:310], labels[:310], list(map(str, range(310))), 2, summary=8)
+    ridge = fit_ridge(Embedding(vectors[:310], 8), labels[:310], list(map(str, range(310))), 2)
     guesses = (vectors[310:].float() @ ridge.weight.T + ridge.bias).argmax(1)
     assert (guesses == labels[310:]).float().mean() > 0.9
 
@@ -50,7 +51,7 @@ def test_a_rare_label_is_not_drowned_by_a_common_one():
 def test_copies_in_one_group_do_not_vouch_for_each_other():
     torch.manual_seed(0)
     vectors, labels = torch.randn(100, 256).half().repeat(2, 1), (torch.arange(100) % 2).repeat(2)
-    ridge = fit_ridge(vectors, labels, [str(number % 100) for number in range(200)], 2, summary=8)
+    ridge = fit_ridge(Embedding(vectors, 8), labels, [str(number % 100) for number in range(200)], 2)
     assert (ridge.held_out.argmax(1) == labels).float().mean() < 0.65
 
 
@@ -60,6 +61,6 @@ def test_a_wrong_label_is_suspected():
     vectors = (draw.normal(size=(3, 500))[truths] + draw.normal(size=(90, 500))).astype(np.float16)
     labels = ["c", "rare", *("abc"[truth] for truth in truths[2:])]
     samples = [Sample.from_bytes(bytes([number]), label) for number, label in enumerate(labels)]
-    assert [(each.sample, each.label) for each in suspect_labels(samples, list(vectors))] == [
-        (samples[0], "a")
-    ]
+    assert [
+        (each.sample, each.label) for each in suspect_labels(samples, [Embedding(row, 8) for row in vectors])
+    ] == [(samples[0], "a")]

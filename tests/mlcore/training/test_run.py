@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from mlcore.embeddings import extraction
 from mlcore.errors import DatasetError, TrainingError
 from mlcore.evaluation.scoring import evaluate
-from mlcore.inference.model import Model
 from mlcore.inference.model_card import MODEL_FILES, ModelCard
+from mlcore.inference.model_folder import read_model_folder
 from mlcore.inference.onnx_export import export_onnx
 from mlcore.progress import Progress
 from mlcore.samples import Sample
@@ -41,7 +41,7 @@ def train_fast(samples, out, **options):
 
 @pytest.mark.parametrize("method", ["standard", "fast"])
 def test_ten_photos_a_label_make_a_provisional_model_that_scores_the_same_once_reloaded(method):
-    model = Model.load(head_folder(method))
+    model = read_model_folder(head_folder(method))
     card = model.card
     assert (card.labels, card.photos, card.provisional) == (list(LABELS), dict.fromkeys(LABELS, 10), True)
     assert (card.scores.source, card.scores.photos, card.held_out.source) == ("test", 12, "cross-validation")
@@ -64,7 +64,7 @@ def test_thin_labels_and_bad_photos_are_left_out_with_notices(tmp_path):
     train_fast(samples, tmp_path, progress=(notices := Notices()))
     assert "leaf_spot has 2" in notices.text
     assert "cannot be read: 1" in notices.text
-    model = Model.load(tmp_path)
+    model = read_model_folder(tmp_path)
     assert (model.card.labels, model.card.left_out) == (list(LABELS), {"leaf_spot": 2})
     assert evaluate(model, [*thin, *leaves([10])], VECTORS).scores.photos == 3
 
@@ -91,7 +91,7 @@ def test_rare_labels_never_leave_a_perfect_score_on_the_common_one_alone(tmp_pat
 def test_a_label_whose_photos_are_all_of_one_plant_still_trains(tmp_path):
     samples = [replace(sample, group=sample.label) for sample in leaves(range(10))]
     train_fast(samples, tmp_path)
-    answers = Model.load(tmp_path).predict(leaves([10]), VECTORS)
+    answers = read_model_folder(tmp_path).predict(leaves([10]), VECTORS)
     assert [answer.label for answer in answers] == list(LABELS)
     assert not any(answer.sure for answer in answers)
 
@@ -109,18 +109,18 @@ def test_an_old_model_outlives_a_failed_run_and_its_neighbours_outlive_a_good_on
     (out / "notes.txt").write_text("mine")
     with pytest.raises(InterruptedError):
         train_fast(leaves(range(10)), out, progress=Cancelling())
-    assert len(Model.load(out).card.labels) == 2
+    assert len(read_model_folder(out).card.labels) == 2
     train_fast(leaves(range(10)), out)
-    assert len(Model.load(out).card.labels) == 3
+    assert len(read_model_folder(out).card.labels) == 3
     assert {file.name for file in tmp_path.rglob("*")} == {"model", "notes.txt", *MODEL_FILES}
 
 
 def test_a_large_run_keeps_features_of_each_label_and_digests_of_all(tmp_path, monkeypatch):
-    monkeypatch.setattr(assembly, "MAX_KNOWN", 12)
+    monkeypatch.setattr(assembly, "MAX_REFERENCES", 12)
     labels = {sample.digest: sample.label for sample in leaves(range(10))}
     train_fast(leaves(range(10)), tmp_path)
-    model = Model.load(tmp_path)
-    assert Counter(labels[digest] for digest in model.known.digests) == dict.fromkeys(LABELS, 4)
+    model = read_model_folder(tmp_path)
+    assert Counter(labels[digest] for digest in model.references.digests) == dict.fromkeys(LABELS, 4)
     assert model.trained_on == labels.keys()
 
 
@@ -136,7 +136,7 @@ def test_an_orientation_model_gives_the_turn_to_upright(tmp_path):
         sample_of(arrow(angle, seed), label) for label, angle in angles.items() for seed in range(0, 12, 2)
     ]
     train(samples, tmp_path, Recipe("fast", kind="orientation", angles={"askew": 180}))
-    answers = Model.load(tmp_path).predict([sample_of(arrow(angle, 5)) for angle in angles.values()])
+    answers = read_model_folder(tmp_path).predict([sample_of(arrow(angle, 5)) for angle in angles.values()])
     assert [answer.as_json()["turn"] for answer in answers] == [0, 270, 180]
 
 
@@ -144,7 +144,7 @@ def test_a_whole_network_gets_validation_photos_and_exports_with_its_turn(tmp_pa
     samples = [sample_of(arrow(angle, seed), str(angle)) for angle in (0, 90) for seed in range(0, 12, 2)]
     recipe = Recipe("succulent-m1", kind="orientation", settings={"epochs": 2})
     assert train(samples, tmp_path, recipe).scores.source == "validation"
-    model, photo = Model.load(tmp_path), arrow(90, 5)
+    model, photo = read_model_folder(tmp_path), arrow(90, 5)
     export_onnx(model, tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     label, confidence, _, _, turn = session.run(None, {"photo": np.asarray(photo)})
@@ -168,7 +168,7 @@ def test_validation_takes_whole_plants_and_some_of_every_label(counts, photos_a_
 
 
 def test_evaluation_matches_spellings_and_counts_an_unknown_label_as_an_error():
-    model = Model.load(head_folder("fast"))
+    model = read_model_folder(head_folder("fast"))
     healthy, mildew, rust = leaves([10])
     samples = [replace(mildew, label="Powdery Mildew"), replace(rust, label="blight"), healthy]
     scores = evaluate(

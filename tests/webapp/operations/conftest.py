@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -8,7 +7,7 @@ from tests.fixtures.models import make_model
 from tests.fixtures.work import upload
 from webapp.accounts.models import Farm
 from webapp.operations.ownership import claim_storage
-from webapp.photos.cache import StoredVectors
+from webapp.photos.cache import StoredResults
 from webapp.scouting.observations import create_observation
 from webapp.subjects.models import Subject
 from webapp.training.models import live_model
@@ -37,6 +36,6 @@ def stocked(subject, scout, observe):
     for name in MODEL_FILES:
         default_storage.save(live_model(subject).files.name(name), ContentFile(name.encode()))
     observation = observe(scout, 1, 2, note='Ржавчина 🌱 "quoted"\n', latitude=0.1 + 0.2, longitude=-1e-9)
-    StoredVectors().put("key", {observation.photos.first().photo_id: np.arange(9.0)})
+    StoredResults().put("key", {observation.photos.first().photo_id: bytes(range(9))})
     Farm.objects.create(name="Gone").delete()
     return observation

@@ -12,7 +12,7 @@ from tests.fixtures.work import jpeg, upload
 from webapp.datasets.models import Item
 from webapp.jobs.claims import claim_next
 from webapp.jobs.models import Job
-from webapp.photos.models import Embedding, Photo, file_name
+from webapp.photos.models import CachedResult, Photo, file_name
 from webapp.reviewing.decisions import review
 from webapp.scouting import predicting
 from webapp.scouting.diagnosing import diagnose_waiting, labels_of, store_diagnosis
@@ -42,7 +42,7 @@ def test_each_observation_of_a_batch_gets_one_diagnosis(api, send, scout, subjec
         diagnosis = api(scout).get(detail(observation)).json()["diagnosis"]
         assert (diagnosis["label"], diagnosis["model"], len(diagnosis["top"])) == (label, model.pk, 3)
     assert api(scout).get(detail(noise)).json()["diagnosis"]["doubt"] == "unfamiliar"
-    assert (Diagnosis.objects.count(), Embedding.objects.values("photo").distinct().count()) == (4, 7)
+    assert (Diagnosis.objects.count(), CachedResult.objects.values("photo").distinct().count()) == (4, 7)
 
 
 def test_a_scout_goes_before_bulk_and_rescoring(api, admin, send, subject, run_jobs):
@@ -198,7 +198,9 @@ def test_a_heat_map_is_drawn_once_and_goes_with_its_photo(
 
 
 def nothing_kept():
-    rows = Job.objects.filter(kind="predict").exists() or Photo.objects.exists() or Embedding.objects.exists()
+    rows = (
+        Job.objects.filter(kind="predict").exists() or Photo.objects.exists() or CachedResult.objects.exists()
+    )
     return not rows and default_storage.listdir(predicting.FOLDER) == ([], [])
 
 

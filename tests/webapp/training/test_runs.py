@@ -11,7 +11,7 @@ from webapp.jobs.models import Job
 from webapp.jobs.progress import JobProgress
 from webapp.jobs.sending import retry
 from webapp.notices.models import Notice
-from webapp.photos.models import Embedding
+from webapp.photos.models import CachedResult
 from webapp.training.models import Run, TrainedModel, live_model
 from webapp.training.runs import after_import, start_run
 from worker.loaded import load_model
@@ -34,10 +34,10 @@ def test_the_first_model_goes_live_and_a_request_always_trains(subject, held_out
     assert load_model(model).card.labels == sorted(LEAF_LABELS)
     assert Notice.objects.get(user=admin).text == "Model #1 of Leaves is live."
 
-    embeddings = list(Embedding.objects.values_list("pk", flat=True))
+    embeddings = list(CachedResult.objects.values_list("pk", flat=True))
     second = retrain()
     assert second["model"] == live_model(subject).pk != model.pk
-    assert list(Embedding.objects.values_list("pk", flat=True)) == embeddings
+    assert list(CachedResult.objects.values_list("pk", flat=True)) == embeddings
 
 
 def test_an_import_trains_once_with_the_live_head_or_standard(subject, leaves, admin):

@@ -111,7 +111,7 @@ def test_after_one_step_batch_norm_already_knows_its_photos(tmp_path):
     fitted = fit(tmp_path, heard, epochs=1, batch_size=16, **still)
     network = fitted.classifier.network
     photos = pixels.load_photos(
-        run_of(spec_of("succulent-m1"), tmp_path), fitted.known, pixels.Preparation(16)
+        run_of(spec_of("succulent-m1"), tmp_path), fitted.learnt, pixels.Preparation(16)
     )
     maps = network.stages[0][:2](network.normalise(next(photos.in_order())[0]))
     assert maps.mean((0, 2, 3)).tolist() == pytest.approx([0] * 4, abs=0.05)
@@ -151,5 +151,5 @@ def test_an_unreadable_photo_is_left_out_with_a_notice(tmp_path):
     fitted = fit(
         tmp_path, heard, samples=[Sample(broken.digest, broken.open, "bar", "train"), *shape_samples()]
     )
-    assert len(fitted.known) == 16
+    assert len(fitted.learnt) == 16
     assert heard.notices == ["Photos left out because they cannot be read: 1."]
