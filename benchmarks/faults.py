@@ -136,7 +136,7 @@ def damaged_models(photo: bytes) -> int:
     from mlcore.errors import ModelError
     from mlcore.samples import Sample
     from webapp.training.models import TrainedModel
-    from worker.loaded import read_model
+    from worker.model_cache import read_model
 
     damaged = 0
     for model in TrainedModel.objects.all():

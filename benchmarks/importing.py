@@ -102,8 +102,8 @@ def fill_vectors(subject: "Subject", count: int) -> float:
     rows = subject.items.order_by("photo_id").values_list("photo", "label__name")
     samples = [stored_sample(digest, label) for digest, label in rows]
     embed(samples[:4])  # Loads the network.
-    start = time.perf_counter()
-    vectors = [each.values for each in embed(real := samples[:count], StoredResults())]
+    start, real = time.perf_counter(), samples[:count]
+    vectors = [each.values for each in embed(real, StoredResults())]
     each = (time.perf_counter() - start) / len(real)
     by_label, noise = defaultdict(list), np.random.default_rng(0)
     for sample, vector in zip(real, vectors, strict=True):

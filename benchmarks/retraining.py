@@ -48,7 +48,7 @@ def import_photos(subject: "Subject", samples: Sequence[Sample]) -> None:
 
 def review_photos(subject: "Subject", samples: Sequence[Sample]) -> None:
     from webapp.accounts.models import Farm
-    from webapp.datasets.reviewed import set_reviewed
+    from webapp.datasets.reviewed_photos import set_reviewed
 
     farm = Farm.objects.create(name="Benchmark")
     for sample in samples:
@@ -61,7 +61,7 @@ def review_photos(subject: "Subject", samples: Sequence[Sample]) -> None:
 
 def timed_run(subject: "Subject", method: str) -> tuple[float, set[str]]:
     """The seconds from request to verdict, and the digests of the photos that were opened."""
-    from webapp.storage import DurableStorage
+    from webapp.storage.local import DurableStorage
     from webapp.training.runs import start_run
     from worker.running import drain
 

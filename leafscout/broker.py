@@ -13,7 +13,7 @@ from urllib.parse import quote
 import click
 
 from leafscout.supervisor import Child
-from webapp.home import BROKER_NOTE, home_folder, private_broker
+from webapp.storage.home import BROKER_NOTE, home_folder, private_broker
 
 SOCKET = "redis"
 TEMPORARY_REDIS = re.compile(rf"redis\+socket://(/tmp/leafscout-\w+)/{SOCKET}")

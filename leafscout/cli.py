@@ -7,7 +7,7 @@ import click
 from leafscout.commands import datasets, demo, importing, models, server, upkeep
 from leafscout.printing import printable
 from mlcore.errors import Refusal
-from webapp.logs import without_secrets
+from webapp.server.logs import without_secrets
 
 SECTIONS = {
     "Run it": [*demo.COMMANDS, *server.COMMANDS],
@@ -49,7 +49,7 @@ def main() -> None:
     except Exception as error:
         from django.db import DatabaseError
 
-        from webapp.outages import StorageDown
+        from webapp.server.outages import StorageDown
 
         if not isinstance(error, DatabaseError | StorageDown):
             raise

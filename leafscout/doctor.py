@@ -18,7 +18,7 @@ from mlcore.errors import Refusal
 from webapp.api.operations import InstallationStatusSerializer
 from webapp.operations.ownership import claim_storage
 from webapp.operations.status import open_failures, read_status
-from webapp.outages import has_room_for
+from webapp.server.outages import has_room_for
 
 Report = dict[str, Any]
 

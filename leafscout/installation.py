@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from filelock import FileLock, Timeout
 
 from mlcore.errors import Refusal
-from webapp.home import make_home
+from webapp.storage.home import make_home
 
 EXTRAS = [("DATABASE_URL", "psycopg", "postgres"), ("LEAFSCOUT_S3_BUCKET", "storages", "s3")]
 

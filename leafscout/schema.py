@@ -11,9 +11,9 @@ from filelock import FileLock
 
 from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
-from webapp.home import home_folder
 from webapp.operations.backups import retention, saving
 from webapp.operations.ownership import claim_storage
+from webapp.storage.home import home_folder
 
 UPGRADES = "before-upgrade"
 UPGRADES_KEPT = 3

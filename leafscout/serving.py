@@ -12,7 +12,7 @@ from leafscout.gpus import usable_gpus
 from leafscout.installation import exclusive_home, migrate_database, start_django
 from leafscout.network import host_names, listen
 from leafscout.supervisor import Child, supervise
-from webapp.home import home_folder, place
+from webapp.storage.home import home_folder, place
 
 # -P keeps the current folder, which may hold a `worker.py` of the user's, off the import path.
 PYTHON = [sys.executable, "-P", "-m"]
@@ -70,7 +70,11 @@ def announce() -> None:
 
 def web_server(listener: socket.socket) -> Child:
     # gunicorn imports from the folder that it starts in.
-    options = ["--config=python:webapp.gunicorn", "--chdir=/", f"--bind=fd://{listener.fileno()}"]
+    options = [
+        "--config=python:webapp.server.gunicorn_config",
+        "--chdir=/",
+        f"--bind=fd://{listener.fileno()}",
+    ]
     return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),), WEB_MEMORY)
 
 

@@ -10,7 +10,7 @@ from django.core.management import call_command
 
 ROOT = Path(__file__).resolve().parent.parent
 LOCALE = ROOT / "webapp" / "locale"
-TRANSLATED = {"mlcore", "webapp", "worker"}
+TRANSLATED = {"mlcore", "templates", "webapp", "worker"}
 
 
 def main() -> None:

@@ -4,8 +4,8 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.db.backends.signals import connection_created
 
-from webapp.buffering import Buffering
-from webapp.outages import limit_lock_waits
+from webapp.server.buffering import Buffering
+from webapp.server.outages import limit_lock_waits
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 application = Buffering(get_wsgi_application())

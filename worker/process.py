@@ -13,11 +13,11 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils import timezone
 
-from webapp.celery import DRAIN, app
-from webapp.home import place
+from webapp.jobs.celery_app import DRAIN, app
 from webapp.jobs.claims import hand_back, recover_abandoned
 from webapp.jobs.models import HEARTBEAT, Job, Queue, State, Worker
 from webapp.operations.sweeping import clear_scratch
+from webapp.storage.home import place
 from worker.registry import WARM_UPS, load_tasks
 from worker.running import OUTAGE_PAUSE, drain, in_hand
 

@@ -9,10 +9,10 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
-from webapp import logs
 from webapp.jobs.claims import MAX_ATTEMPTS, claim_next
 from webapp.jobs.models import Interrupted, Job, State
-from webapp.outages import DATABASE_BUSY, outage
+from webapp.server import logs
+from webapp.server.outages import DATABASE_BUSY, outage
 from worker.registry import BATCH_SIZES, HANDLERS
 
 log = logging.getLogger("leafscout.jobs")

@@ -7,7 +7,7 @@ from django.db import close_old_connections
 from django.utils import translation
 
 from webapp.accounts.languages import admins_language
-from webapp.outages import outage
+from webapp.server.outages import outage
 from worker.registry import CHORES, load_tasks
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from leafscout.demo.people import FARM
 from leafscout.demo.subject import run_jobs
 from mlcore.synthetic import draw_leaf
 from webapp.accounts.models import User
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.fields.models import Field
 from webapp.fields.visits import record_visit
 from webapp.notices.models import Notice

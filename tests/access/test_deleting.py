@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from tests.access.table import CALLS
 from tests.access.visitor import Visitor
 from tests.fixtures.cases import fresh
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.datasets.versions import freeze
 from webapp.photos.models import CachedResult, Photo, file_name
 

@@ -18,7 +18,7 @@ from tests.fixtures.records import square
 from tests.fixtures.work import jpeg
 from webapp.accounts.models import ApiToken, Farm, Invitation, Role
 from webapp.accounts.passwords import issue_link
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.datasets import editing
 from webapp.datasets.models import HealthCheck
 from webapp.datasets.versions import freeze
@@ -31,7 +31,7 @@ from webapp.subjects.models import Subject
 from webapp.training.files import ANSWERS_FILE, ONNX_FILE
 from webapp.training.runs import start_run
 from webapp.training.studies import start_study
-from webapp.training.trials import Verdict, conclude
+from webapp.training.verdicts import Verdict, conclude
 
 MARKUP = "<x-typed>"
 

@@ -37,7 +37,7 @@ CONTENTS = """
 import hashlib, json
 from django.core.files.storage import default_storage
 from webapp.scouting.models import Observation
-from webapp.storage import walk
+from webapp.storage.local import walk
 
 stored = {name: default_storage.open(name).read() for name in walk(default_storage)}
 files = {name: hashlib.sha256(content).hexdigest() for name, content in stored.items()}

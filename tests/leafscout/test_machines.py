@@ -10,7 +10,7 @@ import pytest
 from benchmarks import rig
 from tests.fixtures import services
 from tests.fixtures.server import eventually, leafscout, refusal, running, start
-from worker.spreading import SHARE
+from worker.shared_embedding import SHARE
 
 pytestmark = pytest.mark.skipif(not os.environ.get("CI"), reason="takes minutes; set CI=true to run it")
 PATIENCE = 900

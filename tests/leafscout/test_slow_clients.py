@@ -16,9 +16,9 @@ from leafscout import network
 from tests.fixtures.server import leafscout, start
 from tests.fixtures.slow import SlowClient, observation_bytes, request_bytes
 from tests.fixtures.work import jpeg
-from webapp.buffering import EXPORTS, THREADS
-from webapp.home import SQLITE_FILE
-from webapp.middleware import MAX_REQUEST_BYTES
+from webapp.server.buffering import EXPORTS, THREADS
+from webapp.server.middleware import MAX_REQUEST_BYTES
+from webapp.storage.home import SQLITE_FILE
 
 PHONES = 200
 PHOTO = jpeg() + bytes(100_000)

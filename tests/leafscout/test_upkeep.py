@@ -10,8 +10,8 @@ from django.core.files.base import ContentFile
 from mlcore.progress import SILENT
 from tests.fixtures.server import leafscout, refusal
 from webapp.operations.backups import archive
-from webapp.outages import StorageDown
-from webapp.s3 import ENDPOINT_VARIABLES, BucketStorage
+from webapp.server.outages import StorageDown
+from webapp.storage.s3 import ENDPOINT_VARIABLES, BucketStorage
 
 FIRST_MIGRATIONS = [["contenttypes", "0001_initial"], ["contenttypes", "0002_remove_content_type_name"]]
 

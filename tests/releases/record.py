@@ -84,7 +84,7 @@ def fill(dataset, questions):
     """An installation that has been once round the loop. Returns its admin."""
     from leafscout.demo.people import set_up_people
     from leafscout.demo.subject import run_jobs
-    from webapp.alerts.raising import raise_alerts
+    from webapp.alerts.scan import raise_alerts
     from webapp.datasets.importing import import_path
     from webapp.fields.visits import record_visit
     from webapp.reviewing.conversation import comment

@@ -23,14 +23,14 @@ from tests.fixtures.records import Records
 from tests.fixtures.work import jpeg
 from webapp.accounts.models import Invitation, Role
 from webapp.accounts.passwords import issue_link
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.datasets.models import Finding, HealthCheck
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
 from webapp.training.models import Schedule
 from webapp.training.scheduling import save_schedule
 from webapp.training.studies import start_study
-from webapp.training.trials import Verdict, conclude
+from webapp.training.verdicts import Verdict, conclude
 
 SMALL_PHONE = {"width": 360, "height": 740}
 TOUCH = 44

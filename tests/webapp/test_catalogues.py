@@ -49,7 +49,7 @@ def test_the_compiled_file_matches(path):
 
 def test_every_source_string_is_in_the_catalogue(path, tmp_path):
     program("xgettext")
-    for folder in ("mlcore", "scripts", "webapp", "worker"):
+    for folder in ("mlcore", "scripts", "templates", "webapp", "worker"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     subprocess.run([sys.executable, tmp_path / "scripts" / "refresh_translations.py"], check=True)
     assert sources(tmp_path / path.relative_to(ROOT)) == sources(path)

@@ -7,7 +7,7 @@ from django.utils.translation import override
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.charts import KEY_LETTERS, LOOKS, breadth, line_chart, round_ticks
+from webapp.ui.charts import KEY_LETTERS, LOOKS, breadth, line_chart, round_ticks
 
 
 def words(series, **options):

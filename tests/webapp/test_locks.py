@@ -8,11 +8,11 @@ from django.contrib.sessions.middleware import SessionMiddleware
 from django.db import connection, connections
 
 from tests.fixtures.people import PASSWORD
-from webapp import outages
 from webapp.accounts.models import Farm
 from webapp.jobs.claims import claim_next
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
+from webapp.server import outages
 from worker.registry import handles
 from worker.running import run
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
 from webapp.accounts.models import User
-from webapp.merging import editing_row
+from webapp.ui.concurrent_edits import editing_row
 
 View = TypeVar("View", bound=Callable[..., Any])
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import ApiToken, Farm, Invitation, Role, User
 from webapp.accounts.people import find_user, require_farm
-from webapp.merging import MergingForm
+from webapp.ui.concurrent_edits import MergingForm
 
 PASSWORD_RULE = _("At least 8 characters, and not a common password.")
 ROLES = [

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from reportlab.graphics.barcode.qr import QrCodeWidget
 
-from webapp.charts import Chart
+from webapp.ui.charts import Chart
 
 QR_SIDE = 240
 

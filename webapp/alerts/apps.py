@@ -5,6 +5,6 @@ class AlertsConfig(AppConfig):
     name = "webapp.alerts"
 
     def ready(self) -> None:
-        from webapp.alerts.watching import watch_records
+        from webapp.alerts.changed_farms import watch_records
 
         watch_records()

@@ -16,15 +16,15 @@ from django.utils.translation import gettext as _
 
 from webapp.accounts.models import Farm, User
 from webapp.alerts.models import Alert, Digest, Ending
-from webapp.alerts.telling import with_context, wording
+from webapp.alerts.notifications import with_context, wording
 from webapp.fields.models import Visit, VisitCount
+from webapp.fields.weeks import WEEK, monday_of, sunday_of
 from webapp.jobs.clock import horizon
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import mail_footer, mail_readers
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Label
-from webapp.tags import percent
-from webapp.weeks import WEEK, monday_of, sunday_of
+from webapp.ui.template_tags import percent
 
 SENT_AFTER = timedelta(hours=6)
 """From the start of Monday."""

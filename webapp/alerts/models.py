@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field, Incidence
 from webapp.subjects.models import Label
-from webapp.tags import percent
+from webapp.ui.template_tags import percent
 
 
 class Kind(models.TextChoices):

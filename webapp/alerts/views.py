@@ -5,8 +5,8 @@ from webapp.accounts.access import UserRequest
 from webapp.alerts.digests import farm_weeks, last_week
 from webapp.alerts.filters import AlertFilter
 from webapp.alerts.models import Alert
-from webapp.paging import page_of
-from webapp.weeks import sunday_of
+from webapp.fields.weeks import sunday_of
+from webapp.ui.paging import page_of
 
 
 def alert_list(request: UserRequest) -> HttpResponse:

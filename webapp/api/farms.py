@@ -14,10 +14,10 @@ from rest_framework.routers import SimpleRouter
 from webapp.accounts.models import Farm, time_zones
 from webapp.api.access import IsAdmin, IsAdminOrReading, caller
 from webapp.api.conventions import QueuedSerializer, queued, validated
-from webapp.merging import editing_row
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
 from webapp.operations.farm_saving import save_farm
+from webapp.ui.concurrent_edits import editing_row
 
 
 class FarmSerializer(serializers.ModelSerializer):

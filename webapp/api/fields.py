@@ -27,11 +27,11 @@ from webapp.api.relations import OwnFarm, OwnField
 from webapp.api.senders import IsSender, clock_of
 from webapp.fields import visits
 from webapp.fields.boundaries import boundary_of
-from webapp.fields.changes import delete_field, import_fields
+from webapp.fields.editing import delete_field, import_fields
 from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
-from webapp.merging import editing_row
 from webapp.subjects.models import Label, Subject
+from webapp.ui.concurrent_edits import editing_row
 
 
 class FarmFieldSerializer(serializers.ModelSerializer):

@@ -14,8 +14,8 @@ from rest_framework.response import Response
 from webapp.api.access import caller
 from webapp.api.conventions import validated
 from webapp.api.reviews import id_list
-from webapp.merging import editing_row
 from webapp.notices.models import MailPreferences, Notice
+from webapp.ui.concurrent_edits import editing_row
 
 
 class NoticeSerializer(serializers.ModelSerializer):

@@ -10,7 +10,7 @@ from webapp.api.relations import OwnFarm, OwnField
 from webapp.api.reviews import ReviewSerializer
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Diagnosis, Observation, ObservationPhoto
-from webapp.scouting.whereabouts import validate_time
+from webapp.scouting.time_and_place import validate_time
 from webapp.subjects.models import Subject
 
 

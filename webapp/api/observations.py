@@ -31,7 +31,7 @@ from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation
 from webapp.scouting.observations import Deleted, IdTaken, create_observation, sent_before
 from webapp.scouting.paging import page_before
-from webapp.scouting.whereabouts import Phone
+from webapp.scouting.time_and_place import Phone
 
 
 class UUIDsFilter(django_filters.BaseInFilter, django_filters.UUIDFilter):

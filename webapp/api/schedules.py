@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.recipes import BySubject, SubjectField
-from webapp.merging import editing_row
 from webapp.training.models import Schedule
 from webapp.training.scheduling import EDITABLE, run_schedule, save_schedule
+from webapp.ui.concurrent_edits import editing_row
 
 
 class ScheduleSerializer(serializers.ModelSerializer):

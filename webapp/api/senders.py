@@ -9,7 +9,7 @@ from rest_framework.request import Request
 
 from webapp.api.access import caller
 from webapp.api.conventions import validated
-from webapp.clocks import Clock
+from webapp.fields.phone_clock import Clock
 from webapp.scouting.observations import sender_key
 
 CLOCK_HEADERS = {

@@ -18,10 +18,10 @@ from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
-from webapp.merging import editing_row
 from webapp.subjects import labelling
 from webapp.subjects.forms import LABEL_FIELDS, OTHER_LANGUAGES, TRANSLATIONS
 from webapp.subjects.models import Label, Subject
+from webapp.ui.concurrent_edits import editing_row
 
 SLUG = "[-a-zA-Z0-9_]+"
 OF_SUBJECT = f"subjects/(?P<slug>{SLUG})"

@@ -15,12 +15,12 @@ from rest_framework.response import Response
 from webapp.api.access import IsAdmin, IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import QueuedSerializer, queued, validated
 from webapp.api.recipes import BySubject, SubjectField
-from webapp.datasets.showing import with_items
+from webapp.datasets.visible_items import with_items
 from webapp.training import promotions, transfers
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import Promotion, TrainedModel, Trial
 from webapp.training.studies import request_examination
-from webapp.training.trials import request_trial
+from webapp.training.verdicts import request_trial
 
 starts_job = extend_schema(request=None, responses={202: QueuedSerializer})
 gives_file = extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})

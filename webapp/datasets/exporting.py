@@ -15,8 +15,8 @@ from webapp.accounts.models import User, audit
 from webapp.datasets.models import ItemQuerySet
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
+from webapp.storage.zip_streams import Member, stored_member, zip_response
 from webapp.subjects.models import Subject
-from webapp.zipping import Member, stored_member, zip_response
 
 HEADINGS = ("file", EXACT_LABEL, "split", "organ", "plant")
 SHEET_ROWS = 1_000_000

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.datasets.models import Import, Item, ItemQuerySet, SplitName
-from webapp.organs import OrganField
+from webapp.photos.organs import OrganField
 from webapp.subjects.models import Label, Subject
 
 

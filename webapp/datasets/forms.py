@@ -4,7 +4,7 @@ from django import forms
 
 from webapp.datasets.editing import Action
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
-from webapp.organs import OrganField
+from webapp.photos.organs import OrganField
 from webapp.subjects.models import Label, Subject
 
 MAX_ID = 2**63 - 1

@@ -16,8 +16,8 @@ from mlcore.datasets.labels import tidy
 from mlcore.datasets.splits import Leak
 from mlcore.errors import Refusal
 from mlcore.progress import SILENT, Progress
+from webapp.datasets.counts import split_counts
 from webapp.datasets.deleting import delete_items
-from webapp.datasets.figures import split_counts
 from webapp.datasets.models import Import, Item, Remark
 from webapp.datasets.pieces import discard_pieces
 from webapp.datasets.splitting import settle_splits

@@ -20,7 +20,7 @@ from mlcore.progress import Progress
 from webapp.datasets.models import Import
 from webapp.datasets.room import refuse_beyond
 from webapp.jobs.discarding import discard_files
-from webapp.outages import spare_bytes
+from webapp.server.outages import spare_bytes
 
 UPLOADS = "uploads"
 

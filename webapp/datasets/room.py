@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from webapp.datasets.models import Import
 from webapp.jobs.models import Job, Queue, Worker
-from webapp.outages import spare_bytes
+from webapp.server.outages import spare_bytes
 
 IDLE = timedelta(hours=1)
 """An upload that has been silent for this long holds no room, and is checked again when it resumes."""

@@ -11,7 +11,7 @@ from webapp.datasets.splitting import Splitting, settle_splits
 from webapp.subjects.models import Subject
 
 
-class Standing(NamedTuple):
+class ItemState(NamedTuple):
     """The fields of a Member that say how its photo stands."""
 
     label_name: str
@@ -33,7 +33,7 @@ def freeze(subject: Subject) -> Version:
         photos = len(added) - leaks
         ended = []
         current = Member.objects.filter(subject=subject, until=None)
-        for pk, digest, *standing in current.values_list("pk", "photo", *Standing._fields).iterator():
+        for pk, digest, *standing in current.values_list("pk", "photo", *ItemState._fields).iterator():
             if added.get(digest) == tuple(standing):
                 del added[digest]
             else:
@@ -52,16 +52,16 @@ def freeze(subject: Subject) -> Version:
         return subject.versions.create(number=number, photos=photos, leaks=leaks)
 
 
-def standings(subject: Subject, splitting: Splitting) -> dict[str, Standing]:
+def standings(subject: Subject, splitting: Splitting) -> dict[str, ItemState]:
     """By digest. Of a photo's items, an imported one speaks for it."""
     names = dict(subject.labels.values_list("pk", "name"))
     items = Item.objects.usable(subject).order_by(F("farm").asc(nulls_first=True), "pk")
-    found: dict[str, Standing] = {}
+    found: dict[str, ItemState] = {}
     for digest, label, organ, farm in items.values_list("photo", "label", "organ", "farm").iterator():
         leak = splitting.leaks.get(digest)
         # A photo reviewed since the splits were settled joins the next version.
         if digest not in found and (sample := leak.sample if leak else splitting.kept.get(digest)):
-            found[digest] = Standing(
+            found[digest] = ItemState(
                 names[label], label, sample.split or "", sample.group, organ, farm is not None, bool(leak)
             )
     return found

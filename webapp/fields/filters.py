@@ -10,8 +10,8 @@ from django_filters.rest_framework import FilterSet
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import Farm
 from webapp.fields.models import Field, Visit
-from webapp.forms import DATE, name_with_owner
 from webapp.subjects.models import Label, Subject
+from webapp.ui.forms import DATE, name_with_owner
 
 
 def own_farms(request: UserRequest | None) -> QuerySet[Farm]:

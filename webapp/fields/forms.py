@@ -12,9 +12,9 @@ from webapp.accounts.models import Farm, User
 from webapp.fields.boundaries import boundary_of
 from webapp.fields.models import Field
 from webapp.fields.visits import MAX_NOTE_LENGTH, MAX_PLANTS
-from webapp.forms import DATE, name_with_owner
-from webapp.merging import MergingForm
 from webapp.subjects.models import Label, Subject
+from webapp.ui.concurrent_edits import MergingForm
+from webapp.ui.forms import DATE, name_with_owner
 
 MAX_EDITABLE_CORNERS = 300
 

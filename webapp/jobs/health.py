@@ -7,7 +7,7 @@ from django.db.models import Count, Min
 from django.utils.translation import gettext_lazy as _
 from kombu.exceptions import OperationalError
 
-from webapp.celery import app
+from webapp.jobs.celery_app import app
 from webapp.jobs.models import Job, Queue, State, Worker
 
 PURPOSES: dict[str, Any] = {

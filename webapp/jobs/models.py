@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import User
 from webapp.jobs.clock import recent
-from webapp.logs import current_request_id
+from webapp.server.logs import current_request_id
 
 HEARTBEAT = timedelta(seconds=5)
 SILENCE = timedelta(seconds=45)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
-from webapp.celery import DRAIN, app
+from webapp.jobs.celery_app import DRAIN, app
 from webapp.jobs.models import Job, JobQuerySet, Queue, State
 
 log = logging.getLogger(__name__)

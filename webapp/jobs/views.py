@@ -4,11 +4,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from webapp.accounts.access import UserRequest, admins_only
-from webapp.forms import refusals_as_messages
 from webapp.jobs import sending
 from webapp.jobs.health import queue_states
 from webapp.jobs.models import Job, State
-from webapp.paging import page_of
+from webapp.ui.forms import refusals_as_messages
+from webapp.ui.paging import page_of
 
 
 @admins_only

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import UserRequest
-from webapp.forms import submitted
-from webapp.merging import MergingForm, editing_row
 from webapp.notices.models import MailPreferences, Notice
-from webapp.paging import page_of
+from webapp.ui.concurrent_edits import MergingForm, editing_row
+from webapp.ui.forms import submitted
+from webapp.ui.paging import page_of
 
 
 class PreferencesForm(MergingForm, forms.ModelForm):

@@ -14,7 +14,7 @@ from webapp.fields.models import Visit
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.scouting.models import Observation, ObservationPhoto
-from webapp.zipping import Member, zip_response
+from webapp.storage.zip_streams import Member, zip_response
 
 Record = dict[str, Any]
 PARTS = [

@@ -21,8 +21,8 @@ from webapp.jobs.models import SILENCE, Job, State, Worker
 from webapp.operations.backups.health import backup_warnings
 from webapp.operations.models import Backup, Installation
 from webapp.operations.ownership import MARK, storage_name
-from webapp.outages import StorageDown, has_room_for
 from webapp.scouting import retrying
+from webapp.server.outages import StorageDown, has_room_for
 
 LOW_DISK = 2 * GB
 OLD_FAILURE = timedelta(days=7)

@@ -19,7 +19,7 @@ from webapp.jobs.models import Job
 from webapp.operations.sweeping import is_old
 from webapp.photos.models import PHOTO_FOLDERS, Photo
 from webapp.photos.storing import remove_unused
-from webapp.storage import list_folder, walk
+from webapp.storage.local import list_folder, walk
 from webapp.training import transfers
 from webapp.training.models import TrainedModel
 

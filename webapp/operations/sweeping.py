@@ -20,7 +20,7 @@ from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
 from webapp.operations.ownership import claim_storage
 from webapp.photos.storing import remove_unused, unused_photos
-from webapp.storage import DRAFT, walk
+from webapp.storage.local import DRAFT, walk
 
 SWEEP = "sweep"
 FILE_GRACE = timedelta(days=1)

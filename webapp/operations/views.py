@@ -15,9 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
-from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
-from webapp.merging import MergingForm, editing_row
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
@@ -25,6 +23,8 @@ from webapp.operations.metrics import Metrics
 from webapp.operations.models import Backup, Installation
 from webapp.operations.status import open_failures, read_status
 from webapp.scouting.diagnosing import retry_diagnoses
+from webapp.ui.concurrent_edits import MergingForm, editing_row
+from webapp.ui.forms import refusals_as_errors, submitted
 
 
 class PlanForm(MergingForm, forms.ModelForm):

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Model
 
+from webapp.fields.weeks import WEEK, monday_of, sunday_of
 from webapp.reports.detections import first_detections
 from webapp.reports.figures import (
     Counts,
@@ -25,7 +26,6 @@ from webapp.reports.scope import NO_FIELD, Scope, having
 from webapp.reports.tallies import Tallies, Tally, count_observations, summed
 from webapp.scouting.models import Outcome
 from webapp.subjects.models import Subject
-from webapp.weeks import WEEK, monday_of, sunday_of
 
 UNSURE = {"status": "unreviewed", "sure": "false"}
 UNLABELLED_FILTERS: dict[str, dict[str, Any]] = {

@@ -11,9 +11,9 @@ from django.utils.text import Truncator
 from reportlab.graphics.shapes import Drawing, Line, Rect, String
 from reportlab.lib.colors import white
 
-from webapp.charts import breadth
 from webapp.reports.fonts import BOLD, REGULAR
-from webapp.reports.paper import INK
+from webapp.reports.pdf_layout import INK
+from webapp.ui.charts import breadth
 
 SIZE, SMALL_SIZE = 8, 6
 LETTER, LINE = 0.55, 1.25

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from django.utils.translation import gettext as _
 
-from webapp.charts import MAX_SERIES, Chart, line_chart
 from webapp.reports.figures import DiseaseReport
+from webapp.ui.charts import MAX_SERIES, Chart, line_chart
 
 MAX_INCIDENCE_CHARTS = 4
 LEAST_INCIDENCE_AXIS = 0.2

@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field, Visit
 from webapp.fields.visits import EARLIEST_DAY
-from webapp.forms import DATE
+from webapp.fields.weeks import monday_of
 from webapp.reports.scope import Scope
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Subject
-from webapp.weeks import monday_of
+from webapp.ui.forms import DATE
 
 DEFAULT_WEEKS = 12
 MAX_YEARS = 20

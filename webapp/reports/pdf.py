@@ -15,14 +15,14 @@ from reportlab.lib.units import mm
 
 from webapp.accounts.models import Farm
 from webapp.photos.models import Size, file_name
+from webapp.reports.disease_map import disease_map
 from webapp.reports.drawings import incidence_charts, weekly_charts
 from webapp.reports.figures import DiseaseReport, IncidenceCurve, Named, ReportLabel
 from webapp.reports.fonts import REGULAR
-from webapp.reports.mapping import disease_map
-from webapp.reports.paper import Paper
+from webapp.reports.pdf_layout import Paper
+from webapp.reports.pdf_map import sketch
 from webapp.reports.scope import Scope, confirmed_as
-from webapp.reports.sketch import sketch
-from webapp.tags import percent
+from webapp.ui.template_tags import percent
 
 MAX_NAMED_FARMS = 3
 MAX_MAPS = 2

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.batches import batched
 from webapp.accounts.models import User
 from webapp.fields.models import Field, Incidence, Visit
-from webapp.organs import organ_name
+from webapp.photos.organs import organ_name
 from webapp.reviewing.models import Review
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label

@@ -15,11 +15,11 @@ from django.utils import timezone
 
 from mlcore.datasets.labels import label_key
 from mlcore.evaluation.metrics import wilson
+from webapp.fields.weeks import monday_of
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label, Subject
 from webapp.training.models import TrainedModel, live_model
-from webapp.weeks import monday_of
 
 WEEKS = 12
 RECENT = timedelta(weeks=4)

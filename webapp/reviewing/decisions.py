@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
-from webapp.datasets.reviewed import drop_observation, set_reviewed
+from webapp.datasets.reviewed_photos import drop_observation, set_reviewed
 from webapp.reviewing.conversation import add_comment, announce
 from webapp.reviewing.models import Review
 from webapp.reviewing.outcomes import outcome_for

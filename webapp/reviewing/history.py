@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from webapp.scouting.models import Diagnosis, Observation
-from webapp.tags import percent
+from webapp.ui.template_tags import percent
 
 VERBS = {
     "sent": gettext_lazy("sent it"),

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
-from webapp.datasets import reviewed
+from webapp.datasets import reviewed_photos
 from webapp.datasets.models import Item
 from webapp.notices.models import Notice
-from webapp.organs import organ_name
+from webapp.photos.organs import organ_name
 from webapp.photos.storing import release_photos
-from webapp.scouting.closing import check_deletable, check_details_open, check_photos_open
 from webapp.scouting.diagnosing import Priority, diagnosis_job
+from webapp.scouting.edit_locks import check_deletable, check_details_open, check_photos_open
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source, Urgency
 from webapp.scouting.observations import attach, read_photos, take_turn
 from webapp.scouting.severity import check_rating_fits, midpoint
@@ -108,7 +108,7 @@ def remove_photo(*, observation: Observation, editor: User, link_id: int) -> Non
         raise Refusal(_("This is its only photo. Add another first, or delete the whole observation."))
     digest = links[link_id].photo_id
     links[link_id].delete()
-    reviewed.forget_photos(observation.pk, [digest])
+    reviewed_photos.forget_photos(observation.pk, [digest])
     release_photos([digest])
     observation.events.create(actor=editor, action="photo_removed")
     audit(editor, "delete photo", f"observation {observation.pk}")
@@ -129,8 +129,8 @@ def delete_observation(*, observation: Observation, editor: User) -> None:
     observation = locked(observation)
     check_deletable(observation, editor)
     digests = list(observation.photos.values_list("photo", flat=True))
-    reviewed.forget_photos(observation.pk, digests)
-    reviewed.drop_observation(observation.pk)
+    reviewed_photos.forget_photos(observation.pk, digests)
+    reviewed_photos.drop_observation(observation.pk)
     DeletedObservation.objects.create(pk=observation.pk, scout_id=observation.scout_id)
     audit(editor, "delete observation", f"{observation.pk}: {observation}, {observation.farm}")
     # Notices quote its comments.

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import User
 from webapp.datasets.models import Item
-from webapp.datasets.showing import similar_items
+from webapp.datasets.visible_items import similar_items
 from webapp.jobs.models import Queue
 from webapp.jobs.sending import enqueue
 from webapp.scouting.diagnosing import Priority

@@ -10,9 +10,9 @@ from django_filters.rest_framework import FilterSet
 
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
-from webapp.forms import DATE, name_with_owner
 from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
+from webapp.ui.forms import DATE, name_with_owner
 
 STATUSES = [("unreviewed", _("Awaiting an agronomist")), ("reviewed", _("Reviewed")), *Outcome.choices]
 OWNERS = {"field": "farm", "label": "subject", "diagnosed": "subject"}

@@ -7,13 +7,13 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import User
-from webapp.merging import MergingForm
-from webapp.organs import OrganField
-from webapp.scouting.closing import closed_details
+from webapp.photos.organs import OrganField
+from webapp.scouting.edit_locks import closed_details
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Observation
 from webapp.scouting.severity import class_choices
-from webapp.scouting.whereabouts import validate_time
+from webapp.scouting.time_and_place import validate_time
+from webapp.ui.concurrent_edits import MergingForm
 
 
 class DetailsForm(forms.ModelForm):

@@ -15,7 +15,7 @@ from mlcore.images.decoding import identify
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, wait_for
 from webapp.scouting.diagnosing import NoLiveModel, Priority
-from webapp.storage import delete_older
+from webapp.storage.local import delete_older
 from webapp.subjects.models import Subject
 from webapp.training.models import LiveModel
 

@@ -1,15 +1,15 @@
 from django.urls import path
 
-from webapp.scouting.views import capture, history, installing, observation
+from webapp.scouting.views import capture, history, observation, offline_app
 
 app_name = "scouting"
 urlpatterns = [
     path("send/", capture.capture, name="capture"),
     path("send/many/", capture.bulk, name="bulk"),
     path("send/session/", capture.session, name="session"),
-    path("offline/<slug:page>/", installing.offline_copy, name="offline"),
-    path("manifest.webmanifest", installing.manifest, name="manifest"),
-    path("service-worker.js", installing.service_worker, name="service_worker"),
+    path("offline/<slug:page>/", offline_app.offline_copy, name="offline"),
+    path("manifest.webmanifest", offline_app.manifest, name="manifest"),
+    path("service-worker.js", offline_app.service_worker, name="service_worker"),
     path("observations/", history.history, name="history"),
     path("observations/<uuid:pk>/", observation.detail, name="observation"),
     path("observations/<uuid:pk>/answer/", observation.answer, name="answer"),

@@ -4,6 +4,8 @@ from datetime import timedelta
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
+# A checkout has templates/ and static/ at its top level. The wheel carries them inside the package.
+FRONT_END = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 INSTALLED_APPS = [
     "webapp.accounts",
@@ -39,28 +41,28 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "webapp.middleware.identify_requests",
+    "webapp.server.middleware.identify_requests",
     "csp.middleware.CSPMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "webapp.middleware.RequestLimits",
+    "webapp.server.middleware.RequestLimits",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "webapp.middleware.ClosingSlash",
+    "webapp.server.middleware.ClosingSlash",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "webapp.accounts.languages.ChosenLanguage",
     "django_htmx.middleware.HtmxMiddleware",
-    "webapp.middleware.SignInRequired",
-    "webapp.admission.AdmitBody",
+    "webapp.server.middleware.SignInRequired",
+    "webapp.server.admission.AdmitBody",
     "django.middleware.csrf.CsrfViewMiddleware",  # The first to read the body.
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "webapp.urls"
-FORM_RENDERER = "webapp.forms.Renderer"
+FORM_RENDERER = "webapp.ui.forms.Renderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [PACKAGE / "templates"],
+        "DIRS": [FRONT_END / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
@@ -68,7 +70,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
                 "heroicons.templatetags.heroicons",
-                "webapp.tags",
+                "webapp.ui.template_tags",
             ],
             "context_processors": [
                 "django.contrib.auth.context_processors.auth",
@@ -81,7 +83,7 @@ TEMPLATES = [
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [PACKAGE / "static"]
+STATICFILES_DIRS = [FRONT_END / "static"]
 WHITENOISE_USE_FINDERS = True
 
 CACHES = {
@@ -109,7 +111,7 @@ SESSION_COOKIE_AGE = 30 * 24 * 3600
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "webapp.middleware.client_address"
+AXES_CLIENT_IP_CALLABLE = "webapp.server.middleware.client_address"
 AXES_DISABLE_ACCESS_LOG = True  # Nothing shows it, and it would keep every sign-in's address for good.
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
@@ -130,7 +132,7 @@ REST_FRAMEWORK = {
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "DEFAULT_THROTTLE_CLASSES": ["webapp.throttling.MinuteThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["webapp.api.throttling.MinuteThrottle"],
     "EXCEPTION_HANDLER": "webapp.api.conventions.explain_exception",
     "PAGE_SIZE": 100,
 }

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from webapp.home import SQLITE_FILE, private_broker
 from webapp.settings.environment import env, matching
 from webapp.settings.site import HOME, SITE_URL
+from webapp.storage.home import SQLITE_FILE, private_broker
 
 SQLITE: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / SQLITE_FILE}
 DATABASE_URL = matching(
@@ -27,14 +27,14 @@ DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 MEDIA_ROOT = HOME / "files"
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "webapp.storage.DurableStorage"},
+    "default": {"BACKEND": "webapp.storage.local.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 S3_BUCKET = env.str("LEAFSCOUT_S3_BUCKET", "").removeprefix("s3://").strip("/")
 if S3_BUCKET:
     bucket, _, folder = S3_BUCKET.partition("/")
     STORAGES["default"] = {
-        "BACKEND": "webapp.s3.BucketStorage",
+        "BACKEND": "webapp.storage.s3.BucketStorage",
         "OPTIONS": {"bucket_name": bucket, "location": folder},
     }
 BACKUPS = Path(env.str("LEAFSCOUT_BACKUPS", "") or HOME / "backups").expanduser()

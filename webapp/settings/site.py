@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 
 from mlcore.limits import whole_number
-from webapp.home import make_home, secret_key
 from webapp.settings.environment import env, matching
+from webapp.storage.home import make_home, secret_key
 
 ORIGIN = r"https?://([\w.-]+|\[[\w:]+\])(:\d{1,5})?/?"
 
@@ -53,7 +53,7 @@ LOG_LEVEL = matching("LEAFSCOUT_LOG_LEVEL", "(?i)debug|info|warning|error", "INF
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"()": "webapp.logs.Formatter"}},
+    "formatters": {"line": {"()": "webapp.server.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

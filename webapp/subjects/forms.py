@@ -6,8 +6,8 @@ from django.conf import settings
 from django.utils.translation import get_language_info
 from django.utils.translation import gettext_lazy as _
 
-from webapp.merging import MergingForm
 from webapp.subjects.models import Label, Subject
+from webapp.ui.concurrent_edits import MergingForm
 
 KINDS = [
     (Subject.Kind.DISEASE, _("Disease: what is wrong with this plant?")),

@@ -14,7 +14,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from mlcore.datasets.labels import label_key, tidy
-from webapp.subjects.guesses import angle_named, sounds_healthy
+from webapp.subjects.label_defaults import angle_named, sounds_healthy
 
 
 class Subject(models.Model):

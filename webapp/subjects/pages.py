@@ -11,8 +11,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
-from webapp.forms import refusals_as_messages
 from webapp.subjects.models import Subject
+from webapp.ui.forms import refusals_as_messages
 
 View = Callable[..., HttpResponse]
 Action = Callable[..., HttpResponse | None]

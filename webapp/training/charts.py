@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from webapp.charts import MAX_SERIES, Chart, line_chart
 from webapp.subjects.naming import TodaysLabels
+from webapp.ui.charts import MAX_SERIES, Chart, line_chart
 
 Curves = Sequence[Mapping[str, float]]
 

@@ -11,11 +11,11 @@ from mlcore.catalogue import METHODS
 from mlcore.errors import Refusal
 from mlcore.training.recipe import Recipe
 from mlcore.training.search import MOST_RUNS, suggested_values
-from webapp.merging import MergingForm
 from webapp.training.models import Schedule, Study
 from webapp.training.recipes import MAX_SEED
 from webapp.training.scheduling import EDITABLE
 from webapp.training.studies import MAX_SEEDS, USUAL_RUNS
+from webapp.ui.concurrent_edits import MergingForm
 
 SETTING = "set-"
 

@@ -19,11 +19,11 @@ from webapp.accounts.models import User, audit
 from webapp.jobs.discarding import remove_files
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
-from webapp.storage import list_folder
+from webapp.storage.local import list_folder
+from webapp.storage.zip_streams import zip_response
 from webapp.subjects.models import Subject
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel
-from webapp.zipping import zip_response
 
 MAX_MODEL_BYTES = 1000 * MB
 ARCHIVE = "model.zip"

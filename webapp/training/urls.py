@@ -1,13 +1,13 @@
 from django.urls import path
 
-from webapp.training.views import actions, models, runs, schedules, studies, trying
+from webapp.training.views import actions, models, photo_check, runs, schedules, studies
 
 app_name = "training"
 urlpatterns = [
     path("subjects/<slug:slug>/models/", models.model_list, name="models"),
     path("subjects/<slug:slug>/models/compare/", models.side_by_side, name="side_by_side"),
     path("subjects/<slug:slug>/models/upload/", actions.upload, name="upload"),
-    path("subjects/<slug:slug>/models/try/", trying.try_photo, name="try"),
+    path("subjects/<slug:slug>/models/try/", photo_check.try_photo, name="try"),
     path("models/<int:pk>/", models.model_page, name="model"),
     path("models/<int:pk>/photos/", models.scored_photos, name="photos"),
     path("models/<int:pk>/differences/", models.differences, name="differences"),

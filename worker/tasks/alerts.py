@@ -7,10 +7,10 @@ from django.utils.translation import override
 from mlcore.progress import Progress
 from webapp.alerts.digests import digest_body, farm_weeks, queue_digests
 from webapp.alerts.models import Digest
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.jobs.models import Job
 from webapp.notices.sending import mail_readers, send_mail_later
-from webapp.reviewing.shortfalls import watch_agreement
+from webapp.reviewing.agreement_watch import watch_agreement
 from worker.registry import every, handles
 
 every(minutes=1)(raise_alerts)

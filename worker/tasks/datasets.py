@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
-from webapp.datasets import checking, deleting, health, importing, uploads
+from webapp.datasets import deleting, health, health_checks, importing, uploads
 from webapp.datasets.models import Import
 from webapp.datasets.pieces import whole_upload
 from webapp.jobs.models import Job
@@ -30,9 +30,9 @@ def import_upload(job: Job, progress: Progress) -> None:
 def check_health(job: Job, progress: Progress) -> None:
     if not (subject := Subject.objects.filter(pk=job.payload["subject"]).first()):
         raise Refusal(_("The subject has been deleted."))
-    photos, findings = checking.check_dataset(subject, progress)
+    photos, findings = health_checks.check_dataset(subject, progress)
     with job.finishing():
-        checking.store_findings(subject=subject, photos=photos, findings=findings)
+        health_checks.store_findings(subject=subject, photos=photos, findings=findings)
 
 
 @handles(deleting.RELEASE)

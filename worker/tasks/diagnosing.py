@@ -24,7 +24,7 @@ from webapp.scouting.diagnosing import NoLiveModel, Priority, labels_of
 from webapp.scouting.models import Explanation, Observation
 from webapp.subjects.models import Subject
 from webapp.training.models import LiveModel, TrainedModel, live_model
-from worker.loaded import load_model
+from worker.model_cache import load_model
 from worker.registry import every, handles, handles_batch, warms
 
 # Small, since a scout who arrives during a batch waits for its end.

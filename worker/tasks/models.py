@@ -18,15 +18,15 @@ from webapp.jobs.models import Job
 from webapp.photos.cache import StoredResults
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
+from webapp.training.comparisons import judge
 from webapp.training.files import ONNX_FILE, stored
-from webapp.training.judging import judge
 from webapp.training.models import TrainedModel
 from webapp.training.promotions import add_model
 from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_name
-from webapp.training.trials import conclude
-from worker.loaded import load_model, model_of, read_model
+from webapp.training.verdicts import conclude
+from worker.model_cache import load_model, model_of, read_model
 from worker.registry import every, handles
-from worker.uploaded import check_answers, check_fit, unzip
+from worker.upload_checks import check_answers, check_fit, unzip
 
 every(hours=1)(remove_stale_uploads)
 

@@ -12,13 +12,13 @@ from webapp.notices.sending import notify
 from webapp.operations import farm_deletion, sweeping
 from webapp.operations.backups import planning, retention, saving
 from webapp.operations.models import Backup, Installation
-from webapp.outages import outage
-from worker import spreading
+from webapp.server.outages import outage
+from worker import shared_embedding
 from worker.registry import every, handles
 
 every(seconds=30)(planning.start_due_backup)
 every(minutes=10)(sweeping.ask_for_sweep)
-handles(spreading.EMBED)(spreading.embed_share)
+handles(shared_embedding.EMBED)(shared_embedding.embed_share)
 
 
 @every(seconds=10)

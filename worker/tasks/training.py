@@ -16,16 +16,16 @@ from webapp.datasets.models import Version
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job, State
 from webapp.photos.cache import StoredResults
+from webapp.training.comparisons import judge
 from webapp.training.files import ANSWERS_FILE, Answer, stored
-from webapp.training.judging import judge
 from webapp.training.models import Run, Study
 from webapp.training.promotions import add_model
 from webapp.training.runs import repeats_earlier
 from webapp.training.scheduling import start_due_runs
-from webapp.training.trials import conclude, tell_admins
-from worker.loaded import load_model
+from webapp.training.verdicts import conclude, tell_admins
+from worker.model_cache import load_model
 from worker.registry import every, handles
-from worker.spreading import spread_embedding
+from worker.shared_embedding import share_embedding
 from worker.workspaces import working, workspace_of
 
 every(seconds=20)(start_due_runs)
@@ -66,7 +66,7 @@ def make_model(run: Run, job: Job, version: Version, out: Path, workspace: Path,
     from mlcore.training.run import train
 
     samples, recipe = version.samples(), Recipe(**run.recipe)
-    spread_embedding(job, samples, recipe, progress)
+    share_embedding(job, samples, recipe, progress)
     evaluation = train(
         samples,
         out,

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from tests.fixtures.cases import bean_subject, make_case, notices
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.fields.visits import record_visit
 
 

@@ -7,7 +7,7 @@ from tests.fixtures.cases import decide, make_case
 from tests.fixtures.clock import clock_ahead
 from webapp.alerts.digests import farm_weeks, last_week, queue_digests
 from webapp.alerts.models import Alert, Digest
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.notices.models import MailPreferences
 
 

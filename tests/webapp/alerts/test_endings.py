@@ -8,8 +8,8 @@ from tests.fixtures.clock import clock_ahead
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Role
 from webapp.alerts.models import Alert
-from webapp.alerts.raising import raise_alerts
-from webapp.fields.changes import delete_field
+from webapp.alerts.scan import raise_alerts
+from webapp.fields.editing import delete_field
 from webapp.reviewing.decisions import undo
 from webapp.scouting.editing import diagnose_afresh
 from webapp.subjects.labelling import merge_labels

@@ -8,13 +8,13 @@ from django.utils import timezone
 from tests.fixtures.cases import decide, diagnose, fresh, notices
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Farm, Role
-from webapp.alerts import raising, telling
+from webapp.alerts import notifications, scan
 from webapp.alerts.digests import farm_weeks, queue_digests
 from webapp.alerts.models import Alert, ChangedFarm, Scan
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.fields.visits import correct_visit
+from webapp.fields.weeks import monday_of
 from webapp.reviewing.decisions import undo
-from webapp.weeks import monday_of
 
 FARMS = 24
 
@@ -44,7 +44,7 @@ def test_an_idle_scan_reads_no_record_and_writes_nothing(district):
 
 def test_a_scan_reads_only_the_farms_that_changed(district, seen, farm, monkeypatch):
     read = []
-    monkeypatch.setattr(raising, "pending_changes", lambda farms, today: read.extend(farms) or [])
+    monkeypatch.setattr(scan, "pending_changes", lambda farms, today: read.extend(farms) or [])
     seen()
     raise_alerts()
     assert read == [farm.pk] and not ChangedFarm.objects.exists()
@@ -64,8 +64,8 @@ def test_a_label_that_becomes_notifiable_everywhere_makes_one_notice_each(distri
 def test_writes_are_bounded_and_a_scan_may_stop_between_any_two(
     district, subject, admin, monkeypatch, writes
 ):
-    monkeypatch.setattr(raising, "CHANGES_A_WRITE", 10)
-    monkeypatch.setattr(telling, "PEOPLE_A_WRITE", 10)
+    monkeypatch.setattr(scan, "CHANGES_A_WRITE", 10)
+    monkeypatch.setattr(notifications, "PEOPLE_A_WRITE", 10)
     writing, done = Scan.writing, []
 
     def counted(scan):
@@ -115,7 +115,7 @@ def test_after_any_changes_a_scan_of_every_farm_finds_nothing_more(
         for action in draw.choices(actions, k=draw.randint(1, 3)):
             action()
         raise_alerts()
-        assert not list(raising.pending_changes([field.farm_id], timezone.localdate()))
+        assert not list(scan.pending_changes([field.farm_id], timezone.localdate()))
 
 
 def test_digests_take_no_query_for_each_farm(district, admin, settings):

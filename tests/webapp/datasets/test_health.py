@@ -10,7 +10,7 @@ from tests.fixtures.datasets import add_items, near_copy
 from tests.fixtures.models import leaf
 from tests.fixtures.people import make_user
 from tests.fixtures.work import jpeg
-from webapp.datasets import checking, editing
+from webapp.datasets import editing, health_checks
 from webapp.datasets.health import open_findings
 from webapp.datasets.versions import label_counts
 from webapp.subjects.labelling import delete_label
@@ -42,7 +42,7 @@ def no_weights(monkeypatch):
     def refuse(*arguments):
         raise ModelError("The weights cannot be had.")
 
-    monkeypatch.setattr(checking, "suspects", refuse)
+    monkeypatch.setattr(health_checks, "suspects", refuse)
 
 
 def test_a_wrong_label_is_found_and_fixed_in_one_click(subject, check, web, admin):

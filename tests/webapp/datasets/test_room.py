@@ -26,9 +26,9 @@ from webapp.datasets.deleting import delete_subject
 from webapp.datasets.models import Import, Piece
 from webapp.datasets.pieces import UPLOADS, JoinedFile
 from webapp.jobs.models import Worker
-from webapp.outages import MOST_RESERVED
 from webapp.photos.models import Photo
-from webapp.storage import walk
+from webapp.server.outages import MOST_RESERVED
+from webapp.storage.local import walk
 from webapp.subjects.models import Subject
 
 IMPORTS = "/api/v1/subjects/beans/imports/"

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from tests.fixtures.datasets import add_items, near_copy
 from tests.fixtures.work import stored_photo
 from webapp.datasets import editing, splitting
-from webapp.datasets.changes import changes_between
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Assignment, Item, Member
-from webapp.datasets.reviewed import drop_observation, forget_photos, set_reviewed
-from webapp.datasets.showing import similar_items
+from webapp.datasets.reviewed_photos import drop_observation, forget_photos, set_reviewed
+from webapp.datasets.version_diff import changes_between
 from webapp.datasets.versions import freeze, label_counts, new_labels_since
+from webapp.datasets.visible_items import similar_items
 from webapp.photos.models import file_name
 from webapp.subjects.labelling import save_label
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from mlcore.errors import Refusal
 from tests.fixtures.records import ring, square
-from webapp.fields import files
+from webapp.fields import boundary_files
 from webapp.fields.boundaries import hectares
-from webapp.fields.files import Outline, read_outlines
+from webapp.fields.boundary_files import Outline, read_outlines
 
 HOLE = ring(32.002, 1.002, 0.005)
 WITH_HOLE = {"type": "Polygon", "coordinates": [ring(), HOLE]}
@@ -126,7 +126,7 @@ def test_a_refusal_names_its_cause(content, cause):
 
 @pytest.mark.parametrize("content", [" " * 2000, kmz({"doc.kml": " " * 2000})], ids=["plain", "packed"])
 def test_the_size_limit_holds_once_unpacked_too(monkeypatch, content):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(boundary_files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(Refusal, match="size limit"):
         read(content)
 

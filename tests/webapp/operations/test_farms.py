@@ -12,7 +12,7 @@ from django.urls import reverse
 from tests.fixtures.work import jpeg, upload
 from webapp.accounts.models import AuditEntry, Farm, Invitation
 from webapp.accounts.people import invite
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.datasets.models import Item, Member
 from webapp.datasets.versions import freeze
 from webapp.fields.visits import record_visit
@@ -23,7 +23,7 @@ from webapp.operations.farm_deletion import begin_deletion, request_deletion
 from webapp.photos.models import Photo, file_name
 from webapp.reviewing.decisions import review
 from webapp.scouting.models import DeletedObservation, Observation
-from webapp.storage import walk
+from webapp.storage.local import walk
 
 
 @pytest.fixture

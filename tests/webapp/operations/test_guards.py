@@ -14,12 +14,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.fixtures.work import upload
-from webapp import logs
 from webapp.accounts.models import Farm
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
-from webapp.middleware import client_address
 from webapp.scouting.models import Observation
+from webapp.server import logs
+from webapp.server.middleware import client_address
 from worker.registry import handles
 
 

@@ -22,7 +22,7 @@ from webapp.photos.models import Photo
 from webapp.photos.storing import take_in
 from webapp.scouting.editing import delete_observation
 from webapp.scouting.models import Observation
-from webapp.storage import walk
+from webapp.storage.local import walk
 from webapp.training.models import LiveModel, TrainedModel, live_model
 from worker.registry import CHORES
 from worker.workspaces import remove_abandoned

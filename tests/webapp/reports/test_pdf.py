@@ -15,7 +15,7 @@ from tests.fixtures.records import ring, square
 from tests.fixtures.work import stored_photo
 from webapp.accounts.models import Farm, Role
 from webapp.photos.models import file_name
-from webapp.reports.sketch import HEIGHT, WIDTH, sketch
+from webapp.reports.pdf_map import HEIGHT, WIDTH, sketch
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from mlcore.evaluation.metrics import wilson
 from tests.fixtures.cases import LABELS, decide, make_case, notices
 from tests.fixtures.models import make_model
 from webapp.reviewing.agreement import Case, estimate
-from webapp.reviewing.shortfalls import watch_agreement
+from webapp.reviewing.agreement_watch import watch_agreement
 from webapp.scouting.models import Diagnosis, Observation
 
 

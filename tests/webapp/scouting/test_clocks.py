@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from tests.fixtures.browser import PHONE
 from tests.fixtures.work import jpeg, upload
-from webapp.clocks import Clock
+from webapp.fields.phone_clock import Clock
 from webapp.scouting.models import Observation
 
 RIGHT, RESET, AHEAD = timedelta(), timedelta(days=4400), timedelta(days=-900)

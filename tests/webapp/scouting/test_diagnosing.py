@@ -17,7 +17,7 @@ from webapp.reviewing.decisions import review
 from webapp.scouting import predicting
 from webapp.scouting.diagnosing import diagnose_waiting, labels_of, store_diagnosis
 from webapp.scouting.models import Diagnosis, ExplanationMap, Observation, Urgency
-from worker.loaded import load_model
+from worker.model_cache import load_model
 
 HEALTHY, SICK = LEAF_LABELS[:2]
 PREDICT = "/api/v1/subjects/beans/predict/"

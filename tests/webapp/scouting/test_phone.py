@@ -17,7 +17,7 @@ from tests.fixtures.people import PASSWORD
 from tests.fixtures.server import eventually
 from tests.fixtures.work import jpeg
 from webapp.scouting.models import Observation
-from webapp.scouting.views import installing
+from webapp.scouting.views import offline_app
 from webapp.subjects.models import Subject
 
 SICK = LEAF_LABELS[1]
@@ -149,7 +149,7 @@ def test_new_scripts_come_with_new_offline_pages(phone, scout, monkeypatch):
     page.evaluate(
         "caches.open('pages').then((pages) => pages.put('/offline/send/', new Response('outdated')))"
     )
-    monkeypatch.setattr(installing, "assets_digest", lambda: "next")
+    monkeypatch.setattr(offline_app, "assets_digest", lambda: "next")
     page.evaluate("navigator.serviceWorker.ready.then((worker) => worker.update()).then(() => {})")
     kept = "caches.match('/offline/send/', {ignoreVary: true}).then((copy) => copy.text())"
     eventually(lambda: set(page.evaluate("caches.keys()")) == {"pages", "assets-next"}, 30)

@@ -19,7 +19,7 @@ from webapp.operations.status import read_status
 from webapp.photos.models import file_name
 from webapp.scouting.models import Diagnosis
 from webapp.scouting.retrying import probe_failures
-from worker import loaded
+from worker import model_cache
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def moved_away(name, folder):
 
 @contextmanager
 def missing_model(model, folder):
-    loaded.warm_head.cache_clear()
+    model_cache.warm_head.cache_clear()
     with moved_away(model.files.name("model.json"), folder):
         yield "missing from storage"
 

@@ -10,7 +10,7 @@ from webapp.fields.models import Field
 from webapp.fields.visits import record_visit
 from webapp.reviewing.decisions import review
 from webapp.scouting.models import Observation
-from webapp.subjects.guesses import sounds_healthy
+from webapp.subjects.label_defaults import sounds_healthy
 from webapp.subjects.models import Subject
 
 API = "/api/v1/subjects/beans/labels/"

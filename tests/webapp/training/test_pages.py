@@ -15,7 +15,7 @@ from webapp.training.models import Schedule, live_model
 from webapp.training.recipes import complete
 from webapp.training.scheduling import save_schedule
 from webapp.training.studies import start_study
-from webapp.training.trials import Verdict, conclude
+from webapp.training.verdicts import Verdict, conclude
 
 READING = [
     *("subjects/leaves/models/", "subjects/leaves/models/compare/?model={model}&model=x&model=" + "9" * 30),

@@ -14,7 +14,7 @@ from webapp.notices.models import Notice
 from webapp.photos.models import CachedResult
 from webapp.training.models import Run, TrainedModel, live_model
 from webapp.training.runs import after_import, start_run
-from worker.loaded import load_model
+from worker.model_cache import load_model
 from worker.tasks.training import report_failures
 from worker.workspaces import workspace_of
 

@@ -18,10 +18,10 @@ from tests.fixtures.models import leaf, real_model, trained_folder
 from webapp.jobs.models import Job
 from webapp.training import transfers
 from webapp.training.models import Schedule, live_model
+from webapp.training.overview import TrainingOverview
 from webapp.training.runs import start_run
 from webapp.training.scheduling import labels_so_far
-from webapp.training.standing import Standing
-from worker.loaded import load_model
+from worker.model_cache import load_model
 
 
 def model_files(**card):
@@ -101,13 +101,13 @@ def test_a_bad_upload_fails_with_its_cause(subject, send, admin, web, files, cau
 
 
 def test_uploads_are_bounded_and_stale_ones_removed(subject, send, admin, web, monkeypatch):
-    monkeypatch.setattr("worker.uploaded.MAX_MODEL_BYTES", 10**6)
+    monkeypatch.setattr("worker.upload_checks.MAX_MODEL_BYTES", 10**6)
     assert "unpacks to more" in send(zipped(model_files() | {WEIGHTS_FILE: bytes(10**7)})).error
     page = web(admin).post("/subjects/leaves/models/upload/", {"files": SimpleUploadedFile(CARD_FILE, b"{}")})
     assert f"Missing: {WEIGHTS_FILE}" in page.text
     waiting = transfers.upload_model(subject=subject, files=[SimpleUploadedFile("a.zip", b"x")], user=admin)
     waiting.created_at -= transfers.UPLOAD_LIFETIME
-    assert not Standing(subject).is_news(waiting)
+    assert not TrainingOverview(subject).is_news(waiting)
     monkeypatch.setattr(transfers, "UPLOAD_LIFETIME", timedelta(seconds=-1))
     transfers.remove_stale_uploads()
     assert default_storage.listdir(transfers.UPLOADS)[1] == [f"{waiting.payload['token']}-model.zip"]

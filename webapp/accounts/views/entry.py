@@ -15,9 +15,9 @@ from mlcore.errors import Refusal
 from webapp.accounts import passwords, people
 from webapp.accounts.forms import JoinForm, NewPasswordForm, SignInForm
 from webapp.accounts.models import Invitation, User
-from webapp.forms import submitted
-from webapp.middleware import refusal
 from webapp.notices.sending import send_mail_later
+from webapp.server.middleware import refusal
+from webapp.ui.forms import submitted
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 

@@ -17,10 +17,10 @@ from webapp.accounts.actions import ACTIONS
 from webapp.accounts.forms import FarmForm, InvitationForm, PersonForm
 from webapp.accounts.models import AuditEntry, Farm, Invitation, PasswordLink, User
 from webapp.accounts.views.secrets import issue_once, show_ended, show_link
-from webapp.forms import refusals_as_errors, submitted
-from webapp.merging import editing_row
 from webapp.operations.farm_saving import save_farm
-from webapp.paging import page_of
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import refusals_as_errors, submitted
+from webapp.ui.paging import page_of
 
 BACK = reverse_lazy("accounts:people")
 

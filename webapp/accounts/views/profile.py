@@ -15,8 +15,8 @@ from webapp.accounts.access import UserRequest
 from webapp.accounts.forms import ChangePasswordForm, ProfileForm, TokenForm
 from webapp.accounts.models import ApiToken, User
 from webapp.accounts.views.secrets import issue_once, show_ended, show_secret
-from webapp.forms import submitted
-from webapp.merging import editing_row
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import submitted
 
 BACK = reverse_lazy("accounts:profile")
 

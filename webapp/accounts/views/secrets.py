@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from webapp.accounts import links
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import SecretQuerySet, hash_secret, new_secret
-from webapp.merging import editing_row
+from webapp.ui.concurrent_edits import editing_row
 
 ISSUED = "issued_secrets"
 REMEMBERED = 200

@@ -19,8 +19,8 @@ from webapp.api.access import caller
 from webapp.api.conventions import validated
 from webapp.api.datasets.common import DatasetPart, SelectionSerializer, SplitCountSerializer, selected
 from webapp.datasets import editing
+from webapp.datasets.counts import split_counts
 from webapp.datasets.exporting import export_response
-from webapp.datasets.figures import split_counts
 from webapp.datasets.filters import ItemFilter
 from webapp.datasets.models import Edit, Item, ItemQuerySet, SplitName
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH

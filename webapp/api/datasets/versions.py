@@ -14,10 +14,10 @@ from webapp.api.access import caller
 from webapp.api.conventions import validated
 from webapp.api.datasets.common import DatasetPart, SplitCountSerializer
 from webapp.api.subjects import id_field
-from webapp.datasets.changes import Change, ChangeKind, changes_between
-from webapp.datasets.figures import version_counts
+from webapp.datasets.counts import version_counts
 from webapp.datasets.models import Version
-from webapp.datasets.showing import with_items
+from webapp.datasets.version_diff import Change, ChangeKind, changes_between
+from webapp.datasets.visible_items import with_items
 
 
 class VersionSerializer(serializers.ModelSerializer):

@@ -14,10 +14,10 @@ from webapp.datasets.exporting import export_response
 from webapp.datasets.filters import ItemFilter
 from webapp.datasets.forms import EditForm, SelectionForm
 from webapp.datasets.models.items import disputed_photos
-from webapp.middleware import refusal
-from webapp.paging import page_of
+from webapp.server.middleware import refusal
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_action, subject_page
+from webapp.ui.paging import page_of
 
 PAGE_SIZE = 96
 Rows = TypeVar("Rows", bound=QuerySet)

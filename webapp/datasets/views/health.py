@@ -19,9 +19,9 @@ from webapp.datasets.health import (
 )
 from webapp.datasets.models import Finding, HealthCheck, Item
 from webapp.datasets.views.gallery import selected
-from webapp.paging import page_of
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_action, subject_page
+from webapp.ui.paging import page_of
 
 SHOWN = 6
 Kind = Finding.Kind

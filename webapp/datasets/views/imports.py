@@ -4,11 +4,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from webapp.accounts.access import UserRequest
 from webapp.datasets import importing
-from webapp.datasets.figures import table
+from webapp.datasets.counts import table
 from webapp.datasets.models import Remark
-from webapp.paging import page_of
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_action, subject_page
+from webapp.ui.paging import page_of
 
 
 @subject_page

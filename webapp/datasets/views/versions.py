@@ -2,16 +2,16 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from webapp.accounts.access import UserRequest
-from webapp.datasets.changes import ChangeKind, changes_between, summarise
-from webapp.datasets.figures import table, version_counts
+from webapp.datasets.counts import table, version_counts
 from webapp.datasets.models import Version
-from webapp.datasets.showing import with_items
+from webapp.datasets.version_diff import ChangeKind, changes_between, summarise
 from webapp.datasets.versions import new_labels_since
-from webapp.paging import page_of
+from webapp.datasets.visible_items import with_items
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
 from webapp.subjects.pages import subject_page
 from webapp.training.models import TrainedModel
+from webapp.ui.paging import page_of
 
 
 @subject_page

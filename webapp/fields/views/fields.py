@@ -11,14 +11,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import UserRequest, reviewers_only
-from webapp.fields.changes import delete_field, import_fields
+from webapp.fields.editing import delete_field, import_fields
 from webapp.fields.filters import FieldFilter
 from webapp.fields.forms import FieldForm, ImportForm
 from webapp.fields.maps import field_shape, map_of
 from webapp.fields.models import Field, Visit
-from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
-from webapp.merging import editing_row
-from webapp.paging import page_of
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import refusals_as_errors, refusals_as_messages, submitted
+from webapp.ui.paging import page_of
 
 RECENT_VISITS = 10
 MAX_NEIGHBOURS = 200

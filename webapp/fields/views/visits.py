@@ -15,10 +15,10 @@ from webapp.fields.filters import VisitFilter
 from webapp.fields.forms import VisitForm, count_name
 from webapp.fields.models import Field, Visit
 from webapp.fields.visits import correct_visit, countable_subjects, delete_visit
-from webapp.forms import refusals_as_errors, submitted
-from webapp.merging import editing_row
-from webapp.paging import page_of
 from webapp.subjects.models import Subject
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import refusals_as_errors, submitted
+from webapp.ui.paging import page_of
 
 
 def index(request: UserRequest) -> HttpResponse:

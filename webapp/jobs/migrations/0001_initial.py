@@ -3,7 +3,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import webapp.jobs.models
-import webapp.logs
+import webapp.server.logs
 
 
 class Migration(migrations.Migration):
@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
                     "request",
                     models.CharField(
                         blank=True,
-                        default=webapp.logs.current_request_id,
+                        default=webapp.server.logs.current_request_id,
                         help_text="The id of the request behind it.",
                         max_length=32,
                     ),

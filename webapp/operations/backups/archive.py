@@ -16,7 +16,7 @@ from typing import IO, Any
 from mlcore.errors import Refusal
 from mlcore.limits import MB
 from mlcore.progress import Progress
-from webapp.storage import durable_file
+from webapp.storage.local import durable_file
 
 FORMAT = 1
 MANIFEST = "leafscout-backup.json"

@@ -14,7 +14,7 @@ from webapp.operations.ownership import MARK
 from webapp.photos.models import PHOTO_FOLDERS, Photo, Size, file_name
 from webapp.photos.storing import unused_photos
 from webapp.scouting.predicting import FOLDER as PREDICTIONS
-from webapp.storage import DRAFT, list_folder, walk
+from webapp.storage.local import DRAFT, list_folder, walk
 from webapp.training.files import ModelFiles
 from webapp.training.models import TrainedModel
 

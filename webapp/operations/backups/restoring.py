@@ -16,8 +16,8 @@ from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.operations.backups import archive, records
 from webapp.operations.ownership import MARK, mark_storage, owner_of, storage_name
-from webapp.outages import StorageDown
-from webapp.storage import DRAFT, DurableStorage, walk
+from webapp.server.outages import StorageDown
+from webapp.storage.local import DRAFT, DurableStorage, walk
 
 UPLOADS_AT_ONCE = 8
 

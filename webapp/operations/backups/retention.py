@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from webapp.jobs.clock import horizon
 from webapp.operations.models import Backup
-from webapp.storage import DRAFT
+from webapp.storage.local import DRAFT
 
 SCHEDULED = "leafscout-auto"
 

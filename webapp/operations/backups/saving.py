@@ -26,7 +26,7 @@ from webapp.operations.backups.copying import Copier
 from webapp.operations.backups.records import SNAPSHOT
 from webapp.operations.models import Backup
 from webapp.operations.ownership import owner_of
-from webapp.storage import DRAFT, sync_folder
+from webapp.storage.local import DRAFT, sync_folder
 
 
 def manifest(*, files: bool) -> dict[str, Any]:

@@ -3,11 +3,11 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from webapp.accounts.access import UserRequest, reviewers_only
-from webapp.charts import Chart, line_chart
 from webapp.reviewing.agreement import WEEKS, Agreement, agreement
 from webapp.reviewing.models import Shortfall
 from webapp.scouting.models import AUDIT_SHARE
 from webapp.subjects.models import Subject
+from webapp.ui.charts import Chart, line_chart
 
 
 @reviewers_only

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, reviewers_only
-from webapp.reviewing.background import field_observations, field_visits, unanswered
+from webapp.reviewing.case_context import field_observations, field_visits, unanswered
 from webapp.reviewing.conversation import about
 from webapp.reviewing.decisions import state_of
 from webapp.reviewing.queue import QueueFilter, count_up_to_limit, open_case, stretch

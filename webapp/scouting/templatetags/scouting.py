@@ -6,7 +6,7 @@ from django import template
 from django.utils import timezone
 
 from mlcore.datasets.labels import label_key
-from webapp.organs import ORGANS, organ_name
+from webapp.photos.organs import ORGANS, organ_name
 from webapp.scouting import explaining, observations
 from webapp.training.models import TrainedModel
 

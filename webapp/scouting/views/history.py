@@ -8,12 +8,12 @@ from django.views.decorators.http import require_POST
 
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, admins_only
-from webapp.forms import refusals_as_messages
 from webapp.scouting.diagnosing import start_rescoring
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation
 from webapp.scouting.paging import page_before
 from webapp.subjects.models import Subject
+from webapp.ui.forms import refusals_as_messages
 
 PAGE_SIZE = 36
 

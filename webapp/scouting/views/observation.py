@@ -12,13 +12,13 @@ from django.views.decorators.http import require_POST
 
 from mlcore.limits import MAX_PHOTO_BYTES
 from webapp.accounts.access import UserRequest
-from webapp.forms import refusals_as_errors, refusals_as_messages, submitted
 from webapp.jobs.sending import retry
-from webapp.merging import editing_row
 from webapp.scouting import editing
 from webapp.scouting.explaining import explanation_of
 from webapp.scouting.forms import EditForm
 from webapp.scouting.models import MAX_PHOTOS, Observation, ObservationPhoto
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import refusals_as_errors, refusals_as_messages, submitted
 
 
 def visible(request: UserRequest, pk: UUID) -> Observation:

@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
 from webapp.datasets.versions import label_counts
-from webapp.forms import refusals_as_errors, submitted
-from webapp.merging import editing_row
-from webapp.paging import page_of
 from webapp.subjects import labelling
 from webapp.subjects.forms import LabelForm, MergeForm, NewLabelForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_action, subject_page
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import refusals_as_errors, submitted
+from webapp.ui.paging import page_of
 
 EXAMPLES = 9
 

@@ -5,20 +5,20 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
+from webapp.datasets.counts import split_counts, table
 from webapp.datasets.deleting import delete_subject
-from webapp.datasets.figures import split_counts, table
 from webapp.datasets.health import photos_to_look_at
 from webapp.datasets.models import HealthCheck, Item
 from webapp.datasets.versions import label_counts
-from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
-from webapp.merging import editing_row
 from webapp.subjects.forms import DeleteSubjectForm, SubjectForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
 from webapp.subjects.views.checklist import first_steps
 from webapp.training.models import live_model
-from webapp.training.standing import Standing
+from webapp.training.overview import TrainingOverview
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import refusals_as_errors, submitted
 
 COVER_PHOTOS = 4
 
@@ -46,7 +46,7 @@ def cover(request: UserRequest, subject: Subject) -> list[Item]:
 
 @subject_page
 def overview(request: UserRequest, subject: Subject) -> HttpResponse:
-    standing = Standing(subject)
+    standing = TrainingOverview(subject)
     # Until a model is live, the next step is on this very page.
     steps = first_steps() if request.user.is_admin and standing.live else []
     context = {

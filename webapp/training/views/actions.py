@@ -7,15 +7,15 @@ from django.utils.translation import gettext as _
 
 from mlcore.limits import MB
 from webapp.accounts.access import UserRequest, admins_only
-from webapp.forms import refusals_as_messages
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import action_on, subject_page
 from webapp.training import promotions, transfers
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel
 from webapp.training.studies import request_examination
-from webapp.training.trials import request_trial
+from webapp.training.verdicts import request_trial
 from webapp.training.views.models import find_model
+from webapp.ui.forms import refusals_as_messages
 
 
 @action_on(TrainedModel)

@@ -10,10 +10,8 @@ from django.utils.translation import gettext as _
 
 from mlcore.evaluation.tallies import Tally
 from webapp.accounts.access import UserRequest, reviewers_only
-from webapp.charts import MAX_SERIES
-from webapp.datasets.showing import with_items
+from webapp.datasets.visible_items import with_items
 from webapp.jobs.models import State
-from webapp.paging import page_of
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
 from webapp.subjects.pages import subject_page
@@ -21,8 +19,10 @@ from webapp.training import charts
 from webapp.training.figures import MATRIX_LABELS, Matrix, label_rows
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel, Trial
+from webapp.training.overview import TrainingOverview
 from webapp.training.recipes import departures
-from webapp.training.standing import Standing
+from webapp.ui.charts import MAX_SERIES
+from webapp.ui.paging import page_of
 
 PROMOTIONS_SHOWN = 20
 
@@ -40,7 +40,7 @@ def model_list(request: UserRequest, subject: Subject) -> HttpResponse:
         "subject": subject,
         "page": page_of(request, listed, 20),
         "promotions": subject.promotions.select_related("user")[:PROMOTIONS_SHOWN],
-        "standing": Standing(subject),
+        "standing": TrainingOverview(subject),
     }
     return render(request, "training/models.html", context)
 
@@ -54,7 +54,7 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
     context = {
         "model": model,
         "subject": model.subject,
-        "standing": Standing(model.subject),
+        "standing": TrainingOverview(model.subject),
         "jobs": [job for job in latest_jobs if job and (job.is_active or job.state == State.FAILED)],
         "labels": label_rows(model.card, today),
         "left_out": sorted((today.shown(name), photos) for name, photos in model.card["left_out"].items()),

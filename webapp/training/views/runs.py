@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 from mlcore.catalogue import METHODS
 from mlcore.training.recipe import Recipe
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
-from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
@@ -19,6 +18,7 @@ from webapp.training.forms import RecipeForm, RunForm
 from webapp.training.models import Run
 from webapp.training.recipes import departures
 from webapp.training.runs import shortfall, start_run
+from webapp.ui.forms import refusals_as_errors, submitted
 
 
 def first_recipe(request: UserRequest, subject: Subject) -> Recipe:

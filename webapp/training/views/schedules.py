@@ -2,15 +2,15 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from webapp.accounts.access import UserRequest, admins_only
-from webapp.forms import submitted
-from webapp.merging import editing_row
-from webapp.paging import page_of
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import action_on, subject_page
 from webapp.training.forms import ScheduleForm
 from webapp.training.models import Schedule
+from webapp.training.overview import TrainingOverview
 from webapp.training.scheduling import labels_so_far, run_schedule, save_schedule
-from webapp.training.standing import Standing
+from webapp.ui.concurrent_edits import editing_row
+from webapp.ui.forms import submitted
+from webapp.ui.paging import page_of
 
 
 @subject_page
@@ -20,7 +20,7 @@ def schedule_list(request: UserRequest, subject: Subject) -> HttpResponse:
         "subject": subject,
         "schedules": [(schedule, labels_so_far(schedule)) for schedule in subject.schedules.all()],
         "page": page_of(request, runs, 20),
-        "standing": Standing(subject),
+        "standing": TrainingOverview(subject),
     }
     return render(request, "training/schedules.html", context)
 

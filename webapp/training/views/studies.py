@@ -5,15 +5,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
-from webapp.forms import refusals_as_errors, submitted
 from webapp.jobs.models import State
-from webapp.paging import page_of
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import action_on, subject_page
 from webapp.training import studies
 from webapp.training.forms import StudyForm
 from webapp.training.models import Run, Study, live_model
 from webapp.training.views.runs import first_recipe, form_context
+from webapp.ui.forms import refusals_as_errors, submitted
+from webapp.ui.paging import page_of
 
 
 @subject_page

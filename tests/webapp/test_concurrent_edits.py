@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.fixtures.forms import FormValues, OpenForm
 from webapp.accounts.models import Farm, Role
-from webapp.merging import OPENED, MergingForm
 from webapp.notices.models import MailPreferences
+from webapp.ui.concurrent_edits import OPENED, MergingForm
 
 
 class CountForm(MergingForm, forms.Form):

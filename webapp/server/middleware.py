@@ -21,8 +21,8 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from mlcore.limits import MAX_PHOTO_BYTES, MB
-from webapp import logs, outages
-from webapp.bodies import SMALL_BYTES, UNREAD, WholeBody, declared_length
+from webapp.server import logs, outages
+from webapp.server.request_bodies import SMALL_BYTES, UNREAD, WholeBody, declared_length
 
 log = logging.getLogger("leafscout.requests")
 

@@ -14,7 +14,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from mlcore.limits import MB
-from webapp.outages import StorageDown
+from webapp.server.outages import StorageDown
 
 ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
 REQUIRED_CHECKSUMS_ONLY = Config(

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import Farm, User, audit
-from webapp.fields.files import Outline, name_in, read_outlines
+from webapp.fields.boundary_files import Outline, name_in, read_outlines
 from webapp.fields.models import MAX_NAME_LENGTH, Field
 
 

@@ -16,8 +16,8 @@ from mlcore.batches import batched
 from webapp.accounts.models import Farm
 from webapp.alerts.changes import Change, Tell, pending_changes
 from webapp.alerts.models import Alert, ChangedFarm, Overtaken, Recipient, Scan
+from webapp.alerts.notifications import send_news
 from webapp.alerts.outbreaks import Outbreak
-from webapp.alerts.telling import send_news
 from webapp.notices.audience import people_by_farm
 from webapp.subjects.models import Label
 

@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from mlcore.images.exif import FIRST_YEAR
 from webapp.accounts.models import Farm, User
-from webapp.clocks import Clock
 from webapp.fields.locating import field_at
 from webapp.fields.models import Field
+from webapp.fields.phone_clock import Clock
 from webapp.photos.storing import Intake
 from webapp.scouting.models import Observation, Source
 

@@ -9,8 +9,8 @@ from webapp.notices.sending import notify
 from webapp.reviewing.agreement import Agreement, agreement
 from webapp.reviewing.models import Shortfall
 from webapp.subjects.models import Subject
-from webapp.tags import percent
 from webapp.training.models import TrainedModel
+from webapp.ui.template_tags import percent
 
 LEAST_JUDGED = 20
 

@@ -10,7 +10,7 @@ from shapely.geometry import shape
 
 from webapp.reports.captions import add_captions
 from webapp.reports.fonts import REGULAR
-from webapp.reports.paper import GREEN, INK, RULE, TINT
+from webapp.reports.pdf_layout import GREEN, INK, RULE, TINT
 
 WIDTH, HEIGHT, BORDER = 490, 250, 16
 RED, DARKEST = HexColor("#9c2216"), HexColor("#dd9c90")

@@ -16,7 +16,7 @@ from webapp.photos.cache import StoredResults
 from webapp.subjects.naming import TodaysLabels
 from webapp.training.labels import renamed
 from webapp.training.models import TrainedModel, live_model
-from webapp.training.trials import Verdict
+from webapp.training.verdicts import Verdict
 
 if TYPE_CHECKING:
     from mlcore.inference.model import Model

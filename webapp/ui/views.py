@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from django.views import defaults
 
 from webapp.accounts.access import UserRequest
-from webapp.bodies import CutShort
 from webapp.jobs.health import health
-from webapp.middleware import refusal, unavailable, unlogged
-from webapp.outages import outage
+from webapp.server.middleware import refusal, unavailable, unlogged
+from webapp.server.outages import outage
+from webapp.server.request_bodies import CutShort
 
 
 def home(request: UserRequest) -> HttpResponse:

@@ -14,18 +14,18 @@ from mlcore.catalogue.heads import HeadSettings
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
-from webapp.home import place
 from webapp.jobs.models import Job, Queue, State, Worker
 from webapp.jobs.sending import enqueue
 from webapp.photos.cache import StoredResults
 from webapp.photos.models import CachedResult, stored_sample
+from webapp.storage.home import place
 
 EMBED = "embed"
 SHARE = 128
 """Photos in one job."""
 
 
-def spread_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progress: Progress) -> None:
+def share_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progress: Progress) -> None:
     """Fill the cache with the other workers' help, if there are any and the method uses it.
 
     Every share is a queued job. This worker takes back those that nobody has started, from the far end.

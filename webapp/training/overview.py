@@ -14,7 +14,7 @@ from webapp.training.runs import shortfall
 from webapp.training.transfers import UPLOAD_LIFETIME
 
 
-class Standing:
+class TrainingOverview:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
 

@@ -18,8 +18,8 @@ from django.db import connections
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import translation
 
-from webapp.bodies import SMALL_BYTES, UNREAD, declared_length
-from webapp.outages import spare_bytes
+from webapp.server.outages import spare_bytes
+from webapp.server.request_bodies import SMALL_BYTES, UNREAD, declared_length
 
 THREADS = 8
 EXPORTS = 8

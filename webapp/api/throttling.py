@@ -8,7 +8,7 @@ from django.core.cache import cache
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from webapp.middleware import client_address
+from webapp.server.middleware import client_address
 
 ANONYMOUS_RATE = 120
 

@@ -1,6 +1,6 @@
-"""gunicorn's settings: `gunicorn --config python:webapp.gunicorn`.
+"""gunicorn's settings: `gunicorn --config python:webapp.server.gunicorn_config`.
 
-Each connection has a thread that only waits for the network. `webapp.buffering` runs Django on a few others.
+Each connection has a thread that only waits for the network. `buffering` runs Django on a few others.
 """
 
 import logging
@@ -49,7 +49,7 @@ logging.getLogger("gunicorn.error").addFilter(_is_no_stall)
 
 wsgi_app = "webapp.wsgi"
 preload_app = True
-worker_class = "webapp.gunicorn.LingeringWorker"
+worker_class = "webapp.server.gunicorn_config.LingeringWorker"
 workers = whole_number("LEAFSCOUT_WEB_PROCESSES", 2)
 worker_connections = _allow_open_files(MOST_CONNECTIONS * FILES_PER_CONNECTION) // FILES_PER_CONNECTION
 threads = worker_connections * 5 // 6  # The rest are idle connections that are kept alive.

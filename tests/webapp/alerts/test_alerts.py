@@ -3,9 +3,9 @@ from django.utils.formats import date_format
 from tests.fixtures.cases import decide, notices
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Role
-from webapp.alerts import raising
+from webapp.alerts import scan
 from webapp.alerts.models import Alert
-from webapp.alerts.raising import raise_alerts
+from webapp.alerts.scan import raise_alerts
 from webapp.reviewing.decisions import undo
 from webapp.subjects.labelling import merge_labels
 
@@ -106,7 +106,7 @@ def test_incidence_alerts_at_each_crossing(visit, news, subject):
 
 def test_of_two_scans_at_once_one_writes(seen, admin, monkeypatch):
     seen()
-    read = raising.pending_changes
+    read = scan.pending_changes
 
     def overtaken(*scope):
         changes = list(read(*scope))
@@ -114,7 +114,7 @@ def test_of_two_scans_at_once_one_writes(seen, admin, monkeypatch):
         raise_alerts()
         return changes
 
-    monkeypatch.setattr(raising, "pending_changes", overtaken)
+    monkeypatch.setattr(scan, "pending_changes", overtaken)
     raise_alerts()
     assert (Alert.objects.count(), len(notices(admin))) == (1, 1)
 

@@ -14,8 +14,8 @@ from reportlab.lib.units import mm
 from reportlab.platypus import CondPageBreak, Flowable, Paragraph, SimpleDocTemplate, Table
 
 from mlcore.batches import batched
-from webapp.charts import breadth
 from webapp.reports.fonts import BOLD, REGULAR, fonts_for
+from webapp.ui.charts import breadth
 
 MARGIN = 18 * mm
 FRAME_PADDING = 6

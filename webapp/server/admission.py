@@ -11,12 +11,12 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from webapp.api.access import BearerAuthentication
-from webapp.bodies import UNREAD
-from webapp.middleware import refusal
+from webapp.server.middleware import refusal
+from webapp.server.request_bodies import UNREAD
 
 
 class AdmitBody(MiddlewareMixin):
-    """Answers `webapp.buffering` with 100 Continue if the sender is known and nothing has refused it."""
+    """Answers `buffering` with 100 Continue if the sender is known and nothing has refused it."""
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], *_rest: Any
