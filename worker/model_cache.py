@@ -9,7 +9,6 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from mlcore.errors import ModelError
-from webapp.jobs.models import Job
 from webapp.training.files import ModelFiles
 from webapp.training.models import TrainedModel
 
@@ -35,9 +34,8 @@ def load_model(trained: TrainedModel) -> "Model":
     return (warm_head if trained.card["embedding_key"] else warm_network)(trained.files)
 
 
-def model_of(job: Job) -> TrainedModel:
-    """The model that the job's payload names."""
-    model = TrainedModel.objects.filter(pk=job.payload["model"]).select_related("subject").first()
+def find_model(pk: int) -> TrainedModel:
+    model = TrainedModel.objects.filter(pk=pk).select_related("subject").first()
     if model is None:
         raise ModelError(_("The model has been deleted."))
     return model

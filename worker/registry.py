@@ -4,12 +4,16 @@ import importlib
 import pkgutil
 from collections.abc import Callable
 from datetime import timedelta
+from typing import TypeVar
 
 from mlcore.progress import Progress
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
+from webapp.jobs.payloads import Payload
 from webapp.jobs.progress import JobProgress
 
-Handler = Callable[[Job, Progress], None]
+P = TypeVar("P", bound=Payload)
+Handler = Callable[[Job, P, Progress], None]
 BatchHandler = Callable[[list[Job]], None]
 Chore = Callable[[], None]
 
@@ -19,20 +23,22 @@ CHORES: dict[Chore, timedelta] = {}
 WARM_UPS: list[tuple[str, Chore]] = []
 
 
-def handles(kind: str) -> Callable[[Handler], Handler]:
+def handles(payload: type[P]) -> Callable[[Handler[P]], Handler[P]]:
     """The handler does the work, then stores its results inside `with job.finishing()`.
 
     It may run again after a crash. A Refusal fails the job with that message.
     """
 
-    def register(handler: Handler) -> Handler:
-        HANDLERS[kind] = lambda jobs: handler(jobs[0], JobProgress(jobs[0]))
+    def register(handler: Handler[P]) -> Handler[P]:
+        HANDLERS[payload.kind] = lambda jobs: handler(
+            jobs[0], payload(**jobs[0].payload), JobProgress(jobs[0])
+        )
         return handler
 
     return register
 
 
-def handles_batch(kind: str, size: int) -> Callable[[BatchHandler], BatchHandler]:
+def handles_batch(kind: JobKind, size: int) -> Callable[[BatchHandler], BatchHandler]:
     """The handler gets up to `size` jobs and finishes or fails each. If it raises, the rest run singly."""
 
     def register(handler: BatchHandler) -> BatchHandler:

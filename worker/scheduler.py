@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import lru_cache
 
 from django.db import close_old_connections
 from django.utils import translation
@@ -22,9 +23,15 @@ def schedule() -> None:
                 due[chore] = time.monotonic() + period.total_seconds()
                 try:
                     close_old_connections()
-                    with translation.override(admins_language()):
+                    with translation.override(_language_in(int(time.monotonic() // 60))):
                         chore()
                 except Exception as error:
                     cause = outage(error)
                     log.error("The chore %s failed: %s", chore.__name__, cause or error, exc_info=not cause)
         time.sleep(max(0, min(due.values()) - time.monotonic()))
+
+
+@lru_cache(1)
+def _language_in(minute: int) -> str:
+    """The first admin's, looked up once a minute."""
+    return admins_language()

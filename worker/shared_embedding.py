@@ -14,13 +14,13 @@ from mlcore.catalogue.heads import HeadSettings
 from mlcore.progress import Progress
 from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
+from webapp.jobs import payloads
 from webapp.jobs.models import Job, Queue, State, Worker
 from webapp.jobs.sending import enqueue
 from webapp.photos.cache import StoredResults
 from webapp.photos.models import CachedResult, stored_sample
 from webapp.storage.home import place
 
-EMBED = "embed"
 SHARE = 128
 """Photos in one job."""
 
@@ -41,7 +41,7 @@ def share_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progres
         return
     with transaction.atomic():
         shares = [
-            enqueue(EMBED, {"backbone": settings.backbone, "digests": digests}, queue=queue, priority=-1)
+            enqueue(payloads.Embed(backbone=settings.backbone, digests=digests), queue=queue, priority=-1)
             for digests, queue in zip(batched(missing, SHARE), cycle(queues))
         ]
     unstarted = Job.objects.filter(state=State.QUEUED)
@@ -49,10 +49,11 @@ def share_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progres
         progress.stage(_("Embedding photos on several workers"), len(missing))
         while shares:
             share = shares.pop()
+            payload = payloads.Embed(**share.payload)
             if unstarted.filter(pk=share.pk).delete()[0]:
-                embed_share(share, progress)
+                embed_share(payload, progress)
             else:
-                progress.advance(len(share.payload["digests"]))
+                progress.advance(len(payload.digests))
     finally:
         for batch in batched(shares):
             unstarted.filter(pk__in=[share.pk for share in batch]).delete()
@@ -71,9 +72,9 @@ def not_embedded(digests: list[str], key: str) -> list[str]:
     return [digest for digest in digests if digest not in known]
 
 
-def embed_share(share: Job, progress: Progress) -> None:
+def embed_share(payload: payloads.Embed, progress: Progress) -> None:
     from mlcore.embeddings.backbones.loading import find_backbone
     from mlcore.embeddings.extraction import embed
 
-    samples = [stored_sample(digest) for digest in share.payload["digests"]]
-    embed(samples, StoredResults(), progress, find_backbone(share.payload["backbone"]))
+    samples = [stored_sample(digest) for digest in payload.digests]
+    embed(samples, StoredResults(), progress, find_backbone(payload.backbone))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
 from webapp.training.models import Run
 
@@ -33,7 +34,7 @@ def working(run: Run, job: Job) -> Iterator[Path]:
 def remove_abandoned(root: Path) -> None:
     """Those of runs that are over. A folder that no record names may be of a database that was set aside."""
     folders = {folder.name: folder for folder in root.glob("*")}
-    ended = Job.objects.filter(kind="train").exclude(state__in=[State.QUEUED, State.RUNNING])
+    ended = Job.objects.filter(kind=JobKind.TRAIN).exclude(state__in=[State.QUEUED, State.RUNNING])
     of_runs = Run.objects.filter(job__in=ended).values_list("workspace", flat=True)
     # A job outlasts its run, which goes with its subject or study.
     of_jobs = ended.values_list("payload__workspace", flat=True)

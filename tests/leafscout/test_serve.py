@@ -50,7 +50,7 @@ def test_a_worker_finds_its_jobs_while_the_broker_is_down(tmp_path):
     worker = start(home, "worker", "--queue", "general", REDIS_URL=broker, LEAFSCOUT_LOG_LEVEL="INFO")
     try:
         worker.printed("(Cannot connect)")
-        send = "from webapp.jobs.sending import enqueue; enqueue('sweep', {})"
+        send = "from webapp.jobs import payloads, sending; sending.enqueue(payloads.Sweep())"
         assert leafscout(home, "manage", "shell", "-c", send, REDIS_URL=broker).returncode == 0
         worker.printed("(sweep took)")
     finally:

@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tests.fixtures.clock import clock_ahead
+from tests.fixtures.jobs import made_up
 from webapp.jobs.claims import claim_next, recover_abandoned
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.sending import enqueue
@@ -19,7 +20,7 @@ def test_backups_go_on_after_a_start_with_the_clock_a_year_ahead(admin):
     assert (Installation.get().backup_due_at, Job.objects.count()) == (due, 0)
     with clock_ahead(timedelta(days=1)):
         planning.start_due_backup()
-    assert Job.objects.get().kind == planning.BACKUP
+    assert Job.objects.get().kind == "backup"
 
 
 def test_a_scheduler_whose_clock_is_a_minute_behind_repeats_no_backup(admin):
@@ -32,7 +33,7 @@ def test_a_scheduler_whose_clock_is_a_minute_behind_repeats_no_backup(admin):
 
 
 def test_a_heartbeat_from_next_year_keeps_no_worker_alive_and_holds_no_job(db):
-    job = enqueue("import", {})
+    job = enqueue(made_up("import"))
     with clock_ahead():
         Worker.objects.create(name="gone", queue="general", seen_at=timezone.now())
         claim_next("general", "gone", {})

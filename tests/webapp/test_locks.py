@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.db import connection, connections
 
+from tests.fixtures.jobs import made_up, payload_type
 from tests.fixtures.people import PASSWORD
 from webapp.accounts.models import Farm
 from webapp.jobs.claims import claim_next
@@ -74,14 +75,14 @@ def test_a_middleware_that_meets_the_lock_answers_503(client, monkeypatch):
         assert_busy(client.get("/sign-in/"))
 
 
-@handles("test.locked")
-def write_under_lock(job, progress):
+@handles(payload_type("test.locked"))
+def write_under_lock(job, payload, progress):
     with locked("accounts_farm"):
         Farm.objects.create(name="Lakeside")
 
 
 def test_a_watched_job_is_tried_again_before_it_fails():
-    enqueue("test.locked", {}, title="Import")
+    enqueue(made_up("test.locked"), title="Import")
     states = []
     while jobs := claim_next("general", "tests", {}):
         run(jobs)

@@ -19,6 +19,7 @@ from webapp.alerts.models import Alert, Digest, Ending
 from webapp.alerts.notifications import with_context, wording
 from webapp.fields.models import Visit, VisitCount
 from webapp.fields.weeks import WEEK, monday_of, sunday_of
+from webapp.jobs import payloads
 from webapp.jobs.clock import horizon
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import mail_footer, mail_readers
@@ -63,7 +64,7 @@ def queue_digests() -> None:
             with transaction.atomic():
                 digest, created = Digest.objects.get_or_create(user=user, monday=monday)
                 if created:
-                    enqueue("digest", {"digest": digest.pk})
+                    enqueue(payloads.Digest(digest=digest.pk))
 
 
 def farm_weeks(user: User, monday: date) -> list[FarmWeek]:

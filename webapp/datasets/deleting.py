@@ -9,12 +9,12 @@ from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import Item, ItemQuerySet, Member
 from webapp.datasets.pieces import discard_pieces
+from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.photos.storing import release_photos
 from webapp.subjects.models import Subject
 
-RELEASE = "datasets.release"
 RELEASE_AT_ONCE = 200
 RELEASE_PER_JOB = 5000
 
@@ -43,7 +43,7 @@ def release(digests: list[str]) -> None:
         release_photos(digests)
         return
     for batch in batched(digests, RELEASE_PER_JOB):
-        enqueue(RELEASE, {"digests": batch})
+        enqueue(payloads.ReleasePhotos(digests=batch))
 
 
 @transaction.atomic

@@ -15,11 +15,11 @@ from webapp.accounts.models import User
 from webapp.datasets import editing
 from webapp.datasets.models import Edit, Finding, HealthCheck, Item, ItemQuerySet
 from webapp.datasets.versions import label_counts
+from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.subjects.models import Label, Subject
 
-CHECK = "datasets.check"
 MISSPELLING = 0.85
 """How alike two names must be: "bean_rsut" is like "bean_rust", "early_blight" not like "late_blight"."""
 Kind = Finding.Kind
@@ -34,8 +34,7 @@ def start_check(*, subject: Subject, user: User | None) -> Job:
     check, _made = HealthCheck.objects.get_or_create(subject=subject)
     if not (check.job and check.job.is_active):
         check.job = enqueue(
-            CHECK,
-            {"subject": subject.pk},
+            payloads.CheckHealth(subject=subject.pk),
             priority=-2,
             title=_("Checking the photos of %s") % subject,
             url=reverse("datasets:health", args=[subject.slug]),

@@ -22,10 +22,10 @@ from webapp.accounts.models import User
 from webapp.datasets.models import Import
 from webapp.datasets.pieces import UPLOADS
 from webapp.datasets.room import IDLE, STORED_PERCENT, check_room
+from webapp.jobs import payloads
 from webapp.jobs.sending import enqueue
 from webapp.subjects.models import Subject
 
-IMPORT = "datasets.import"
 LIFETIME = timedelta(days=7)
 """How long an import that was never finished waits to be resumed."""
 
@@ -115,8 +115,7 @@ def _record_piece(source: Import, name: str, length: int) -> None:
 
 def queue_import(source: Import) -> None:
     source.job = enqueue(
-        IMPORT,
-        {"import": source.pk},
+        payloads.Import(source=source.pk),
         title=_("Importing %(name)s into %(subject)s") % {"name": source, "subject": source.subject},
         url=source.get_absolute_url(),
         user=source.created_by,

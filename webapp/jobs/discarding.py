@@ -10,22 +10,21 @@ from collections.abc import Iterable
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from webapp.jobs import payloads
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import enqueue
-
-DISCARD = "discard_files"
 
 
 def discard_files(names: Iterable[str]) -> None:
     """The files go once the present transaction commits. A folder may follow its files in `names`."""
     if listed := list(names):
-        job = enqueue(DISCARD, {"names": listed}, cancellable=False)
+        job = enqueue(payloads.DiscardFiles(names=listed), cancellable=False)
         transaction.on_commit(lambda: _discard_at_once(job), robust=True)
 
 
 def _discard_at_once(job: Job) -> None:
     """Room on a full disk should not have to wait for a worker."""
-    remove_files(job.payload["names"])
+    remove_files(payloads.DiscardFiles(**job.payload).names)
     Job.objects.filter(pk=job.pk, state=State.QUEUED).delete()
 
 

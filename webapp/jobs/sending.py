@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -13,6 +12,7 @@ from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.jobs.celery_app import DRAIN, app
 from webapp.jobs.models import Job, JobQuerySet, Queue, State
+from webapp.jobs.payloads import Payload
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +22,7 @@ unsent = {queue: threading.Lock() for queue in Queue.values}
 
 
 def enqueue(
-    kind: str,
-    payload: dict[str, Any],
+    payload: Payload,
     *,
     queue: Queue = Queue.GENERAL,
     priority: int = 0,
@@ -35,8 +34,8 @@ def enqueue(
 ) -> Job:
     """Create a job. Call it in the transaction that creates the work: workers hear of it on commit."""
     job = Job.objects.create(
-        kind=kind,
-        payload=payload,
+        kind=payload.kind,
+        payload=payload.model_dump(mode="json"),
         queue=queue,
         priority=priority,
         title=title[:300],

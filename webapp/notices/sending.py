@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import override
 
 from webapp.accounts.models import Farm, User
+from webapp.jobs import payloads
 from webapp.jobs.sending import enqueue
 from webapp.notices.models import Notice
 
@@ -80,7 +81,7 @@ def send_mail_later(to: list[str], subject: str, body: str) -> None:
     """One job and one message for each address, so a bad one stops no other and none is disclosed."""
     if settings.MAIL_IS_SET_UP:
         for address in dict.fromkeys(filter(None, to)):
-            enqueue("mail", {"to": address, "subject": header_text(subject), "body": body})
+            enqueue(payloads.Mail(to=address, subject=header_text(subject), body=body))
 
 
 def header_text(text: str) -> str:

@@ -11,12 +11,13 @@ from webapp.accounts.people import withdraw
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Item
 from webapp.fields.models import Visit
+from webapp.jobs import payloads
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.jobs.sending import enqueue
 from webapp.photos.storing import release_photos
 from webapp.scouting.models import DeletedObservation, ObservationPhoto
 
-DELETE_FARM = "delete_farm"
 BATCH = 200
 
 
@@ -30,8 +31,7 @@ def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
         return job
     deletions_of(farm).delete()  # This one takes the place of any that failed or was cancelled.
     return enqueue(
-        DELETE_FARM,
-        {"farm": farm.pk},
+        payloads.DeleteFarm(farm=farm.pk),
         title=_("Deleting the farm %s") % farm,
         url=reverse("accounts:people"),
         confirm_url=reverse("operations:delete_farm", args=[farm.pk]),
@@ -40,7 +40,7 @@ def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
 
 
 def deletions_of(farm: Farm) -> JobQuerySet:
-    return Job.objects.filter(kind=DELETE_FARM, payload__farm=farm.pk)
+    return Job.objects.filter(kind=JobKind.DELETE_FARM, payload__farm=farm.pk)
 
 
 def _lock(farm: Farm) -> None:

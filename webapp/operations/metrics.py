@@ -8,6 +8,7 @@ from django.utils import timezone
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue, State
 from webapp.operations.status import read_status
 from webapp.scouting.models import Observation
@@ -59,7 +60,7 @@ class Metrics(Collector):
 
 
 def diagnosis_wait() -> float:
-    done = Job.objects.filter(state=State.SUCCEEDED, queue=Queue.DIAGNOSE, kind="diagnose")
+    done = Job.objects.filter(state=State.SUCCEEDED, queue=Queue.DIAGNOSE, kind=JobKind.DIAGNOSE)
     latest = done.filter(finished_at__gt=timezone.now() - RECENT)
     wait = latest.aggregate(mean=Avg(F("finished_at") - F("created_at")))["mean"]
     return wait.total_seconds() if wait else 0

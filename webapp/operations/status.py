@@ -17,6 +17,7 @@ from django.utils.translation import ngettext
 from mlcore.limits import GB
 from webapp.jobs.clock import is_recent
 from webapp.jobs.health import broker_answers, queue_states
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import SILENCE, Job, State, Worker
 from webapp.operations.backups.health import backup_warnings
 from webapp.operations.models import Backup, Installation
@@ -91,7 +92,7 @@ def storage_answers() -> bool:
 
 def open_failures() -> QuerySet[Job]:
     """The past week's, latest first. A diagnosis counts however old it is: a scout waits for it."""
-    counts = Q(finished_at__gt=timezone.now() - OLD_FAILURE) | Q(kind="diagnose")
+    counts = Q(finished_at__gt=timezone.now() - OLD_FAILURE) | Q(kind=JobKind.DIAGNOSE)
     return Job.objects.filter(counts, state=State.FAILED).order_by("-finished_at")
 
 

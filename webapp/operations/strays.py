@@ -15,6 +15,7 @@ from mlcore.batches import batched
 from webapp.datasets.models import Piece
 from webapp.datasets.pieces import UPLOADS as PIECES
 from webapp.jobs.discarding import remove_files
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.operations.sweeping import is_old
 from webapp.photos.models import PHOTO_FOLDERS, Photo
@@ -52,8 +53,7 @@ def _stray_models() -> Iterator[str]:
 
 def _stray_uploads() -> set[str]:
     stored = {*walk(default_storage, PIECES), *walk(default_storage, transfers.UPLOADS)}
-    payloads = Job.objects.filter(kind="upload_model").values_list("payload", flat=True)
-    models = (transfers.upload_name(each["token"], file) for each in payloads for file in each["files"])
+    models = transfers.uploads_of(Job.objects.filter(kind=JobKind.UPLOAD_MODEL))
     return stored - {*Piece.objects.values_list("file_name", flat=True), *models}
 
 

@@ -15,6 +15,7 @@ from django.db.models import Min
 from django.utils import timezone
 
 from mlcore.progress import Progress
+from webapp.jobs import payloads
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
@@ -22,7 +23,6 @@ from webapp.operations.ownership import claim_storage
 from webapp.photos.storing import remove_unused, unused_photos
 from webapp.storage.local import DRAFT, walk
 
-SWEEP = "sweep"
 FILE_GRACE = timedelta(days=1)
 """Files are written before the row that names them, so a young one may be about to be linked."""
 SCRATCH_GRACE = timedelta(hours=6)
@@ -34,7 +34,7 @@ def ask_for_sweep() -> None:
     """Once a day, however many schedulers run and however often they restart."""
     today = timezone.localdate()
     if Installation.objects.exclude(swept_on=today).update(swept_on=today):
-        enqueue(SWEEP, {}, priority=-10)
+        enqueue(payloads.Sweep(), priority=-10)
 
 
 def sweep(progress: Progress) -> None:

@@ -15,6 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.operations.backups import planning
 from webapp.operations.farm_deletion import request_deletion
@@ -52,12 +53,12 @@ def status(request: UserRequest) -> HttpResponse:
     context = {
         "status": read_status(),
         "failed": failed.select_related("created_by")[:10],
-        "failed_diagnoses": failed.filter(kind="diagnose").count(),
+        "failed_diagnoses": failed.filter(kind=JobKind.DIAGNOSE).count(),
         "site": settings.SITE_URL,
         "form": form,
         "backups": _listed_backups(),
         "folder": settings.BACKUPS,
-        "job": Job.objects.active().filter(kind=planning.BACKUP).first(),
+        "job": Job.objects.active().filter(kind=JobKind.BACKUP).first(),
     }
     return render(request, "operations/status.html", context)
 

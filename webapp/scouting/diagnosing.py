@@ -12,6 +12,8 @@ from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from mlcore.inference.predictions import Prediction, combine
 from webapp.accounts.models import User
+from webapp.jobs import payloads
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, requeue, wake
 from webapp.scouting.models import Observation, Urgency
@@ -43,7 +45,7 @@ def diagnosis_job(observation: Observation, priority: Priority) -> Job | None:
     """
     if not LiveModel.objects.filter(subject=observation.subject_id).exists():
         return None
-    return enqueue("diagnose", {}, queue=Queue.DIAGNOSE, priority=priority)
+    return enqueue(payloads.Diagnose(), queue=Queue.DIAGNOSE, priority=priority)
 
 
 @transaction.atomic
@@ -51,7 +53,7 @@ def queue_matching(observations: QuerySet[Observation], ids: Sequence[UUID], pri
     """Give a job to each of `ids` that is still among `observations`."""
     rows = list(observations.select_for_update(of=["self"]).filter(pk__in=ids).order_by("pk").only("pk"))
     jobs = Job.objects.bulk_create(
-        Job(kind="diagnose", queue=Queue.DIAGNOSE, priority=priority) for _row in rows
+        Job(kind=JobKind.DIAGNOSE, queue=Queue.DIAGNOSE, priority=priority) for _row in rows
     )
     for observation, job in zip(rows, jobs, strict=True):
         observation.job = job
@@ -69,14 +71,16 @@ def diagnose_waiting(limit: int = 500) -> None:
 
 def retry_diagnoses() -> None:
     """They fail by the hundred where they fail at all, as when a model's files are missing."""
-    requeue(Job.objects.filter(kind="diagnose", state=State.FAILED), Queue.DIAGNOSE)
+    requeue(Job.objects.filter(kind=JobKind.DIAGNOSE, state=State.FAILED), Queue.DIAGNOSE)
 
 
 def start_rescoring(*, subject: Subject, user: User) -> Job:
     if live_model(subject) is None:
         raise NoLiveModel(subject)
     title = _("Queue the unreviewed observations of %s for re-scoring") % subject
-    return enqueue("rescore", {"subject": subject.pk}, title=title, url=subject.get_absolute_url(), user=user)
+    return enqueue(
+        payloads.Rescore(subject=subject.pk), title=title, url=subject.get_absolute_url(), user=user
+    )
 
 
 def out_of_date(model: TrainedModel) -> QuerySet[Observation]:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from webapp.accounts.models import User
 from webapp.datasets.models import Item
 from webapp.datasets.visible_items import similar_items
+from webapp.jobs import payloads
 from webapp.jobs.models import Queue
 from webapp.jobs.sending import enqueue
 from webapp.scouting.diagnosing import Priority
@@ -36,7 +37,7 @@ def explanation_of(link: ObservationPhoto) -> Explanation | None:
     with transaction.atomic():
         explanation, created = Explanation.objects.get_or_create(link=link, diagnosis_id=diagnosis_id)
         if created or explanation.is_due_again():
-            explanation.job = enqueue("explain", {}, queue=Queue.DIAGNOSE, priority=Priority.HEAT_MAP)
+            explanation.job = enqueue(payloads.Explain(), queue=Queue.DIAGNOSE, priority=Priority.HEAT_MAP)
             explanation.save()
     return explanation
 

@@ -12,6 +12,8 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import PhotoError, Refusal
 from mlcore.images.decoding import identify
+from webapp.jobs import payloads
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, wait_for
 from webapp.scouting.diagnosing import NoLiveModel, Priority
@@ -43,8 +45,8 @@ def ask_worker(subject: Subject, file: File) -> dict[str, Any]:
     storage = default_storage if settings.S3_BUCKET else FileSystemStorage()
     name = storage.save(f"{FOLDER}/{uuid.uuid4().hex}", file)
     try:
-        payload = {"subject": subject.pk, "file": name}
-        job = enqueue("predict", payload, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
+        payload = payloads.Predict(subject=subject.pk, file=name)
+        job = enqueue(payload, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
         try:
             wait_for(job, WAIT.total_seconds())
         finally:
@@ -62,5 +64,5 @@ def forget_abandoned() -> None:
     """Remove the photos and jobs of requests whose web process died while it waited."""
     cutoff = timezone.now() - 3 * WAIT
     jobs = Job.objects.filter(state__in=State.values, queue=Queue.DIAGNOSE, priority=Priority.PREDICT)
-    jobs.filter(kind="predict", created_at__lt=cutoff).delete()
+    jobs.filter(kind=JobKind.PREDICT, created_at__lt=cutoff).delete()
     delete_older(default_storage, FOLDER, cutoff)

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from webapp.datasets.versions import new_labels_since
 from webapp.jobs.clock import is_recent
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
 from webapp.subjects.models import Subject
 from webapp.training.models import Run, TrainedModel, live_model
@@ -50,7 +51,7 @@ class TrainingOverview:
 
     def uploads(self) -> list[Job]:
         """Those being checked, or else the latest if it failed and can still be tried again."""
-        jobs = Job.objects.filter(kind="upload_model", payload__subject=self.subject.pk).order_by("-pk")
+        jobs = Job.objects.filter(kind=JobKind.UPLOAD_MODEL, payload__subject=self.subject.pk).order_by("-pk")
         return list(jobs.active()) or [
             job for job in jobs[:1] if job.state == State.FAILED and self.is_news(job)
         ]

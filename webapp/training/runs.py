@@ -12,6 +12,7 @@ from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.health import start_check
 from webapp.datasets.versions import label_counts
+from webapp.jobs import payloads
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import notify
@@ -54,8 +55,7 @@ def start_run(
     )
     slow = study is not None or find_method(recipe.method).whole_network
     run.job = enqueue(
-        "train",
-        {"run": run.pk, "workspace": str(run.workspace)},
+        payloads.Train(run=run.pk, workspace=str(run.workspace)),
         queue=Queue.TRAIN if slow else Queue.GENERAL,
         # Behind imports, so that several of them in a row share one run; and a study behind other runs.
         priority=-2 if study else -1,

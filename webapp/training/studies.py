@@ -16,6 +16,8 @@ from mlcore.training import search
 from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User, audit
 from webapp.datasets.versions import label_counts
+from webapp.jobs import payloads
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.sending import enqueue
 from webapp.subjects.models import Subject
@@ -126,9 +128,8 @@ def study_table(study: Study) -> list[Row]:
 
 @transaction.atomic
 def request_examination(*, model: TrainedModel, user: User) -> Job:
-    return model.jobs("examine").active().first() or enqueue(
-        "examine",
-        {"model": model.pk},
+    return model.jobs(JobKind.EXAMINE).active().first() or enqueue(
+        payloads.Examine(model=model.pk),
         queue=Queue.TRAIN,
         title=_("Examining model %(model)s of %(subject)s") % {"model": model, "subject": model.subject},
         url=model.get_absolute_url(),

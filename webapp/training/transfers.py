@@ -16,8 +16,10 @@ from mlcore.errors import ModelError
 from mlcore.inference.model_card import MODEL_FILES
 from mlcore.limits import MB
 from webapp.accounts.models import User, audit
+from webapp.jobs import payloads
 from webapp.jobs.discarding import remove_files
-from webapp.jobs.models import Job
+from webapp.jobs.kinds import JobKind
+from webapp.jobs.models import Job, JobQuerySet
 from webapp.jobs.sending import enqueue
 from webapp.storage.local import list_folder
 from webapp.storage.zip_streams import zip_response
@@ -50,19 +52,27 @@ def upload_model(*, subject: Subject, files: Sequence[UploadedFile], user: User)
     for name, file in parts.items():
         default_storage.save(upload_name(token, name), file)
     return enqueue(
-        "upload_model",
-        {"subject": subject.pk, "token": token, "files": list(parts)},
+        payloads.UploadModel(subject=subject.pk, token=token, files=list(parts)),
         title=_("Checking an uploaded model for %s") % subject,
         url=reverse("training:models", args=[subject.slug]),
         user=user,
     )
 
 
+def upload_names(payload: payloads.UploadModel) -> dict[str, str]:
+    """Where each of its files is stored."""
+    return {file: upload_name(payload.token, file) for file in payload.files}
+
+
+def uploads_of(jobs: JobQuerySet) -> set[str]:
+    told = (payloads.UploadModel(**each) for each in jobs.values_list("payload", flat=True))
+    return {name for payload in told for name in upload_names(payload).values()}
+
+
 def remove_stale_uploads() -> None:
     """Those whose job failed or was cancelled; they stay a while so that it can be tried again."""
-    ended = Job.objects.filter(kind="upload_model", finished_at__lt=timezone.now() - UPLOAD_LIFETIME)
-    payloads = ended.values_list("payload", flat=True)
-    stale = {upload_name(payload["token"], file) for payload in payloads for file in payload["files"]}
+    ended = Job.objects.filter(kind=JobKind.UPLOAD_MODEL, finished_at__lt=timezone.now() - UPLOAD_LIFETIME)
+    stale = uploads_of(ended)
     remove_files(stale.intersection(list_folder(default_storage, UPLOADS)[1]))
 
 
@@ -87,9 +97,8 @@ def onnx_response(*, model: TrainedModel, user: User) -> FileResponse:
 
 @transaction.atomic
 def request_onnx(*, model: TrainedModel, user: User) -> Job:
-    return model.jobs("export_onnx").active().first() or enqueue(
-        "export_onnx",
-        {"model": model.pk},
+    return model.jobs(JobKind.EXPORT_ONNX).active().first() or enqueue(
+        payloads.ExportOnnx(model=model.pk),
         title=_("Making the ONNX file of model %(model)s of %(subject)s")
         % {"model": model, "subject": model.subject},
         url=model.get_absolute_url(),

@@ -7,6 +7,8 @@ from django.utils.translation import gettext as _
 
 from mlcore.evaluation.comparison import Comparison
 from webapp.accounts.models import Role, User
+from webapp.jobs import payloads
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import Wording, notify
@@ -67,9 +69,8 @@ def hold(model: TrainedModel, trial: Trial) -> None:
 @transaction.atomic
 def request_trial(*, model: TrainedModel, user: User | None, may_go_live: bool = False) -> Job:
     """Compare a model with whichever is live when the job runs."""
-    return model.jobs("compare").active().filter(payload__may_go_live=may_go_live).first() or enqueue(
-        "compare",
-        {"model": model.pk, "may_go_live": may_go_live},
+    return model.jobs(JobKind.COMPARE).active().filter(payload__may_go_live=may_go_live).first() or enqueue(
+        payloads.Compare(model=model.pk, may_go_live=may_go_live),
         title=_("Comparing model %(model)s of %(subject)s") % {"model": model, "subject": model.subject},
         url=model.get_absolute_url(),
         user=user,

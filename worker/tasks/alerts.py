@@ -8,6 +8,7 @@ from mlcore.progress import Progress
 from webapp.alerts.digests import digest_body, farm_weeks, queue_digests
 from webapp.alerts.models import Digest
 from webapp.alerts.scan import raise_alerts
+from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.notices.sending import mail_readers, send_mail_later
 from webapp.reviewing.agreement_watch import watch_agreement
@@ -18,9 +19,9 @@ every(minutes=15)(queue_digests)
 every(hours=1)(watch_agreement)
 
 
-@handles("digest")
-def write_digest(job: Job, progress: Progress) -> None:
-    digest = Digest.objects.filter(pk=job.payload["digest"], user__in=mail_readers("digest")).first()
+@handles(payloads.Digest)
+def write_digest(job: Job, payload: payloads.Digest, progress: Progress) -> None:
+    digest = Digest.objects.filter(pk=payload.digest, user__in=mail_readers("digest")).first()
     if digest is None:
         return
     with override(digest.user.reading_language):

@@ -4,9 +4,10 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
-from webapp.datasets import deleting, health, health_checks, importing, uploads
+from webapp.datasets import health_checks, importing
 from webapp.datasets.models import Import
 from webapp.datasets.pieces import whole_upload
+from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.photos.storing import remove_unused
 from webapp.subjects.models import Subject
@@ -14,9 +15,9 @@ from webapp.training.runs import after_import
 from worker.registry import every, handles
 
 
-@handles(uploads.IMPORT)
-def import_upload(job: Job, progress: Progress) -> None:
-    if not (source := Import.objects.filter(pk=job.payload["import"], job=job).first()):
+@handles(payloads.Import)
+def import_upload(job: Job, payload: payloads.Import, progress: Progress) -> None:
+    if not (source := Import.objects.filter(pk=payload.source, job=job).first()):
         raise Refusal(_("The upload has been discarded. Send it again."))
     with whole_upload(source, progress) as whole:
         importing.prepare_import(source, whole, progress)
@@ -26,18 +27,18 @@ def import_upload(job: Job, progress: Progress) -> None:
         result |= {"import": source.pk, "added": source.added, "training_job": training and training.pk}
 
 
-@handles(health.CHECK)
-def check_health(job: Job, progress: Progress) -> None:
-    if not (subject := Subject.objects.filter(pk=job.payload["subject"]).first()):
+@handles(payloads.CheckHealth)
+def check_health(job: Job, payload: payloads.CheckHealth, progress: Progress) -> None:
+    if not (subject := Subject.objects.filter(pk=payload.subject).first()):
         raise Refusal(_("The subject has been deleted."))
     photos, findings = health_checks.check_dataset(subject, progress)
     with job.finishing():
         health_checks.store_findings(subject=subject, photos=photos, findings=findings)
 
 
-@handles(deleting.RELEASE)
-def release(job: Job, progress: Progress) -> None:
-    remove_unused(job.payload["digests"])
+@handles(payloads.ReleasePhotos)
+def release(job: Job, payload: payloads.ReleasePhotos, progress: Progress) -> None:
+    remove_unused(payload.digests)
 
 
 every(hours=1)(importing.clear_abandoned_imports)

@@ -15,6 +15,8 @@ from mlcore.images.decoding import read_photo
 from mlcore.inference.predictions import Prediction
 from mlcore.progress import Progress
 from mlcore.samples import Sample
+from webapp.jobs import payloads
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue
 from webapp.photos.cache import StoredResults
 from webapp.photos.models import stored_sample
@@ -53,7 +55,7 @@ def warm_up() -> None:
         load_model(live.model).predict([blank])
 
 
-@handles_batch("diagnose", BATCH)
+@handles_batch(JobKind.DIAGNOSE, BATCH)
 def diagnose(jobs: list[Job]) -> None:
     """A job whose observation was deleted, or has a later job, has nothing left to do."""
     by_id: dict[int | None, Job] = {job.pk: job for job in jobs}
@@ -86,9 +88,9 @@ def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) ->
                     retrying.release_alike(job, trained.subject_id)
 
 
-@handles("predict")
-def predict(job: Job, progress: Progress) -> None:
-    trained, name = model_of(Subject.objects.get(pk=job.payload["subject"])), job.payload["file"]
+@handles(payloads.Predict)
+def predict(job: Job, payload: payloads.Predict, progress: Progress) -> None:
+    trained, name = model_of(Subject.objects.get(pk=payload.subject)), payload.file
     [answer] = load_model(trained).predict([Sample(name, partial(default_storage.open, name))])
     if isinstance(answer, PhotoError):
         outcome: dict[str, object] = {"error": str(answer)}
@@ -98,8 +100,8 @@ def predict(job: Job, progress: Progress) -> None:
         result.update(outcome)
 
 
-@handles("explain")
-def draw_maps(job: Job, progress: Progress) -> None:
+@handles(payloads.Explain)
+def draw_maps(job: Job, payload: payloads.Explain, progress: Progress) -> None:
     from mlcore.inference.heat_maps import TITLES, explain
 
     wanted = Explanation.objects.filter(job=job)
@@ -116,9 +118,9 @@ def draw_maps(job: Job, progress: Progress) -> None:
                 explanation.maps.create(name=key, title=TITLES.get(key, key), jpeg=jpeg)
 
 
-@handles("rescore")
-def rescore(job: Job, progress: Progress) -> None:
-    if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
+@handles(payloads.Rescore)
+def rescore(job: Job, payload: payloads.Rescore, progress: Progress) -> None:
+    if (subject := Subject.objects.filter(pk=payload.subject).first()) is None:
         return
     stale = diagnosing.out_of_date(model_of(subject))
     ids = list(stale.values_list("pk", flat=True))

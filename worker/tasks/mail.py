@@ -5,7 +5,9 @@ from datetime import timedelta
 from django.core.mail import EmailMessage
 
 from mlcore.progress import Progress
+from webapp.jobs import payloads
 from webapp.jobs.clock import recent
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import retry
 from webapp.notices.models import Notice
@@ -14,11 +16,10 @@ from worker.registry import every, handles
 RESENT_FOR = timedelta(hours=24)
 
 
-@handles("mail")
-def send_mail(job: Job, progress: Progress) -> None:
-    mail = job.payload
+@handles(payloads.Mail)
+def send_mail(job: Job, payload: payloads.Mail, progress: Progress) -> None:
     headers = {"Auto-Submitted": "auto-generated"}
-    EmailMessage(mail["subject"], mail["body"], to=[mail["to"]], headers=headers).send()
+    EmailMessage(payload.subject, payload.body, to=[payload.to], headers=headers).send()
     with job.finishing():
         # A body may hold a link that signs someone in.
         Job.objects.filter(pk=job.pk).update(payload={})
@@ -27,7 +28,7 @@ def send_mail(job: Job, progress: Progress) -> None:
 @every(hours=1)
 def resend_failed_mail() -> None:
     """A mail server that was down for a while should not cost anyone an alert."""
-    for job in Job.objects.filter(recent("created_at", RESENT_FOR), kind="mail", state=State.FAILED):
+    for job in Job.objects.filter(recent("created_at", RESENT_FOR), kind=JobKind.MAIL, state=State.FAILED):
         retry(job)
 
 

@@ -14,6 +14,7 @@ from mlcore.inference.model_card import MODEL_FILES, ModelCard
 from mlcore.progress import Progress
 from webapp.accounts.models import audit
 from webapp.datasets.versions import freeze
+from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.photos.cache import StoredResults
 from webapp.subjects.models import Subject
@@ -22,22 +23,22 @@ from webapp.training.comparisons import judge
 from webapp.training.files import ONNX_FILE, stored
 from webapp.training.models import TrainedModel
 from webapp.training.promotions import add_model
-from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_name
+from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_names
 from webapp.training.verdicts import conclude
-from worker.model_cache import load_model, model_of, read_model
+from worker.model_cache import find_model, load_model, read_model
 from worker.registry import every, handles
 from worker.upload_checks import check_answers, check_fit, unzip
 
 every(hours=1)(remove_stale_uploads)
 
 
-@handles("upload_model")
-def take_upload(job: Job, progress: Progress) -> None:
+@handles(payloads.UploadModel)
+def take_upload(job: Job, payload: payloads.UploadModel, progress: Progress) -> None:
     from mlcore.inference.model_folder import read_model_folder
 
-    if (subject := Subject.objects.filter(pk=job.payload["subject"]).first()) is None:
+    if (subject := Subject.objects.filter(pk=payload.subject).first()) is None:
         raise ModelError(_("The subject has been deleted."))
-    uploads = {file: upload_name(job.payload["token"], file) for file in job.payload["files"]}
+    uploads = upload_names(payload)
     progress.stage(_("Checking the model"), 0)
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
         fetch(uploads, folder := Path(scratch))
@@ -64,32 +65,32 @@ def fetch(uploads: dict[str, str], folder: Path) -> None:
         unzip(folder / ARCHIVE, folder)
 
 
-@handles("compare")
-def compare_with_live(job: Job, progress: Progress) -> None:
-    candidate = model_of(job)
+@handles(payloads.Compare)
+def compare_with_live(job: Job, payload: payloads.Compare, progress: Progress) -> None:
+    candidate = find_model(payload.model)
     verdict = judge(read_model(candidate.files), freeze(candidate.subject), load_model, progress)
     with job.finishing():
-        conclude(candidate=model_of(job), verdict=verdict, may_go_live=job.payload["may_go_live"])
+        conclude(candidate=find_model(payload.model), verdict=verdict, may_go_live=payload.may_go_live)
 
 
-@handles("export_onnx")
-def export(job: Job, progress: Progress) -> None:
+@handles(payloads.ExportOnnx)
+def export(job: Job, payload: payloads.ExportOnnx, progress: Progress) -> None:
     from mlcore.inference.onnx_export import export_onnx
 
-    files = model_of(job).files
+    files = find_model(payload.model).files
     progress.stage(_("Exporting"), 0)
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
         export_onnx(read_model(files), Path(scratch, ONNX_FILE))
-        model_of(job)  # A model that was deleted meanwhile must leave no file behind.
+        find_model(payload.model)  # A model that was deleted meanwhile must leave no file behind.
         files.store(Path(scratch), [ONNX_FILE])
 
 
-@handles("examine")
-def examine(job: Job, progress: Progress) -> None:
+@handles(payloads.Examine)
+def examine(job: Job, payload: payloads.Examine, progress: Progress) -> None:
     from mlcore.evaluation.studies import study
     from worker.renamed import Renamed
 
-    trained = model_of(job)
+    trained = find_model(payload.model)
     model = Renamed.of(read_model(trained.files), TodaysLabels(trained.subject).name)
     samples = unseen(freeze(trained.subject).samples(), model.trained_on)
     if not samples:

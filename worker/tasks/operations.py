@@ -7,6 +7,7 @@ from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.accounts.models import Farm
 from webapp.accounts.people import active_admins
+from webapp.jobs import payloads
 from webapp.jobs.models import Interrupted, Job
 from webapp.notices.sending import notify
 from webapp.operations import farm_deletion, sweeping
@@ -18,7 +19,11 @@ from worker.registry import every, handles
 
 every(seconds=30)(planning.start_due_backup)
 every(minutes=10)(sweeping.ask_for_sweep)
-handles(shared_embedding.EMBED)(shared_embedding.embed_share)
+
+
+@handles(payloads.Embed)
+def embed_share(job: Job, payload: payloads.Embed, progress: Progress) -> None:
+    shared_embedding.embed_share(payload, progress)
 
 
 @every(seconds=10)
@@ -26,8 +31,8 @@ def record_scheduler_heartbeat() -> None:
     Installation.objects.update(scheduler_seen_at=timezone.now())
 
 
-@handles(planning.BACKUP)
-def back_up(job: Job, progress: Progress) -> None:
+@handles(payloads.Backup)
+def back_up(job: Job, payload: payloads.Backup, progress: Progress) -> None:
     backup = _write_backup(job, progress)
     saving.record_backup(backup, job.created_by)
     retention.prune(retention.SCHEDULED, Installation.get().backups_kept)
@@ -48,14 +53,14 @@ def _write_backup(job: Job, progress: Progress) -> Backup:
         raise
 
 
-@handles(sweeping.SWEEP)
-def sweep(job: Job, progress: Progress) -> None:
+@handles(payloads.Sweep)
+def sweep(job: Job, payload: payloads.Sweep, progress: Progress) -> None:
     sweeping.sweep(progress)
 
 
-@handles(farm_deletion.DELETE_FARM)
-def delete_farm(job: Job, progress: Progress) -> None:
-    if farm := Farm.objects.filter(pk=job.payload["farm"]).first():
+@handles(payloads.DeleteFarm)
+def delete_farm(job: Job, payload: payloads.DeleteFarm, progress: Progress) -> None:
+    if farm := Farm.objects.filter(pk=payload.farm).first():
         farm_deletion.begin_deletion(farm, job)
         farm_deletion.empty_farm(farm, progress)
         with job.finishing():

@@ -14,6 +14,7 @@ from mlcore.progress import Progress
 from mlcore.training.recipe import Recipe
 from webapp.datasets.models import Version
 from webapp.datasets.versions import freeze
+from webapp.jobs import payloads
 from webapp.jobs.models import Job, State
 from webapp.photos.cache import StoredResults
 from webapp.training.comparisons import judge
@@ -31,9 +32,9 @@ from worker.workspaces import working, workspace_of
 every(seconds=20)(start_due_runs)
 
 
-@handles("train")
-def train_run(job: Job, progress: Progress) -> None:
-    run = Run.objects.filter(pk=job.payload["run"]).select_related("subject", "study").first()
+@handles(payloads.Train)
+def train_run(job: Job, payload: payloads.Train, progress: Progress) -> None:
+    run = Run.objects.filter(pk=payload.run).select_related("subject", "study").first()
     if run is None:
         raise Refusal(_("The run's subject or study has been deleted."))
     progress.stage(_("Freezing the dataset"), 0)
@@ -123,13 +124,13 @@ def tell_of_failure(run: Run, cause: str) -> None:
     tell_admins(lambda: _("Training %(subject)s failed. %(cause)s") % names, run.get_absolute_url())
 
 
-@handles("estimate")
-def estimate(job: Job, progress: Progress) -> None:
+@handles(payloads.Estimate)
+def estimate(job: Job, payload: payloads.Estimate, progress: Progress) -> None:
     from mlcore import devices
     from mlcore.training.run import estimate_seconds
 
-    recipe = Recipe(**job.payload["recipe"])
-    seconds = estimate_seconds(recipe, job.payload["photos"], job.payload["labels"])
+    recipe = Recipe(**payload.recipe)
+    seconds = estimate_seconds(recipe, payload.photos, payload.labels)
     with job.finishing() as result:
         result |= {"seconds": seconds, "device": devices.description()}
         result["reuses_embeddings"] = not find_method(recipe.method).whole_network

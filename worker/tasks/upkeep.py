@@ -7,18 +7,19 @@ from django.utils import timezone
 
 from mlcore.progress import Progress
 from webapp.accounts.models import Invitation
+from webapp.jobs import payloads
 from webapp.jobs.claims import recover_abandoned
 from webapp.jobs.clock import recent
-from webapp.jobs.discarding import DISCARD, remove_files
+from webapp.jobs.discarding import remove_files
 from webapp.jobs.models import Job, State, Worker
 from worker.registry import every, handles
 
 every(seconds=3)(recover_abandoned)
 
 
-@handles(DISCARD)
-def discard(job: Job, progress: Progress) -> None:
-    remove_files(job.payload["names"])
+@handles(payloads.DiscardFiles)
+def discard(job: Job, payload: payloads.DiscardFiles, progress: Progress) -> None:
+    remove_files(payload.names)
 
 
 @every(hours=1)

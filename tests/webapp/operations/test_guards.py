@@ -13,6 +13,7 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from tests.fixtures.jobs import made_up, payload_type
 from tests.fixtures.work import upload
 from webapp.accounts.models import Farm
 from webapp.jobs.models import Job
@@ -71,12 +72,12 @@ def test_an_unknown_host_name_is_told_which_setting_it_needs(client, db):
     assert "LEAFSCOUT_HOSTS" in client.get("/sign-in/", HTTP_HOST="leaves.example.org").text
 
 
-handles("test.full")(no_space)
+handles(payload_type("test.full"))(no_space)
 
 
 def test_on_a_full_disk_a_watched_job_fails_and_any_other_waits(run_jobs, monkeypatch):
     monkeypatch.setattr("worker.running.OUTAGE_PAUSE", 0)
-    watched, routine = enqueue("test.full", {}, title="Import"), enqueue("test.full", {})
+    watched, routine = enqueue(made_up("test.full"), title="Import"), enqueue(made_up("test.full"))
     for _tick in range(5):
         run_jobs()
     assert "disk is full" in Job.objects.get(pk=watched.pk, state="failed").error

@@ -4,6 +4,7 @@ from django.utils import timezone
 from mlcore.progress import Progress
 from mlcore.training.recipe import Recipe
 from tests.fixtures.work import stored_photo
+from webapp.jobs import payloads
 from webapp.jobs.claims import claim_next
 from webapp.jobs.models import Interrupted, Job, Worker
 from webapp.photos.models import CachedResult, stored_sample
@@ -30,7 +31,7 @@ def test_a_worker_does_the_shares_that_nobody_took_and_waits_for_none(share):
     share("elsewhere", lambda: claim_next("train", "helper", {}))
     taken = Job.objects.get(state="running")
     assert (Job.objects.count(), CachedResult.objects.count()) == (1, 3)
-    shared_embedding.embed_share(taken, Progress())
+    shared_embedding.embed_share(payloads.Embed(**taken.payload), Progress())
     assert CachedResult.objects.count() == 6
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.fixtures.jobs import made_up
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.sending import enqueue
 
@@ -11,7 +12,7 @@ from webapp.jobs.sending import enqueue
 @pytest.fixture(autouse=True)
 def busy(db):
     Worker.objects.create(name="w@host", queue="train", device="H100, bfloat16", seen_at=timezone.now())
-    enqueue("a", {})
+    enqueue(made_up("a"))
     for _ in range(2):
         Job.objects.create(kind="diagnose", queue="diagnose", state="failed", error="No <weights>.")
 

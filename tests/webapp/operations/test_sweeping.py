@@ -9,6 +9,7 @@ from django.db import transaction
 
 from mlcore.errors import Refusal
 from mlcore.progress import SILENT
+from tests.fixtures.jobs import made_up
 from tests.fixtures.work import stored_photo, upload
 from webapp.jobs.claims import claim_next
 from webapp.jobs.discarding import discard_files
@@ -115,8 +116,8 @@ def test_a_stray_that_is_sent_again_after_it_was_listed_stays(unknown, scout, ob
 def test_checkpoints_go_only_with_a_run_that_is_known_to_be_over(db, tmp_path):
     for name in ("unknown", "waiting", "cancelled"):
         (tmp_path / name).mkdir()
-    enqueue("train", {"workspace": "waiting"})
-    enqueue("train", {"workspace": "cancelled"}).cancel()
+    enqueue(made_up("train", workspace="waiting"))
+    enqueue(made_up("train", workspace="cancelled")).cancel()
     remove_abandoned(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {"unknown", "waiting"}
 
@@ -145,7 +146,7 @@ def test_scratch_keeps_checkpoints_and_what_may_be_in_use(db, settings, tmp_path
         (tmp_path / name).touch()
     age(tmp_path)
     (tmp_path / "busy/old").touch()
-    enqueue("import", {})
+    enqueue(made_up("import"))
     claim_next("general", "worker", {})
     Job.objects.update(started_at="2020-01-01T00:00Z")
     clear_scratch()

@@ -5,7 +5,6 @@ from django.conf import settings
 
 from mlcore.training.recipe import Recipe
 from tests.fixtures.models import LEAF_LABELS, add_leaves, make_model
-from webapp.datasets.health import CHECK
 from webapp.jobs.claims import hand_back
 from webapp.jobs.models import Job
 from webapp.jobs.progress import JobProgress
@@ -49,7 +48,11 @@ def test_an_import_trains_once_with_the_live_head_or_standard(subject, leaves, a
     after_import(subject, admin)
     recipes = [(run.recipe["method"], run.recipe["settings"]["penalty"]) for run in subject.runs.all()]
     assert recipes == [("fast", 2), ("standard", 0)]
-    assert list(Job.objects.order_by("-priority").values_list("kind", flat=True)) == ["train", "train", CHECK]
+    assert list(Job.objects.order_by("-priority").values_list("kind", flat=True)) == [
+        "train",
+        "train",
+        "datasets.check",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.utils.translation import gettext as _
 
 from webapp.jobs.clock import is_recent
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
-from webapp.operations.backups.planning import BACKUP
 from webapp.operations.models import Backup
 
 OLD_BACKUP = timedelta(days=8)
@@ -14,7 +14,7 @@ OLD_BACKUP = timedelta(days=8)
 
 def backup_warnings() -> list[str]:
     complete, latest = Backup.objects.complete().first(), Backup.objects.first()
-    job = Job.objects.filter(kind=BACKUP).exclude(finished_at=None).order_by("pk").last()
+    job = Job.objects.filter(kind=JobKind.BACKUP).exclude(finished_at=None).order_by("pk").last()
     warnings = []
     if not (latest and is_recent(latest.created_at, OLD_BACKUP)):
         warnings.append(_("There is no backup from the past week."))

@@ -6,12 +6,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from webapp.accounts.models import User, audit
+from webapp.jobs import payloads
 from webapp.jobs.clock import correct_due_time
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
 
-BACKUP = "backup"
 PLAN_FIELDS = ["backups", "backup_hour", "backups_kept"]
 
 
@@ -28,8 +29,8 @@ def set_plan(*, user: User, **plan: object) -> Installation:
 
 @transaction.atomic
 def request_backup(*, user: User | None) -> Job:
-    return Job.objects.active().filter(kind=BACKUP).first() or enqueue(
-        BACKUP, {}, priority=-5, title=_("Backup"), url=reverse("operations:status"), user=user
+    return Job.objects.active().filter(kind=JobKind.BACKUP).first() or enqueue(
+        payloads.Backup(), priority=-5, title=_("Backup"), url=reverse("operations:status"), user=user
     )
 
 

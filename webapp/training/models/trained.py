@@ -15,6 +15,7 @@ from mlcore.evaluation.comparison import Comparison
 from mlcore.training.recipe import Recipe
 from webapp.datasets.models import Version
 from webapp.jobs.discarding import discard_files
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
@@ -60,7 +61,7 @@ class TrainedModel(models.Model):
     def is_live(self) -> bool:
         return LiveModel.objects.filter(model=self).exists()
 
-    def jobs(self, kind: str) -> JobQuerySet:
+    def jobs(self, kind: JobKind) -> JobQuerySet:
         return Job.objects.filter(kind=kind, payload__model=self.pk).order_by("-pk")
 
 

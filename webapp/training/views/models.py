@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from mlcore.evaluation.tallies import Tally
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.datasets.visible_items import with_items
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import State
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
@@ -50,7 +51,9 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
     model = find_model(pk)
     today = TodaysLabels(model.subject)
     matrix = Matrix(model.scores, today)
-    latest_jobs = (model.jobs(kind).first() for kind in ("compare", "export_onnx", "examine"))
+    latest_jobs = (
+        model.jobs(kind).first() for kind in (JobKind.COMPARE, JobKind.EXPORT_ONNX, JobKind.EXAMINE)
+    )
     context = {
         "model": model,
         "subject": model.subject,

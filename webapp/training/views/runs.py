@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from mlcore.catalogue import METHODS
 from mlcore.training.recipe import Recipe
 from webapp.accounts.access import UserRequest, admins_only, reviewers_only
+from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_page
@@ -59,7 +60,7 @@ def estimate(request: UserRequest, subject: Subject) -> HttpResponse:
 @admins_only
 def estimate_result(request: UserRequest, pk: int) -> HttpResponse:
     return render(
-        request, "training/estimate.html", {"job": Job.objects.filter(kind="estimate", pk=pk).first()}
+        request, "training/estimate.html", {"job": Job.objects.filter(kind=JobKind.ESTIMATE, pk=pk).first()}
     )
 
 

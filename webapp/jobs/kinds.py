@@ -1,0 +1,29 @@
+"""The kinds of job. Their values are stored and appear in the API, so they never change."""
+
+from enum import StrEnum
+
+
+class JobKind(StrEnum):
+    DIAGNOSE = "diagnose"
+    PREDICT = "predict"
+    EXPLAIN = "explain"
+    RESCORE = "rescore"
+
+    IMPORT = "datasets.import"
+    CHECK_HEALTH = "datasets.check"
+    RELEASE_PHOTOS = "datasets.release"
+
+    TRAIN = "train"
+    ESTIMATE = "estimate"
+    EMBED = "embed"
+    UPLOAD_MODEL = "upload_model"
+    COMPARE = "compare"
+    EXAMINE = "examine"
+    EXPORT_ONNX = "export_onnx"
+
+    MAIL = "mail"
+    DIGEST = "digest"
+    BACKUP = "backup"
+    SWEEP = "sweep"
+    DISCARD_FILES = "discard_files"
+    DELETE_FARM = "delete_farm"
