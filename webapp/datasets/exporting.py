@@ -15,7 +15,7 @@ from webapp.accounts.models import User, audit
 from webapp.datasets.models import ItemQuerySet
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
-from webapp.storage.zip_streams import Member, stored_member, zip_response
+from webapp.storage.zip_streams import ZipEntry, stored_entry, zip_response
 from webapp.subjects.models import Subject
 
 HEADINGS = ("file", EXACT_LABEL, "split", "organ", "plant")
@@ -55,7 +55,7 @@ def export_response(subject: Subject, items: ItemQuerySet, user: User) -> Stream
     return zip_response(members(items), f"{subject.slug}.zip")
 
 
-def members(items: QuerySet) -> Iterator[Member]:
+def members(items: QuerySet) -> Iterator[ZipEntry]:
     rows = items.order_by("pk").values_list(
         "pk", "photo", "photo__format", "label__name", "split", "organ", "group"
     )
@@ -67,7 +67,7 @@ def members(items: QuerySet) -> Iterator[Member]:
         for pk, digest, photo_format, label, split, organ, group in rows.iterator():
             folder = UNSAFE.sub("-", label[:LONGEST_FOLDER])
             path = f"{split}/{folder}/{digest[:8]}-{pk}.{extension(photo_format)}".lstrip("/")
-            for member in stored_member(path, file_name(digest, "original")):
+            for member in stored_entry(path, file_name(digest, "original")):
                 yield member
                 table.add(path, label, split, organ, group)
         table.workbook.close()

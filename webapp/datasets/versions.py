@@ -12,7 +12,7 @@ from webapp.subjects.models import Subject
 
 
 class ItemState(NamedTuple):
-    """The fields of a Member that say how its photo stands."""
+    """The fields of a Member that say what its photo is labelled and used for."""
 
     label_name: str
     label_pk: int
@@ -28,13 +28,13 @@ def freeze(subject: Subject) -> Version:
     splitting = settle_splits(subject)
     with transaction.atomic():
         subject.lock()
-        added = standings(subject, splitting)
-        leaks = sum(standing.leak for standing in added.values())
+        added = item_states(subject, splitting)
+        leaks = sum(state.leak for state in added.values())
         photos = len(added) - leaks
         ended = []
         current = Member.objects.filter(subject=subject, until=None)
-        for pk, digest, *standing in current.values_list("pk", "photo", *ItemState._fields).iterator():
-            if added.get(digest) == tuple(standing):
+        for pk, digest, *state in current.values_list("pk", "photo", *ItemState._fields).iterator():
+            if added.get(digest) == tuple(state):
                 del added[digest]
             else:
                 ended.append(pk)
@@ -46,13 +46,13 @@ def freeze(subject: Subject) -> Version:
             Member.objects.filter(pk__in=pks).update(until=number)
         for batch in batched(added.items()):
             Member.objects.bulk_create(
-                Member(subject=subject, since=number, photo_id=digest, **standing._asdict())
-                for digest, standing in batch
+                Member(subject=subject, since=number, photo_id=digest, **state._asdict())
+                for digest, state in batch
             )
         return subject.versions.create(number=number, photos=photos, leaks=leaks)
 
 
-def standings(subject: Subject, splitting: Splitting) -> dict[str, ItemState]:
+def item_states(subject: Subject, splitting: Splitting) -> dict[str, ItemState]:
     """By digest. Of a photo's items, an imported one speaks for it."""
     names = dict(subject.labels.values_list("pk", "name"))
     items = Item.objects.usable(subject).order_by(F("farm").asc(nulls_first=True), "pk")

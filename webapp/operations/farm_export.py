@@ -14,7 +14,7 @@ from webapp.fields.models import Visit
 from webapp.photos.models import file_name
 from webapp.photos.serving import extension
 from webapp.scouting.models import Observation, ObservationPhoto
-from webapp.storage.zip_streams import Member, zip_response
+from webapp.storage.zip_streams import ZipEntry, zip_response
 
 Record = dict[str, Any]
 PARTS = [
@@ -28,7 +28,7 @@ def export_response(farm: Farm, user: User) -> StreamingHttpResponse:
     return zip_response(members(farm), f"{slugify(farm.name) or 'farm'}.zip")
 
 
-def members(farm: Farm) -> Iterator[Member]:
+def members(farm: Farm) -> Iterator[ZipEntry]:
     for name, records in tables(farm).items():
         yield name, map(json_line, records)
     links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()

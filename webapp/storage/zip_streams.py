@@ -11,22 +11,22 @@ from zipstream import ZipStream
 
 from mlcore.limits import MB
 
-Member = tuple[str, File | Iterable[bytes]]
+ZipEntry = tuple[str, File | Iterable[bytes]]
 """A path in the archive, and an open file, which is closed once sent, or the pieces of one."""
 
 
-def zip_response(members: Iterable[Member], name: str) -> StreamingHttpResponse:
+def zip_response(members: Iterable[ZipEntry], name: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     return StreamingHttpResponse(filter(None, zipped(members)), "application/zip", headers=headers)
 
 
-def stored_member(path: str, name: str) -> Iterator[Member]:
+def stored_entry(path: str, name: str) -> Iterator[ZipEntry]:
     """The file of that name in storage, or nothing if it was deleted after the export began."""
     with suppress(FileNotFoundError):
         yield path, default_storage.open(name)
 
 
-def zipped(members: Iterable[Member]) -> Iterator[bytes]:
+def zipped(members: Iterable[ZipEntry]) -> Iterator[bytes]:
     """Each member is sent before the next is asked for, so one file is open at a time."""
     archive = ZipStream()
     for path, content in members:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms, template
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
@@ -64,3 +65,9 @@ def tab(context: template.Context, text: str, view: str, *args: object, also: st
     """A link in `<nav class="tabs">`, marked on its own page and on the views named in `also`."""
     current = mark_safe(' aria-current="page"') if is_current(context, f"{view} {also}") else ""
     return format_html('<a href="{}"{}>{}</a>', reverse(view, args=args), current, text)
+
+
+@register.simple_block_tag
+def empty_state(content: str, icon: str, heading: str) -> str:
+    """In the place of an empty list: a heroicon, a heading, and what to do next."""
+    return render_to_string("parts/empty_state.html", {"content": content, "icon": icon, "heading": heading})

@@ -46,9 +46,9 @@ def cover(request: UserRequest, subject: Subject) -> list[Item]:
 
 @subject_page
 def overview(request: UserRequest, subject: Subject) -> HttpResponse:
-    standing = TrainingOverview(subject)
+    training = TrainingOverview(subject)
     # Until a model is live, the next step is on this very page.
-    steps = first_steps() if request.user.is_admin and standing.live else []
+    steps = first_steps() if request.user.is_admin and training.live else []
     context = {
         "subject": subject,
         "counts": table(subject, split_counts(Item.objects.usable(subject))),
@@ -57,7 +57,7 @@ def overview(request: UserRequest, subject: Subject) -> HttpResponse:
         "latest": subject.imports.exclude(finished_at=None).order_by("-finished_at").first(),
         "to_look_at": photos_to_look_at(subject, request.user),
         "check": HealthCheck.objects.filter(subject=subject, job__in=Job.objects.active()).first(),
-        "standing": standing,
+        "training": training,
         "step": next((step for step in steps if not step.done), None),
     }
     return render(request, "subjects/overview.html", context)

@@ -41,7 +41,7 @@ def model_list(request: UserRequest, subject: Subject) -> HttpResponse:
         "subject": subject,
         "page": page_of(request, listed, 20),
         "promotions": subject.promotions.select_related("user")[:PROMOTIONS_SHOWN],
-        "standing": TrainingOverview(subject),
+        "training": TrainingOverview(subject),
     }
     return render(request, "training/models.html", context)
 
@@ -57,7 +57,7 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
     context = {
         "model": model,
         "subject": model.subject,
-        "standing": TrainingOverview(model.subject),
+        "training": TrainingOverview(model.subject),
         "jobs": [job for job in latest_jobs if job and (job.is_active or job.state == State.FAILED)],
         "labels": label_rows(model.card, today),
         "left_out": sorted((today.shown(name), photos) for name, photos in model.card["left_out"].items()),

@@ -20,7 +20,7 @@ def schedule_list(request: UserRequest, subject: Subject) -> HttpResponse:
         "subject": subject,
         "schedules": [(schedule, labels_so_far(schedule)) for schedule in subject.schedules.all()],
         "page": page_of(request, runs, 20),
-        "standing": TrainingOverview(subject),
+        "training": TrainingOverview(subject),
     }
     return render(request, "training/schedules.html", context)
 
