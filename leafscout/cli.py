@@ -39,11 +39,11 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.ClickException as error:
-        refuse(error.format_message(), error.exit_code)
+        _refuse(error.format_message(), error.exit_code)
     except Refusal as error:
-        refuse(str(error), 1)
+        _refuse(str(error), 1)
     except OSError as error:
-        refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+        _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
     except click.Abort:
         sys.exit(130)
     except Exception as error:
@@ -54,9 +54,9 @@ def main() -> None:
         if not isinstance(error, DatabaseError | StorageDown):
             raise
         part = "database" if isinstance(error, DatabaseError) else "file storage"
-        refuse(f"The {part} cannot be used: {error}", 1)
+        _refuse(f"The {part} cannot be used: {error}", 1)
 
 
-def refuse(cause: str, status: int) -> None:
+def _refuse(cause: str, status: int) -> None:
     click.echo(f"leafscout: {without_secrets(printable(' '.join(cause.split())))}", err=True)
     sys.exit(status)

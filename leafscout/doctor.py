@@ -38,12 +38,12 @@ def examine() -> Report:
     if not has_records() or pending_migrations():
         report["warnings"].append("The database is not set up for this version; `leafscout serve` does that.")
     else:
-        report |= running_state()
-    report["warnings"] += unshared_settings()
+        report |= _running_state()
+    report["warnings"] += _unshared_settings()
     return report
 
 
-def running_state() -> Report:
+def _running_state() -> Report:
     status = read_status()
     report = dict(InstallationStatusSerializer(status).data)
     if not (status.workers or status.scheduler_runs or is_serving()):
@@ -60,7 +60,7 @@ def running_state() -> Report:
     }
 
 
-def unshared_settings() -> list[str]:
+def _unshared_settings() -> list[str]:
     unset = [
         name for name in ("DATABASE_URL", "REDIS_URL", "LEAFSCOUT_SECRET_KEY") if not os.environ.get(name)
     ]
@@ -78,7 +78,7 @@ def show(report: Report, as_json: bool) -> None:
     ]
     rows += [("Broker", report.get("broker")), ("Disk", f"{filesizeformat(report['disk_free'])} free")]
     if "queues" in report:
-        rows += running_rows(report)
+        rows += _running_rows(report)
     rows += [("Warning", text) for text in report["warnings"]]
     rows += [("Problem", text) for text in report["problems"]]
     for heading, text in rows:
@@ -86,7 +86,7 @@ def show(report: Report, as_json: bool) -> None:
             click.echo(f"{heading + ':':<13}{printable(text)}")
 
 
-def running_rows(report: Report) -> list[tuple[str, str]]:
+def _running_rows(report: Report) -> list[tuple[str, str]]:
     backup, failed = report["last_backup"], report["failed_jobs"]
     return [
         ("Mail", "set up" if report["mail"] else "not set up (EMAIL_URL)"),

@@ -72,10 +72,10 @@ def show_answer(path: str, answer: Prediction | PhotoError, as_json: bool) -> No
         fields = {"error": str(answer)} if isinstance(answer, PhotoError) else answer.as_json()
         click.echo(json.dumps({"path": path} | fields))
     else:
-        click.echo(printable(f"{click.format_filename(path)}: {in_words(answer)}"))
+        click.echo(printable(f"{click.format_filename(path)}: {_in_words(answer)}"))
 
 
-def in_words(answer: Prediction | PhotoError) -> str:
+def _in_words(answer: Prediction | PhotoError) -> str:
     if isinstance(answer, PhotoError):
         return f"error: {answer}"
     guess = f"{answer.label}, {answer.confidence:.0%}"

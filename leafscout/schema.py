@@ -36,7 +36,7 @@ def has_records() -> bool:
 
 
 def migrate(*, save_first: bool = True) -> None:
-    with one_at_a_time():
+    with _one_at_a_time():
         if pending_migrations():
             if save_first and has_records():
                 save_database()
@@ -52,7 +52,7 @@ def save_database() -> None:
 
 
 @contextmanager
-def one_at_a_time() -> Iterator[None]:
+def _one_at_a_time() -> Iterator[None]:
     """Several web servers may start together."""
     if connection.vendor == "sqlite":
         with FileLock(home_folder() / "migrate.lock"):

@@ -27,25 +27,25 @@ WEB_MEMORY = {
 def serve(host: str, port: int, prepare: Callable[[], None]) -> None:
     """`prepare` runs once Django is set up, and must leave the database migrated."""
     with exclusive_home(), listen(host, port) as listener, broker() as brokers:
-        start_site(host, listener)
+        _start_site(host, listener)
         prepare()
-        announce()
-        supervise([*brokers, web_server(listener), *workers()])
+        _announce()
+        supervise([*brokers, _web_server(listener), *workers()])
 
 
 def serve_web(host: str, port: int) -> None:
     """The web server alone. Any number may share one database."""
     with listen(host, port) as listener:
-        start_site(host, listener)
+        _start_site(host, listener)
         from webapp.operations.sweeping import clear_scratch
 
         migrate_database()
         clear_scratch()
-        announce()
-        supervise([web_server(listener)])
+        _announce()
+        supervise([_web_server(listener)])
 
 
-def start_site(host: str, listener: socket.socket) -> None:
+def _start_site(host: str, listener: socket.socket) -> None:
     """Settle the environment that the children inherit, then load the settings from it."""
     os.environ["LEAFSCOUT_HOME"] = str(home_folder())
     names = host_names(host, listener)
@@ -55,7 +55,7 @@ def start_site(host: str, listener: socket.socket) -> None:
     start_django()
 
 
-def announce() -> None:
+def _announce() -> None:
     from django.conf import settings
     from django.db import connection
 
@@ -68,7 +68,7 @@ def announce() -> None:
     connection.close()
 
 
-def web_server(listener: socket.socket) -> Child:
+def _web_server(listener: socket.socket) -> Child:
     # gunicorn imports from the folder that it starts in.
     options = [
         "--config=python:webapp.server.gunicorn_config",

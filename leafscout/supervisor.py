@@ -39,7 +39,7 @@ class Child:
                 stdin=subprocess.DEVNULL,
                 pass_fds=self.descriptors,
                 process_group=0,
-                preexec_fn=end_with_parent(),
+                preexec_fn=_end_with_parent(),
             )
         elif self.process and (status := self.process.poll()) is not None:
             self.kill()
@@ -57,7 +57,7 @@ class Child:
             self.process = None
 
 
-def end_with_parent() -> Callable[[], object] | None:
+def _end_with_parent() -> Callable[[], object] | None:
     """On Linux the children stop even when the supervisor gets SIGKILL."""
     if sys.platform != "linux":
         return None
@@ -77,11 +77,11 @@ def supervise(children: Sequence[Child]) -> None:
                 child.tend()
             time.sleep(0.1)
     finally:
-        stop(children[1:])
-        stop(children[:1])
+        _stop(children[1:])
+        _stop(children[:1])
 
 
-def stop(children: Sequence[Child]) -> None:
+def _stop(children: Sequence[Child]) -> None:
     running = [child.process for child in children if child.process]
     for process in running:
         process.terminate()

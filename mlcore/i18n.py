@@ -16,17 +16,17 @@ def translate_with(find: Callable[[], Translator]) -> None:
     find_translator = find
 
 
-def translator() -> Translator:
+def _translator() -> Translator:
     return getattr(thread, "translator", None) or (find_translator() if find_translator else str)
 
 
 def inherit_language() -> Callable[[], None]:
     """An initializer for a pool, whose threads then speak the language of this one."""
-    return partial(setattr, thread, "translator", translator())
+    return partial(setattr, thread, "translator", _translator())
 
 
 def gettext(text: str) -> str:
-    return translator()(text)
+    return _translator()(text)
 
 
 def gettext_noop(text: str) -> str:

@@ -35,18 +35,18 @@ def work(queue: str, name: str) -> None:
     """Serve the queue until SIGTERM or SIGINT, which hand the running job back at once."""
     os.nice(NICENESS[queue])
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, stop)
+        signal.signal(number, _stop)
     load_tasks()
     recover_abandoned(restarted_worker=name)
-    warm_up(queue)
+    _warm_up(queue)
     bell, stopping = threading.Event(), threading.Event()
-    threading.Thread(target=listen, args=[queue, name, bell], daemon=True).start()
-    heart = threading.Thread(target=beat, args=[queue, name, stopping], daemon=True)
+    threading.Thread(target=_listen, args=[queue, name, bell], daemon=True).start()
+    heart = threading.Thread(target=_beat, args=[queue, name, stopping], daemon=True)
     heart.start()
     try:
         while True:
             bell.clear()
-            look_at(queue, name)
+            _look_at(queue, name)
             bell.wait(LOOK_ANYWAY)
     except SystemExit:
         pass
@@ -59,7 +59,7 @@ def work(queue: str, name: str) -> None:
     os._exit(0)
 
 
-def look_at(queue: str, name: str) -> None:
+def _look_at(queue: str, name: str) -> None:
     try:
         close_old_connections()
         drain(queue, name)
@@ -68,7 +68,7 @@ def look_at(queue: str, name: str) -> None:
         time.sleep(OUTAGE_PAUSE)
 
 
-def listen(queue: str, name: str, bell: threading.Event) -> None:
+def _listen(queue: str, name: str, bell: threading.Event) -> None:
     """Celery only rings the bell, so no state that its consumer gets into can strand a job."""
 
     @app.task(name=DRAIN)
@@ -79,13 +79,13 @@ def listen(queue: str, name: str, bell: threading.Event) -> None:
     app.WorkController(hostname=name, queues=[queue], pool_cls="solo", concurrency=1, **options).start()
 
 
-def stop(number: int, frame: object) -> None:
+def _stop(number: int, frame: object) -> None:
     signal.signal(number, signal.SIG_IGN)
     signal.alarm(STOP_SECONDS)  # Ends the process even if a library swallows the exception.
     sys.exit()
 
 
-def warm_up(queue: str) -> None:
+def _warm_up(queue: str) -> None:
     for warmed, chore in WARM_UPS:
         if warmed == queue:
             try:
@@ -94,12 +94,12 @@ def warm_up(queue: str) -> None:
                 log.warning("The %s worker starts cold: %s", queue, error)
 
 
-def beat(queue: str, name: str, stopping: threading.Event) -> None:
+def _beat(queue: str, name: str, stopping: threading.Event) -> None:
     for beats in itertools.count():
         try:
             close_old_connections()
             now, free = timezone.now(), shutil.disk_usage(settings.HOME).free
-            facts = {"queue": queue, "seen_at": now, "place": place(), "free_bytes": free, **device()}
+            facts = {"queue": queue, "seen_at": now, "place": place(), "free_bytes": free, **_device()}
             Worker.objects.update_or_create(name=name, defaults=facts)
             Job.objects.filter(pk__in=list(in_hand), worker=name, state=State.RUNNING).update(
                 heartbeat_at=now
@@ -113,7 +113,7 @@ def beat(queue: str, name: str, stopping: threading.Event) -> None:
             return
 
 
-def device() -> dict[str, str]:
+def _device() -> dict[str, str]:
     """Known once a job has imported torch; an idle worker does not pay for it."""
     describe = getattr(sys.modules.get("mlcore.devices"), "description", None)
     return {"device": describe()} if describe else {}

@@ -60,13 +60,13 @@ def run(jobs: list[Job]) -> bool:
         else:
             log.exception("%s failed", jobs[0].kind)
         for job in jobs:
-            settle(job, error, cause, alone=len(jobs) == 1)
+            _settle(job, error, cause, alone=len(jobs) == 1)
         return cause is None
     log.info("%s took %.2f s", jobs[0].kind, time.monotonic() - start)
     return True
 
 
-def settle(job: Job, error: Exception, outage_cause: str | None, *, alone: bool) -> None:
+def _settle(job: Job, error: Exception, outage_cause: str | None, *, alone: bool) -> None:
     job.held().filter(cancel_requested=True).update(state=State.CANCELLED, finished_at=timezone.now())
     if outage_cause == DATABASE_BUSY and job.title and job.attempts < MAX_ATTEMPTS:
         job.held().update(state=State.QUEUED, claim=None)  # A lock or a deadlock is unlikely to recur.

@@ -34,9 +34,9 @@ def share_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progres
     from mlcore.embeddings.backbones.loading import find_backbone
 
     settings = find_method(recipe.method).configure(recipe.preset, recipe.settings)
-    if not isinstance(settings, HeadSettings) or not (queues := helpers(job)):
+    if not isinstance(settings, HeadSettings) or not (queues := _helpers(job)):
         return
-    missing = not_embedded([sample.digest for sample in samples], find_backbone(settings.backbone).key)
+    missing = _not_embedded([sample.digest for sample in samples], find_backbone(settings.backbone).key)
     if len(missing) < 2 * SHARE:
         return
     with transaction.atomic():
@@ -59,14 +59,14 @@ def share_embedding(job: Job, samples: Sequence[Sample], recipe: Recipe, progres
             unstarted.filter(pk__in=[share.pk for share in batch]).delete()
 
 
-def helpers(job: Job) -> list[Queue]:
+def _helpers(job: Job) -> list[Queue]:
     """The queue of each worker that would add computing power. `serve`'s own share one processor."""
     others = Worker.objects.alive().exclude(name=job.worker).exclude(queue=Queue.DIAGNOSE)
     useful = others.filter(Q(queue=job.queue) | ~Q(place=place()))
     return cast(list[Queue], list(useful.values_list("queue", flat=True)))
 
 
-def not_embedded(digests: list[str], key: str) -> list[str]:
+def _not_embedded(digests: list[str], key: str) -> list[str]:
     rows = CachedResult.objects.filter(key=key).values_list("photo", flat=True)
     known = {digest for batch in batched(digests) for digest in rows.filter(photo__in=batch)}
     return [digest for digest in digests if digest not in known]

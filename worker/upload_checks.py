@@ -31,7 +31,7 @@ def unzip(file: Path, folder: Path) -> None:
     """Write a model's files under their fixed names, whatever else the archive holds or calls itself."""
     try:
         with zipfile.ZipFile(file) as archive:
-            for name, member in model_members(archive).items():
+            for name, member in _model_members(archive).items():
                 with archive.open(member) as stream, (folder / name).open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError) as error:
@@ -40,7 +40,7 @@ def unzip(file: Path, folder: Path) -> None:
         ) from None
 
 
-def model_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+def _model_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members = {PurePosixPath(each.filename.replace("\\", "/")): each for each in archive.infolist()}
     cards = [path for path in members if path.name == CARD_FILE]
     if len(cards) != 1:

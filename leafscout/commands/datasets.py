@@ -22,14 +22,14 @@ def inspect(dataset: Path, encoding: str | None, as_json: bool) -> None:
     from mlcore.datasets.reading import open_dataset
 
     with progress_bars() as progress, open_dataset(dataset, encoding, progress) as opened:
-        report = describe(opened)
+        report = _describe(opened)
     if as_json:
         click.echo(json.dumps(report))
     else:
-        show(report)
+        _show(report)
 
 
-def describe(dataset: "Dataset") -> dict[str, Any]:
+def _describe(dataset: "Dataset") -> dict[str, Any]:
     from mlcore.datasets.splits import find_leaks
 
     paths = {entry.sample.digest: entry.path for entry in dataset.photos}
@@ -51,7 +51,7 @@ def describe(dataset: "Dataset") -> dict[str, Any]:
     }
 
 
-def show(report: dict[str, Any]) -> None:
+def _show(report: dict[str, Any]) -> None:
     printing.show_counts(Counter((photo["label"], photo["split"]) for photo in report["photos"]))
     printing.show_list("Left out", [f"{file['path']}: {file['reason']}" for file in report["skipped"]])
     printing.show_list(

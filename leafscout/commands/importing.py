@@ -40,7 +40,7 @@ def import_dataset(
 
     with progress_bars() as progress:
         source = import_path(
-            subject=find_subject(subject, create),
+            subject=_find_subject(subject, create),
             path=dataset,
             label=label,
             encoding=encoding or "",
@@ -52,12 +52,12 @@ def import_dataset(
         report = {"import": source.pk, "added": source.added, "known": source.known, "counts": source.counts}
         click.echo(json.dumps(report | {"remarks": remarks, "training_job": training and training.pk}))
         return
-    show(source)
+    _show(source)
     if training:
         click.echo("A training run is queued for the server's workers.")
 
 
-def find_subject(name: str, kind: str | None) -> "Subject":
+def _find_subject(name: str, kind: str | None) -> "Subject":
     from webapp.subjects.forms import SubjectForm
     from webapp.subjects.models import Subject
 
@@ -77,7 +77,7 @@ def find_subject(name: str, kind: str | None) -> "Subject":
     return form.save()
 
 
-def show(source: "Import") -> None:
+def _show(source: "Import") -> None:
     click.echo(printing.printable(f"Added {source.added:,} photos to {source.subject}."))
     if source.known:
         click.echo(f"Imported before: {source.known:,}.")

@@ -14,7 +14,9 @@ from mlcore.samples import Kind
 from mlcore.training.recipe import Recipe
 
 
-def parse_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def _parse_settings(
+    context: click.Context, option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
     if bare := [pair for pair in pairs if "=" not in pair]:
         raise click.BadParameter(f"{bare[0]!r} is not KEY=VALUE.")
     return dict(pair.split("=", 1) for pair in pairs)
@@ -33,7 +35,12 @@ def parse_settings(context: click.Context, option: click.Parameter, pairs: tuple
 )
 @click.option("--preset", default=Recipe.preset, show_default=True, help="`paper` is a method as published.")
 @click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=parse_settings, help="Change a setting."
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_parse_settings,
+    help="Change a setting.",
 )
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=Recipe.seed, help="For splits and training."

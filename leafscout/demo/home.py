@@ -18,7 +18,7 @@ from webapp.subjects.models import Subject
 STARTED, FILLED = "demo started", "demo filled"
 
 
-def logged(action: str) -> AuditEntry | None:
+def _logged(action: str) -> AuditEntry | None:
     return AuditEntry.objects.filter(action=action).first()
 
 
@@ -26,16 +26,16 @@ def claim(photos: Path | None) -> bool:
     """Migrate a home that is empty or the demo's, and say whether it has yet to be filled."""
     tables = connection.introspection.table_names()
     in_use = any(model._meta.db_table in tables and model.objects.exists() for model in (User, Subject))
-    if in_use and not logged(STARTED):
+    if in_use and not _logged(STARTED):
         raise Refusal(f"{settings.HOME} holds real data. Unset LEAFSCOUT_HOME, or point it at a new folder.")
     migrate()
     source = str(photos or "synthetic leaves")
-    started = logged(STARTED)
+    started = _logged(STARTED)
     if not started or started.detail != source:
         if started and Item.objects.exists():
             raise Refusal(f"{settings.HOME} holds a demo of {started.detail}. Choose another LEAFSCOUT_HOME.")
         audit(None, STARTED, source)
-    return not logged(FILLED)
+    return not _logged(FILLED)
 
 
 def fill(photos: Path | None) -> None:

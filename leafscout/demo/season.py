@@ -32,7 +32,7 @@ PLANTS = 50
 WEEKS_FROM_FIELD_TO_FIELD = 1.5
 
 
-def incidence(week: int, distance: int) -> float:
+def _incidence(week: int, distance: int) -> float:
     """A logistic epidemic that reaches further fields later."""
     since_arrival = week - 1 - WEEKS_FROM_FIELD_TO_FIELD * distance
     return 0.8 / (1 + math.exp(2 - 0.8 * since_arrival)) if since_arrival >= 0 else 0
@@ -46,13 +46,13 @@ class Walk(NamedTuple):
     """Of the field's plants that the outbreak has reached."""
 
 
-def walks(cast: dict[str, User]) -> Iterator[Walk]:
+def _walks(cast: dict[str, User]) -> Iterator[Walk]:
     now = timezone.now()
     for week in range(WEEKS):
         for distance, field in enumerate(Field.objects.order_by("pk")):
             scout = cast["scout" if field.farm.name == FARM else "neighbour"]
             when = now - timedelta(weeks=WEEKS - 1 - week, hours=1 + 23 * distance)
-            yield Walk(scout, field, when, incidence(week, distance))
+            yield Walk(scout, field, when, _incidence(week, distance))
 
 
 def play(subject: Subject, cast: dict[str, User], *, synthetic: bool) -> None:
@@ -61,7 +61,7 @@ def play(subject: Subject, cast: dict[str, User], *, synthetic: bool) -> None:
     Label.objects.filter(pk=outbreak.pk).update(incidence_threshold=20)
     odds = [2 * len(others) if label.healthy else 1 for label in others]
     truths = {}
-    for number, walk in enumerate(walks(cast)):
+    for number, walk in enumerate(_walks(cast)):
         chance = random.Random(number)
         truth = outbreak if chance.random() < 2 * walk.share else chance.choices(others, odds)[0]
         affected = {outbreak: sum(chance.random() < walk.share for _ in range(PLANTS))}
@@ -74,7 +74,7 @@ def play(subject: Subject, cast: dict[str, User], *, synthetic: bool) -> None:
         middle = shapely.geometry.shape(walk.field.boundary).centroid
         create_observation(
             **shared,
-            files=[synthetic_leaf(truth, number) if synthetic else real_leaf(truth, number)],
+            files=[_synthetic_leaf(truth, number) if synthetic else _real_leaf(truth, number)],
             taken_at=walk.when,
             created_at=walk.when,
             longitude=middle.x + chance.uniform(-8e-4, 8e-4),
@@ -91,12 +91,12 @@ def play(subject: Subject, cast: dict[str, User], *, synthetic: bool) -> None:
     raise_alerts()
 
 
-def synthetic_leaf(label: Label, number: int) -> ContentFile:
+def _synthetic_leaf(label: Label, number: int) -> ContentFile:
     draw_leaf(label.name, number, side=640).save(buffer := io.BytesIO(), "JPEG", quality=88)
     return ContentFile(buffer.getvalue(), "synthetic.jpg")
 
 
-def real_leaf(label: Label, number: int) -> ContentFile:
+def _real_leaf(label: Label, number: int) -> ContentFile:
     """One that the model has not learnt from, where the dataset has any."""
     imported = label.items.filter(farm=None).with_split().order_by("pk").values_list("photo", flat=True)
     digests = list(imported.filter(split="test") or imported)

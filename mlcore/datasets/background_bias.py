@@ -32,15 +32,15 @@ def predictable_labels(
     from sklearn.metrics import roc_auc_score
 
     random = np.random.default_rng(0)
-    chosen = choose(labels, random)
+    chosen = _choose(labels, random)
     truths = np.array([labels[index] for index in chosen])
     known = np.unique(truths)
     if len(known) < 2:
         return []
-    features = border_features([fingerprints[index] for index in chosen])
+    features = _border_features([fingerprints[index] for index in chosen])
     # A trace of noise keeps the covariance invertible where borders are all alike, as on a scanner.
     features += random.normal(0, 0.1, features.shape)
-    folds = deal(truths, [groups[index] if groups else "" for index in chosen])
+    folds = _deal(truths, [groups[index] if groups else "" for index in chosen])
     scores = np.zeros((len(chosen), len(known)))
     for fold in np.unique(folds):
         held = folds == fold
@@ -59,7 +59,7 @@ def predictable_labels(
     return sorted(found, key=lambda giveaway: -giveaway.auc)
 
 
-def choose(labels: Sequence[str], random: np.random.Generator) -> np.ndarray:
+def _choose(labels: Sequence[str], random: np.random.Generator) -> np.ndarray:
     counts = Counter(labels)
     taken: Counter[str] = Counter()
     chosen = []
@@ -70,7 +70,7 @@ def choose(labels: Sequence[str], random: np.random.Generator) -> np.ndarray:
     return np.array(chosen, np.intp)
 
 
-def deal(truths: np.ndarray, groups: list[str]) -> np.ndarray:
+def _deal(truths: np.ndarray, groups: list[str]) -> np.ndarray:
     """A fold for each photo: each label's groups are dealt out in turn."""
     turns: Counter[str] = Counter()
     folds: dict[str | int, int] = {}
@@ -82,7 +82,7 @@ def deal(truths: np.ndarray, groups: list[str]) -> np.ndarray:
     return np.array([folds[key] for key in keys])
 
 
-def border_features(fingerprints: list[bytes]) -> np.ndarray:
+def _border_features(fingerprints: list[bytes]) -> np.ndarray:
     """Brightness and roughness along the outermost cells, and the colour of the corners."""
     brightness, colour = unpack(fingerprints)
     sides = np.stack([brightness[:, 0], brightness[:, -1], brightness[:, :, 0], brightness[:, :, -1]], axis=1)

@@ -35,25 +35,25 @@ def near_duplicates(fingerprints: Mapping[str, bytes]) -> list[list[str]]:
         return []
     outlines = np.empty((len(digests), FREQUENCIES**2), np.float32)
     for start in range(0, len(digests), ROWS):
-        outlines[start : start + ROWS] = outline(
+        outlines[start : start + ROWS] = _outline(
             unpack(fingerprints[d] for d in digests[start : start + ROWS])[0]
         )
     links: list[tuple[str, str]] = []
-    for candidates in close_pairs(outlines):
+    for candidates in _close_pairs(outlines):
         pairs = [(digests[min(pair)], digests[max(pair)]) for pair in candidates.tolist()]
         first, second = ([fingerprints[digest] for digest in side] for side in zip(*pairs, strict=True))
-        links += [pair for pair, same in zip(pairs, are_copies(first, second), strict=True) if same]
+        links += [pair for pair, same in zip(pairs, _are_copies(first, second), strict=True) if same]
     return sorted(sorted(group) for group in connected(links))
 
 
-def outline(brightness: np.ndarray) -> np.ndarray:
+def _outline(brightness: np.ndarray) -> np.ndarray:
     """The lowest frequencies at unit length, whatever the exposure. A blank photo has none."""
     centred = brightness - brightness.mean(axis=(1, 2), keepdims=True)
     spectrum = (COSINES @ centred @ COSINES.T).reshape(len(brightness), -1)
     return spectrum / np.maximum(np.linalg.norm(spectrum, axis=1, keepdims=True), 1)
 
 
-def close_pairs(outlines: np.ndarray) -> Iterator[np.ndarray]:
+def _close_pairs(outlines: np.ndarray) -> Iterator[np.ndarray]:
     """Batches of index pairs. Sorted along the axis of most spread, a photo need only meet its neighbours."""
     axis = np.linalg.eigh(np.cov(outlines[:: len(outlines) // 2000 + 1].T))[1][:, -1].astype(np.float32)
     positions = outlines @ axis
@@ -70,13 +70,13 @@ def close_pairs(outlines: np.ndarray) -> Iterator[np.ndarray]:
             block = outlines[rows] @ outlines[columns].T
             if left == top:
                 block[np.tril_indices(len(rows))] = 0
-            keep_nearest(block, columns, least, similarity, nearest)
+            _keep_nearest(block, columns, least, similarity, nearest)
         row, rank = np.nonzero(similarity > least)
         if len(row):
             yield np.column_stack([rows[row], nearest[row, rank]])
 
 
-def keep_nearest(
+def _keep_nearest(
     block: np.ndarray, columns: np.ndarray, least: float, similarity: np.ndarray, nearest: np.ndarray
 ) -> None:
     """A few for each photo: where all look alike, checking every close pair would be quadratic."""
@@ -90,19 +90,19 @@ def keep_nearest(
         block[each, best] = 0
 
 
-def are_copies(first: Sequence[bytes], second: Sequence[bytes]) -> np.ndarray:
+def _are_copies(first: Sequence[bytes], second: Sequence[bytes]) -> np.ndarray:
     (one, one_colour), (other, other_colour) = unpack(first), unpack(second)
     shift = np.abs((one - other).mean(axis=(1, 2)))
     # Brightening burns out highlights and strengthens colours, which no tone curve undoes.
     leeway = 1 + shift / SHIFT_DOUBLING_NOISE
     return (
         (shift <= MAX_BRIGHTNESS_SHIFT)
-        & (np.minimum(excess(one, other, leeway), excess(other, one, leeway)) <= 0)
+        & (np.minimum(_excess(one, other, leeway), _excess(other, one, leeway)) <= 0)
         & (np.abs(one_colour - other_colour).max(axis=(1, 2, 3)) <= COLOUR_NOISE * leeway)
     )
 
 
-def excess(source: np.ndarray, target: np.ndarray, leeway: np.ndarray) -> np.ndarray:
+def _excess(source: np.ndarray, target: np.ndarray, leeway: np.ndarray) -> np.ndarray:
     """How far the worst cell is off beyond the noise expected there, once a tone curve has been fitted."""
     levels = source.reshape(len(source), -1).astype(np.float64)
     levels = (levels - levels.mean(axis=1, keepdims=True)) / 128

@@ -32,12 +32,12 @@ def label_members(
     for member in members:
         if member in listings and not member.problem:
             tables.append(member)
-        elif problem := member.problem or not_a_photo(member):
+        elif problem := member.problem or _not_a_photo(member):
             skipped.append(Skipped(member.path, _(problem)))
         else:
             pictures.append(member)
         progress.advance()
-    place = find_placements(pictures, tables, encoding, skipped, progress)
+    place = _find_placements(pictures, tables, encoding, skipped, progress)
     labelled = []
     for member in pictures:
         placement = Placement(label) if label else place(member)
@@ -56,10 +56,10 @@ def label_members(
             labelled.append((member, replace(placement, group=f"{label_key(placement.label)}/{original[1]}")))
         else:
             labelled.append((member, placement))
-    return list(spelled_alike(labelled))
+    return list(_spelled_alike(labelled))
 
 
-def not_a_photo(member: SourceFile) -> str:
+def _not_a_photo(member: SourceFile) -> str:
     """Sorts out other files early, so that a folder of documents is not taken for a label."""
     if MASK.search(member.name):
         return _("It is a mask, going by its name.")
@@ -76,7 +76,7 @@ def not_a_photo(member: SourceFile) -> str:
     return ""
 
 
-def find_placements(
+def _find_placements(
     pictures: list[SourceFile],
     tables: list[SourceFile],
     encoding: str | None,
@@ -93,7 +93,7 @@ def find_placements(
     return listing.placer()
 
 
-def spelled_alike(labelled: list[tuple[SourceFile, Placement]]) -> Iterator[tuple[SourceFile, Placement]]:
+def _spelled_alike(labelled: list[tuple[SourceFile, Placement]]) -> Iterator[tuple[SourceFile, Placement]]:
     """Give each label the spelling that most of its photos have."""
     usual: dict[str, str] = {}
     spellings = {

@@ -11,7 +11,7 @@ def vocabulary(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-def ranked(names: str) -> list[str]:
+def _ranked(names: str) -> list[str]:
     return names.split()
 
 
@@ -72,29 +72,29 @@ BATCH = re.compile(
 DRIVE_DOWNLOAD = re.compile(r".+-\d{8}T\d{6}Z(-\d+)+")
 PLANT = re.compile(r"(plant|tree|vine|specimen|individual) \d+")
 
-ATTRIBUTES = ranked(
+ATTRIBUTES = _ranked(
     "condition orientation species speciesname scientificname taxon commonname espece especie 品种 variety "
     "cultivar tag tags"
 )
 """Headings of columns that are the labels in one dataset, and a remark in another."""
 # Each role's headings, the most telling first, as `squeezed` spells them.
 HEADINGS = {
-    "file": ranked(
+    "file": _ranked(
         "filepath imagepath imgpath path relativepath filename imagefilename imagefile imagename imgname "
         "file image img photo picture photofile photoname fname imageid imgid photoid fileid images files "
         "photos fichier archivo arquivo datei dateiname imagen imagem bild foto 文件名 文件 图片 "
         "url id name"
     ),
-    "label": ranked(
+    "label": _ranked(
         "label labels labelname class classes classname classlabel category categoryname classification "
         "etiquette etiqueta classe clase klasse categorie categoria 标签 类别 disease diseasename diagnosis "
         "choice maladie enfermedad doenca krankheit malattia penyakit 病害 класс метка"
     )
     + ATTRIBUTES
-    + ranked("target labelid classid categoryid"),
-    "split": ranked("split splits datasplit subset partition set dataset datasets usage phase 划分"),
-    "organ": ranked("organ organs plantorgan plantpart part organe organo"),
-    "plant": ranked(
+    + _ranked("target labelid classid categoryid"),
+    "split": _ranked("split splits datasplit subset partition set dataset datasets usage phase 划分"),
+    "organ": _ranked("organ organs plantorgan plantpart part organe organo"),
+    "plant": _ranked(
         "plantid plant plantno plantnumber specimenid specimen individualid individual observationid "
         "observation obsid leafid treeid groupid group plante planta pflanze 植株"
     ),

@@ -129,15 +129,15 @@ def open_dataset(
         labelled = label_members(members, encoding, label, skipped, progress)
         on_listed([member for member, _placement in labelled])
         final_splits = any(placement.exact for _member, placement in labelled)
-        entries = check_photos(labelled, store, skipped, progress)
+        entries = _check_photos(labelled, store, skipped, progress)
         del labelled  # It would stay in memory for as long as the dataset is open.
         if not entries:
-            raise nothing_usable(skipped)
-        entries, conflicts = without_copies(entries, skipped)
+            raise _nothing_usable(skipped)
+        entries, conflicts = _without_copies(entries, skipped)
         yield Dataset(entries, sorted(skipped, key=lambda file: file.path), conflicts, store, final_splits)
 
 
-def check_photos(
+def _check_photos(
     labelled: list[tuple[SourceFile, Placement]],
     store: FingerprintFile,
     skipped: list[Skipped],
@@ -172,7 +172,7 @@ def check_photo(member: SourceFile) -> tuple[str, bytes] | Skipped:
     return digest, fingerprints.fingerprint(image)
 
 
-def without_copies(entries: list[Entry], skipped: list[Skipped]) -> tuple[list[Entry], list[Entry]]:
+def _without_copies(entries: list[Entry], skipped: list[Skipped]) -> tuple[list[Entry], list[Entry]]:
     """One of each photo, and apart from those the copies whose labels disagree."""
     counts = Counter(entry.sample.digest for entry in entries)
     copies = defaultdict(list)
@@ -194,7 +194,7 @@ def without_copies(entries: list[Entry], skipped: list[Skipped]) -> tuple[list[E
     return [e for e in entries if e.sample.digest not in copies or kept.get(e.sample.digest) is e], conflicts
 
 
-def nothing_usable(skipped: list[Skipped]) -> DatasetError:
+def _nothing_usable(skipped: list[Skipped]) -> DatasetError:
     if not skipped:
         return DatasetError(_("The dataset is empty: it holds no photos."))
     reasons = Counter(file.reason for file in skipped)

@@ -35,18 +35,18 @@ def assign_splits(
     A new photo follows its plant or near-copy. Otherwise new photos are shared out by themselves, so that
     those added later still reach every split. Near-copies come back sharing a `group`.
     """
-    families = find_families(samples, fingerprints)
+    families = _find_families(samples, fingerprints)
     splits = [sample.split for sample in samples]
     groups = [sample.group for sample in samples]
     free = []
     for family in families:
-        if (split := samples[leader(samples, family)].split) is None:
+        if (split := samples[_leader(samples, family)].split) is None:
             free.append(family)
         group = min((groups[i] for i in family if groups[i]), default=min(samples[i].digest for i in family))
         for index in family:
             splits[index] = split
             groups[index] = group if len(family) > 1 else groups[index]
-    hold_out(samples, splits, free, ("test", "validation"), seed, FEW_PHOTOS)
+    _hold_out(samples, splits, free, ("test", "validation"), seed, FEW_PHOTOS)
     return [
         replace(sample, split=split or "train", group=group)
         for sample, split, group in zip(samples, splits, groups, strict=True)
@@ -71,9 +71,9 @@ def carve_validation(
     if "validation" in given or "train" not in given:
         return list(samples)
     splits = [sample.split for sample in samples]
-    families = find_families(samples, fingerprints)
+    families = _find_families(samples, fingerprints)
     free = [family for family in families if all(own[i] and splits[i] == "train" for i in family)]
-    hold_out(samples, splits, free, ("validation",), seed, fewest)
+    _hold_out(samples, splits, free, ("validation",), seed, fewest)
     return [replace(sample, split=split) for sample, split in zip(samples, splits, strict=True)]
 
 
@@ -90,17 +90,17 @@ def tests_one_label_only(samples: Sequence[Sample]) -> bool:
 def find_leaks(samples: Sequence[Sample], fingerprints: Mapping[str, bytes]) -> list[Leak]:
     """Held-out photos whose plant or near-copy is in train, and test photos whose is in validation."""
     leaks = []
-    for family in find_families(samples, fingerprints):
-        twin = samples[leader(samples, family)]
+    for family in _find_families(samples, fingerprints):
+        twin = samples[_leader(samples, family)]
         leaks += [Leak(samples[i], twin) for i in family if samples[i].split not in (None, twin.split)]
     return leaks
 
 
-def leader(samples: Sequence[Sample], family: Family) -> int:
+def _leader(samples: Sequence[Sample], family: Family) -> int:
     return min(family, key=lambda index: SPLIT_ORDER.index(samples[index].split))
 
 
-def find_families(samples: Sequence[Sample], fingerprints: Mapping[str, bytes]) -> list[Family]:
+def _find_families(samples: Sequence[Sample], fingerprints: Mapping[str, bytes]) -> list[Family]:
     by_digest: dict[str, int] = {}
     by_group: dict[str, int] = {}
     links = []
@@ -115,7 +115,7 @@ def find_families(samples: Sequence[Sample], fingerprints: Mapping[str, bytes]) 
     return families + [[index] for index in range(len(samples)) if index not in joined]
 
 
-def hold_out(
+def _hold_out(
     samples: Sequence[Sample],
     splits: list[Split | None],
     free: list[Family],

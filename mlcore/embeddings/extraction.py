@@ -43,7 +43,7 @@ def embed(
     found: dict[str, bytes | PhotoError] = dict(cache.get(key, list(unique)))
     missing = [sample for digest, sample in unique.items() if digest not in found]
     progress.advance(len(samples) - len(missing))
-    with closing(compute(missing, backbone, view)) as answers:
+    with closing(_compute(missing, backbone, view)) as answers:
         for part in batched(missing, STORE_EVERY):
             fresh = {}
             for sample, answer in zip(part, answers, strict=False):
@@ -61,7 +61,9 @@ def embed(
     ]
 
 
-def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Generator[ArrayOrError, None, None]:
+def _compute(
+    samples: Sequence[Sample], backbone: Backbone, view: View
+) -> Generator[ArrayOrError, None, None]:
     network = loaded(backbone)
 
     def read(sample: Sample) -> ArrayOrError:
@@ -69,21 +71,21 @@ def compute(samples: Sequence[Sample], backbone: Backbone, view: View) -> Genera
 
     if devices.device().type == "cuda":
         size = max(1, min(MAX_GPU_BATCH, torch.cuda.mem_get_info()[0] // GPU_BYTES_A_PHOTO))
-        with closing(parallel_map(read, samples, ahead=size)) as decoded:
+        with closing(_parallel_map(read, samples, ahead=size)) as decoded:
             for batch in batched(decoded, size):
-                yield from forward(network, batch)
+                yield from _forward(network, batch)
     elif len(samples) == 1:
-        yield from forward(network, [read(samples[0])])
+        yield from _forward(network, [read(samples[0])])
     else:
         # A core that decodes and embeds photos of its own never waits for another.
         size = max(1, min(network.batch, len(samples) // torch.get_num_threads()))
         batches = batched(samples, size)
-        with closing(parallel_map(lambda batch: forward(network, list(map(read, batch))), batches)) as done:
+        with closing(_parallel_map(lambda batch: _forward(network, list(map(read, batch))), batches)) as done:
             for answers in done:
                 yield from answers
 
 
-def parallel_map(work: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Generator[R, None, None]:
+def _parallel_map(work: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Generator[R, None, None]:
     """Map in order, with one single-threaded worker for each of torch's threads and a bounded backlog."""
     threads = torch.get_num_threads()
     pending: deque[Future[R]] = deque()
@@ -106,7 +108,7 @@ def as_batch(photos: Sequence[np.ndarray]) -> torch.Tensor:
 
 
 @torch.inference_mode()
-def forward(network: FeatureExtractor, decoded: list[ArrayOrError]) -> list[ArrayOrError]:
+def _forward(network: FeatureExtractor, decoded: list[ArrayOrError]) -> list[ArrayOrError]:
     photos = [each for each in decoded if isinstance(each, np.ndarray)]
     vectors = iter(network(as_batch(photos)).half().cpu().numpy() if photos else ())
     return [next(vectors) if isinstance(each, np.ndarray) else each for each in decoded]

@@ -22,7 +22,7 @@ def score(truths: Sequence[str], predictions: Sequence[Prediction]) -> Scores:
         confusion[truth][guess] = count
     actual, guessed = Counter(truths), Counter(guesses)
     by_label = {
-        label: label_scores(confusion.get(label, {}).get(label, 0), actual[label], guessed[label])
+        label: _label_scores(confusion.get(label, {}).get(label, 0), actual[label], guessed[label])
         for label in sorted(actual | guessed)
     }
     return Scores(
@@ -32,13 +32,13 @@ def score(truths: Sequence[str], predictions: Sequence[Prediction]) -> Scores:
         macro_f1=fmean(by_label[label].f1 for label in actual),
         sure_share=len(sure_hits) / len(hits),
         sure_accuracy=fmean(sure_hits) if sure_hits else 0,
-        calibration_error=calibration_error([prediction.confidence for prediction in predictions], hits),
+        calibration_error=_calibration_error([prediction.confidence for prediction in predictions], hits),
         by_label=by_label,
         confusion=confusion,
     )
 
 
-def label_scores(hits: int, actual: int, guessed: int) -> LabelScores:
+def _label_scores(hits: int, actual: int, guessed: int) -> LabelScores:
     return LabelScores(
         photos=actual,
         precision=hits / max(guessed, 1),
@@ -47,7 +47,7 @@ def label_scores(hits: int, actual: int, guessed: int) -> LabelScores:
     )
 
 
-def calibration_error(confidences: Sequence[float], hits: Sequence[bool]) -> float:
+def _calibration_error(confidences: Sequence[float], hits: Sequence[bool]) -> float:
     """The gap between confidence and accuracy, averaged over equal-width bins by their size."""
     gaps = [0.0] * CALIBRATION_BINS
     for confidence, hit in zip(confidences, hits, strict=True):

@@ -49,7 +49,7 @@ def evaluate(
                 trained_on=trained_on
             )
         )
-    scored = match_labels(model, unseen, progress)
+    scored = _match_labels(model, unseen, progress)
     progress.stage(_("Scoring"), len(scored))
     answers = zip(scored, model.predict(scored, cache, progress), strict=True)
     results = [Result(sample, answer) for sample, answer in answers if isinstance(answer, Prediction)]
@@ -65,7 +65,7 @@ def evaluate(
     return evaluation
 
 
-def match_labels(model: Model, samples: Sequence[Sample], progress: Progress) -> list[Sample]:
+def _match_labels(model: Model, samples: Sequence[Sample], progress: Progress) -> list[Sample]:
     """The samples with labels spelt as the model spells them, less the labels that its run left out."""
     card = model.card
     spellings = {label_key(label): label for label in (*card.left_out, *card.labels)}

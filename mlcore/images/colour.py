@@ -10,7 +10,7 @@ from PIL import Image, ImageCms
 def to_eight_bits(image: Image.Image) -> Image.Image:
     """The same picture in a mode that can be averaged: L, LA, RGB, RGBA or CMYK."""
     if image.mode.startswith(("I", "F")):
-        return from_deep_grey(image)
+        return _from_deep_grey(image)
     if image.has_transparency_data:
         mode = "LA" if image.mode in ("1", "L", "LA") else "RGBA"
     else:
@@ -18,7 +18,7 @@ def to_eight_bits(image: Image.Image) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def from_deep_grey(image: Image.Image) -> Image.Image:
+def _from_deep_grey(image: Image.Image) -> Image.Image:
     # Pillow's own conversion clips at 255, which turns a 16-bit photo white.
     values = np.asarray(image)
     if image.mode.startswith("I;16"):
@@ -38,13 +38,13 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         paper = Image.new(image.mode[:-1], image.size, "white")
         paper.paste(image, mask=image)
         image = paper
-    if isinstance(profile, bytes) and (transform := srgb_transform(profile, image.mode)):
+    if isinstance(profile, bytes) and (transform := _srgb_transform(profile, image.mode)):
         return transform.apply(image)
     return image.convert("RGB")
 
 
 @lru_cache(maxsize=8)
-def srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def _srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None for a profile that is sRGB already, or that is broken, which viewers ignore too."""
     try:
         source = ImageCms.getOpenProfile(io.BytesIO(profile))

@@ -57,17 +57,17 @@ def read_photo(source: str | os.PathLike[str] | IO[bytes], *, side: int = 1024) 
 
     A stream is read from its start and left open. Raises `PhotoError` with the cause.
     """
-    with opened(source) as stream:
+    with _opened(source) as stream:
         kind = identify(stream)
         if kind == "HEIF" and heif.is_cut_short(stream):
             raise PhotoError(_(DAMAGED))
         try:
             with Image.open(stream, formats=[kind]) as image:
-                return decode(image, kind, side)
+                return _decode(image, kind, side)
         except PhotoError:
             raise
         except Image.DecompressionBombError:
-            raise too_many_pixels() from None
+            raise _too_many_pixels() from None
         except MemoryError:
             raise PhotoError(_("The photo is too large for this machine's memory.")) from None
         except Exception as error:  # The decoders raise a dozen unrelated types on damaged input.
@@ -85,7 +85,7 @@ def check_size(size: int) -> None:
         )
 
 
-def too_many_pixels() -> PhotoError:
+def _too_many_pixels() -> PhotoError:
     return PhotoError(
         _("The photo is over the size limit of {limit:g} megapixels.").format(
             limit=limits.MAX_PHOTO_PIXELS / 1e6
@@ -101,7 +101,7 @@ def open_file(path: str | os.PathLike[str]) -> IO[bytes]:
 
 
 @contextmanager
-def opened(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[IO[bytes]]:
+def _opened(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[IO[bytes]]:
     try:
         with open_file(source) if isinstance(source, str | os.PathLike) else nullcontext(source) as stream:
             yield stream
@@ -123,12 +123,12 @@ def identify(stream: IO[bytes]) -> str:
     stream.seek(0)
     for kind in FORMATS:
         accepts = Image.OPEN[kind][1]
-        if accepts and accepts(header) is True and confirms(kind, header):
+        if accepts and accepts(header) is True and _confirms(kind, header):
             return kind
     raise PhotoError(_(NOT_A_PHOTO))
 
 
-def confirms(kind: str, header: bytes) -> bool:
+def _confirms(kind: str, header: bytes) -> bool:
     """Two signatures are too weak alone: AVIF's may be a HEIC's, and BMP's is just the letters BM."""
     if kind == "AVIF":
         brands = header[8 : int.from_bytes(header[:4])]
@@ -136,25 +136,25 @@ def confirms(kind: str, header: bytes) -> bool:
     return kind != "BMP" or header[15:18] == bytes(3)
 
 
-def decode(image: Image.Image, kind: str, side: int) -> Photo:
+def _decode(image: Image.Image, kind: str, side: int) -> Photo:
     width, height = image.size
     if width * height > limits.MAX_PHOTO_PIXELS:
-        raise too_many_pixels()
+        raise _too_many_pixels()
     if max(width, height) > limits.MAX_PHOTO_EDGE:
         raise PhotoError(
             _("The photo is over the size limit of {limit:,} pixels along an edge.").format(
                 limit=limits.MAX_PHOTO_EDGE
             )
         )
-    if kind == "TIFF" and is_camera_raw(image.getexif()):
+    if kind == "TIFF" and _is_camera_raw(image.getexif()):
         raise PhotoError(_("The file is not a photo but a camera's raw data. Export it as a JPEG."))
     drafted = image.draft(None, (side, side))
     # A progressive JPEG is held whole while it decodes, however much it is reduced.
     held = width * height if image.info.get("progressive") else image.width * image.height
     with one_very_large_photo if held > VERY_LARGE_PIXELS else nullcontext():
         image.load()
-        orientation, details, place = read_tags(image)
-        pixels = reduced(colour.to_eight_bits(image), drafted[1][2:] if drafted else image.size, side)
+        orientation, details, place = _read_tags(image)
+        pixels = _reduced(colour.to_eight_bits(image), drafted[1][2:] if drafted else image.size, side)
         pixels = colour.to_srgb(pixels, image.info.get("icc_profile"))
     if orientation in exif.ORIENTATIONS:
         mirror, quarters = exif.ORIENTATIONS[orientation]
@@ -166,12 +166,12 @@ def decode(image: Image.Image, kind: str, side: int) -> Photo:
     return Photo(pixels, width, height, kind, exif.taken_at(details), *exif.position(place))
 
 
-def is_camera_raw(tags: Image.Exif) -> bool:
+def _is_camera_raw(tags: Image.Exif) -> bool:
     """Raw files are TIFFs whose first picture is only a thumbnail."""
     return Base.DNGVersion in tags or (tags.get(Base.NewSubfileType) == 1 and Base.SubIFDs in tags)
 
 
-def reduced(image: Image.Image, extent: tuple[float, float], side: int) -> Image.Image:
+def _reduced(image: Image.Image, extent: tuple[float, float], side: int) -> Image.Image:
     """`extent` is how far the picture reaches in `image`, whose last row and column may be part padding."""
     # Stopping at twice the side leaves the last step to the caller's filter, so the result is the same
     # as if that filter had been given the whole photo.
@@ -185,7 +185,7 @@ def reduced(image: Image.Image, extent: tuple[float, float], side: int) -> Image
     return image.resize(image.size, Image.Resampling.LANCZOS, box=(0, 0, width, height))
 
 
-def read_tags(image: Image.Image) -> tuple[int, dict[int, Any], dict[int, Any]]:
+def _read_tags(image: Image.Image) -> tuple[int, dict[int, Any], dict[int, Any]]:
     """The turn that is still to be made, and the EXIF and GPS tags. Broken tags cost nobody the picture."""
     orientation = 1
     try:

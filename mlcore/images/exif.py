@@ -41,10 +41,10 @@ def taken_at(tags: dict[int, Any]) -> datetime | None:
         (Base.DateTimeOriginal, Base.OffsetTimeOriginal),
         (Base.DateTimeDigitized, Base.OffsetTimeDigitized),
     ):
-        if not (found := MOMENT.match(text(tags.get(time_tag)))):
+        if not (found := MOMENT.match(_text(tags.get(time_tag)))):
             continue
         year, month, day, time, zone = found.groups("")
-        if offset := OFFSET.match(text(tags.get(offset_tag)) or text(tags.get(Base.OffsetTime))):
+        if offset := OFFSET.match(_text(tags.get(offset_tag)) or _text(tags.get(Base.OffsetTime))):
             zone = offset[0]
         with suppress(ValueError):
             moment = datetime.fromisoformat(f"{year}-{month}-{day}T{time}{zone}")
@@ -54,26 +54,26 @@ def taken_at(tags: dict[int, Any]) -> datetime | None:
 
 
 def position(tags: dict[int, Any]) -> tuple[float, float] | tuple[None, None]:
-    latitude = degrees(tags.get(GPS.GPSLatitude), tags.get(GPS.GPSLatitudeRef), "NS", 90)
-    longitude = degrees(tags.get(GPS.GPSLongitude), tags.get(GPS.GPSLongitudeRef), "EW", 180)
-    void = text(tags.get(GPS.GPSStatus)) == "V"
+    latitude = _degrees(tags.get(GPS.GPSLatitude), tags.get(GPS.GPSLatitudeRef), "NS", 90)
+    longitude = _degrees(tags.get(GPS.GPSLongitude), tags.get(GPS.GPSLongitudeRef), "EW", 180)
+    void = _text(tags.get(GPS.GPSStatus)) == "V"
     if void or latitude is None or longitude is None or latitude == longitude == 0:
         return None, None
     return latitude, longitude
 
 
-def degrees(value: Any, reference: Any, hemispheres: str, most: int) -> float | None:
+def _degrees(value: Any, reference: Any, hemispheres: str, most: int) -> float | None:
     parts = value if isinstance(value, tuple) else (value,)
     try:
         angle = sum(abs(float(part)) / 60**place for place, part in enumerate(parts[:3]))
-        sign = {hemispheres[0]: 1, hemispheres[1]: -1}[text(reference)[:1].upper()]
+        sign = {hemispheres[0]: 1, hemispheres[1]: -1}[_text(reference)[:1].upper()]
     except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None
     # A receiver with no fix writes 0/0, which reads as NaN and fails this comparison.
     return sign * angle if angle <= most else None
 
 
-def text(value: Any) -> str:
+def _text(value: Any) -> str:
     if isinstance(value, bytes):
         value = value.decode("latin-1")
     return value.strip("\0 ") if isinstance(value, str) else ""

@@ -15,7 +15,7 @@ MOST_LOST_FOLIAGE = 0.05
 def leaf_mask(photo: np.ndarray) -> np.ndarray:
     """True on the leaf, as a MASK_SIDE square over the whole photo; true throughout where none stands out."""
     pixels = cv2.resize(photo, (MASK_SIDE, MASK_SIDE), interpolation=cv2.INTER_AREA)
-    guess = first_guess(pixels)
+    guess = _first_guess(pixels)
     cv2.setRNGSeed(0)
     cv2.grabCut(pixels, guess, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 2, cv2.GC_INIT_WITH_MASK)
     leaf = guess == cv2.GC_PR_FGD
@@ -31,7 +31,7 @@ def leaf_mask(photo: np.ndarray) -> np.ndarray:
     return kept
 
 
-def first_guess(pixels: np.ndarray) -> np.ndarray:
+def _first_guess(pixels: np.ndarray) -> np.ndarray:
     """The centre and whatever is unlike the border are probably leaf; the rest of the border is not."""
     border = np.pad(np.zeros((MASK_SIDE - 2, MASK_SIDE - 2), bool), 1, constant_values=True)
     distance = np.abs(pixels - np.median(pixels[border], axis=0)).max(axis=2).astype(np.uint8)

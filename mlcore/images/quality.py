@@ -35,11 +35,11 @@ def measure(image: Image.Image) -> Quality:
     pixels = np.asarray(grey, np.float32)
     softened = np.asarray(grey.filter(ImageFilter.GaussianBlur(2)), np.float32)
     # A shaken camera blurs one direction only, so the worst one counts.
-    sharpness = 1 - float((steepness(softened) / steepness(pixels)).max())
+    sharpness = 1 - float((_steepness(softened) / _steepness(pixels)).max())
     return Quality(max(0.0, sharpness), float(np.percentile(pixels, 98)) / 255)
 
 
-def steepness(pixels: np.ndarray) -> np.ndarray:
+def _steepness(pixels: np.ndarray) -> np.ndarray:
     """In each direction, of the strongest edges alone: a sharp leaf before a soft background is sharp."""
     across, down = np.diff(pixels, axis=1), np.diff(pixels, axis=0)
     across, down = (across[1:] + across[:-1]).ravel(), (down[:, 1:] + down[:, :-1]).ravel()

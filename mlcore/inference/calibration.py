@@ -28,12 +28,12 @@ def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
     confidence, guesses = (logits / temperature).softmax(1).max(1)
     usual_margin, has_detail = float(margins(logits).median()), distances.shape[1] > 1
     margin_weight = (
-        MARGIN_SHARE * interquartile_range(distances[:, -1]) / interquartile_range(margins(logits))
+        MARGIN_SHARE * _interquartile_range(distances[:, -1]) / _interquartile_range(margins(logits))
         if has_detail
         else 0
     )
     lengthened = with_margin_penalty(distances, logits, usual_margin, margin_weight)
-    limits = list(map(distance_limit, lengthened.T, FAMILIAR_SHARES))
+    limits = list(map(_distance_limit, lengthened.T, FAMILIAR_SHARES))
     familiar = (lengthened <= torch.tensor(limits)).all(1)
     return Thresholds(
         temperature=temperature,
@@ -44,11 +44,11 @@ def calibrate(logits: Tensor, truths: Tensor, distances: Tensor) -> Thresholds:
     )
 
 
-def interquartile_range(values: Tensor) -> float:
+def _interquartile_range(values: Tensor) -> float:
     return max(float(values.quantile(0.75) - values.quantile(0.25)), TINY)
 
 
-def distance_limit(distances: Tensor, share: float) -> float:
+def _distance_limit(distances: Tensor, share: float) -> float:
     share -= STANDARD_ERRORS * math.sqrt(share * (1 - share) / len(distances))
     return max(float(distances.quantile(share)), TINY)
 

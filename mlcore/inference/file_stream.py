@@ -16,13 +16,13 @@ from mlcore.samples import Sample
 
 def predict_files(model: Model, paths: Iterable[str]) -> Iterator[tuple[str, Prediction | PhotoError]]:
     """An answer for each file, in order, holding only a chunk of them at a time."""
-    for chunk in batched((file for path in paths for file in files_in(path)), CHUNK):
+    for chunk in batched((file for path in paths for file in _files_in(path)), CHUNK):
         # Nothing is cached, so the path can stand in for the digest and spare a pass over the file.
         samples = [Sample(path, partial(open_file, path)) for path in chunk]
         yield from zip(chunk, model.predict(samples), strict=True)
 
 
-def files_in(path: str, parents: tuple[Path, ...] = ()) -> Iterator[str]:
+def _files_in(path: str, parents: tuple[Path, ...] = ()) -> Iterator[str]:
     """The path itself, or the files below it by name. A folder that cannot be listed counts as a bad file."""
     try:
         names = sorted(entry.name for entry in Path(path).iterdir()) if path else None
@@ -33,4 +33,4 @@ def files_in(path: str, parents: tuple[Path, ...] = ()) -> Iterator[str]:
     elif (real := Path(path).resolve()) not in parents:
         for name in names:
             if not (LITTER.search(name) or HIDDEN.search(name)):
-                yield from files_in(os.path.join(path, name), (*parents, real))  # noqa: PTH118 (keeps the user's spelling)
+                yield from _files_in(os.path.join(path, name), (*parents, real))  # noqa: PTH118 (keeps the user's spelling)

@@ -31,31 +31,31 @@ def explain(model: Model, image: Image.Image, label: str) -> dict[str, Image.Ima
     maps = model.classifier.saliency_maps(photo, model.card.labels.index(label))
     photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     return {
-        name: overlay(photo, values) if values.ndim == 2 else mosaic(values, photo.size)
+        name: _overlay(photo, values) if values.ndim == 2 else _mosaic(values, photo.size)
         for name, values in sorted(maps.items(), key=lambda pair: pair[0] != "heat")
     }
 
 
-def enlarged(values: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _enlarged(values: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     levels = cv2.resize(np.nan_to_num(values).astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
     return (levels.clip(0, 1) * 255).astype(np.uint8)
 
 
-def coloured(levels: np.ndarray) -> Image.Image:
+def _coloured(levels: np.ndarray) -> Image.Image:
     """A scale that grows steadily lighter, so it also reads in grey and to colour-blind eyes."""
     return Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1])
 
 
-def overlay(photo: Image.Image, values: np.ndarray) -> Image.Image:
-    return Image.blend(photo, coloured(enlarged(values, photo.size)), 0.5)
+def _overlay(photo: Image.Image, values: np.ndarray) -> Image.Image:
+    return Image.blend(photo, _coloured(_enlarged(values, photo.size)), 0.5)
 
 
-def mosaic(stack: np.ndarray, size: tuple[int, int]) -> Image.Image:
+def _mosaic(stack: np.ndarray, size: tuple[int, int]) -> Image.Image:
     across = math.ceil(math.sqrt(len(stack)))
     width, height = (max(TILE_GAP + 1, (side + TILE_GAP) // across) for side in size)
     sheet = Image.new("RGB", size, "white")
     for number, values in enumerate(stack):
         row, column = divmod(number, across)
-        tile = coloured(enlarged(values, (width - TILE_GAP, height - TILE_GAP)))
+        tile = _coloured(_enlarged(values, (width - TILE_GAP, height - TILE_GAP)))
         sheet.paste(tile, (column * width, row * height))
     return sheet

@@ -97,7 +97,7 @@ class ModelCard(BaseModel):
             content = json.loads(file.read_bytes())
         except (ValueError, RecursionError) as error:
             raise ModelError(_("model.json is damaged: %s.") % error) from None
-        check_version(content.get("format_version") if isinstance(content, dict) else None)
+        _check_version(content.get("format_version") if isinstance(content, dict) else None)
         try:
             return cls.model_validate(content)
         except ValidationError as error:
@@ -109,7 +109,7 @@ class ModelCard(BaseModel):
         (folder / CARD_FILE).write_text(self.model_dump_json(indent=2), encoding="utf-8")
 
 
-def check_version(version: object) -> None:
+def _check_version(version: object) -> None:
     if not isinstance(version, int) or version < 1:
         raise ModelError(_("model.json does not describe a Leafscout model: it has no format version."))
     if version > FORMAT_VERSION:

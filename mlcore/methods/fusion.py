@@ -37,7 +37,7 @@ class TwoStages(NetworkMethod):
         share, augmentation = settings_of(spec).second_stage, self.augmentation(spec)
         if not share:
             return [Stage(augmentation)]
-        close_ups, wholes = rows_by_organ(samples, whole=False), rows_by_organ(samples, whole=True)
+        close_ups, wholes = _rows_by_organ(samples, whole=False), _rows_by_organ(samples, whole=True)
         crops, frames = augmentation, augmentation
         if close_ups is None or wholes is None:
             close_ups = wholes = None
@@ -49,7 +49,7 @@ class TwoStages(NetworkMethod):
         ]
 
 
-def rows_by_organ(samples: Sequence[Sample], whole: bool) -> list[int] | None:
+def _rows_by_organ(samples: Sequence[Sample], whole: bool) -> list[int] | None:
     """The photos of one stage, or None where no tag names it.
 
     An untagged photo serves both stages. A label with no photo for the stage brings all that it has,

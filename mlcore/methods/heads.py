@@ -132,7 +132,7 @@ def fit(run: Run) -> Fitted:
     backbone = find_backbone(settings.backbone)
     samples = [*run.train, *run.validation]
     run.progress.stage(_("Reading photos"), len(samples))
-    rows = readable(samples, embed(samples, run.cache, run.progress, backbone))
+    rows = _readable(samples, embed(samples, run.cache, run.progress, backbone))
     learnt = [sample for sample, _ in rows]
     if len(learnt) < len(samples):
         run.progress.notice(
@@ -141,10 +141,10 @@ def fit(run: Run) -> Fitted:
             )
         )
         check_counts(dict.fromkeys(labels, 0) | Counter(sample.label for sample in learnt))
-    if views := further_views(run.spec, learnt):
+    if views := _further_views(run.spec, learnt):
         run.progress.stage(_("Making the most of few photos"), len(learnt) * len(views))
     for view, labelled in views:
-        rows += readable(labelled, embed(learnt, run.cache, run.progress, backbone, view))
+        rows += _readable(labelled, embed(learnt, run.cache, run.progress, backbone, view))
     run.progress.stage(_("Fitting"), 0)
     numbers = {label: number for number, label in enumerate(labels)}
     ridge = fit_ridge(
@@ -159,7 +159,7 @@ def fit(run: Run) -> Fitted:
     return Fitted(restore(replace(run.spec, backbone=backbone), tensors), learnt, held_out)
 
 
-def further_views(spec: ModelSpec, samples: list[Sample]) -> list[tuple[View, list[Sample]]]:
+def _further_views(spec: ModelSpec, samples: list[Sample]) -> list[tuple[View, list[Sample]]]:
     """Other ways to see the photos, each with the photos under the labels that they then have."""
     labels = spec.labels
     if spec.kind == "orientation":
@@ -176,7 +176,7 @@ def further_views(spec: ModelSpec, samples: list[Sample]) -> list[tuple[View, li
     return [(view, samples) for view in VARIATIONS[: max(3, VIEW_BUDGET // len(samples))]]
 
 
-def readable(
+def _readable(
     samples: Sequence[Sample], answers: list[Embedding | PhotoError]
 ) -> list[tuple[Sample, Embedding]]:
     return [

@@ -35,10 +35,10 @@ def fit_ridge(
 ) -> Ridge:
     """Fit on float16 embeddings. With a penalty of 0, the penalty is chosen by cross-validation."""
     vectors = embeddings.values
-    mean, std = moments(vectors)
-    targets = targets_for(labels, classes)
+    mean, std = _moments(vectors)
+    targets = _targets_for(labels, classes)
     chosen = torch.randperm(len(vectors), generator=torch.Generator().manual_seed(0))[:SEARCH_PHOTOS]
-    emphasis, penalty = search(
+    emphasis, penalty = _search(
         replace(embeddings, values=(vectors[chosen] - mean) / std),
         targets[chosen],
         [groups[index] for index in chosen.tolist()],
@@ -61,12 +61,12 @@ def fit_ridge(
     return Ridge(weight.contiguous(), solution[-1] - weight @ mean, mean, std, held_out)
 
 
-def targets_for(labels: Tensor, classes: int) -> Tensor:
+def _targets_for(labels: Tensor, classes: int) -> Tensor:
     rarity = len(labels) / classes / labels.bincount()[labels, None]
     return (functional.one_hot(labels, classes) - 1 / classes) * rarity**RARITY_POWER
 
 
-def moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
+def _moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
     mean = sum(chunk.float().sum(0) for chunk in vectors.split(CHUNK)) / torch.tensor(len(vectors))
     variance = sum((chunk - mean).square().sum(0) for chunk in vectors.split(CHUNK)) / torch.tensor(
         len(vectors)
@@ -75,7 +75,7 @@ def moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
     return mean, (variance + 1e-3 * variance.median() + 1e-8).sqrt()
 
 
-def search(
+def _search(
     standard: Embedding[Tensor], targets: Tensor, groups: Sequence[str], penalties: Sequence[float]
 ) -> tuple[float, float]:
     """The emphasis and penalty whose held-out scores are closest to the targets."""
@@ -94,10 +94,10 @@ def search(
 def solve_dual(
     kernel: Tensor, targets: Tensor, groups: Sequence[str], penalty: float
 ) -> tuple[Tensor, Tensor]:
-    inverse = torch.cholesky_inverse(factorise(kernel, penalty))
+    inverse = torch.cholesky_inverse(_factorise(kernel, penalty))
     duals = inverse @ targets
     residuals = torch.empty_like(targets)
-    for members in equal_groups(groups):
+    for members in _equal_groups(groups):
         residuals[members] = torch.linalg.solve(
             inverse[members[:, :, None], members[:, None]], duals[members]
         )
@@ -114,10 +114,10 @@ def solve_primal(
         design = rows(slice(start, start + CHUNK))
         gram.addmm_(design.T, design)
         moment.addmm_(design.T, targets[start : start + CHUNK])
-    factor = factorise(gram, penalty)
+    factor = _factorise(gram, penalty)
     solution = torch.cholesky_solve(moment, factor)
     residuals = torch.empty_like(targets)
-    for members in equal_groups(groups):
+    for members in _equal_groups(groups):
         design = rows(members.flatten())
         whitened = torch.linalg.solve_triangular(factor.T, design, upper=True, left=False).unflatten(
             0, members.shape
@@ -128,11 +128,11 @@ def solve_primal(
     return solution, targets - residuals
 
 
-def factorise(gram: Tensor, penalty: float) -> Tensor:
+def _factorise(gram: Tensor, penalty: float) -> Tensor:
     return torch.linalg.cholesky(gram + penalty * torch.eye(len(gram)))
 
 
-def equal_groups(groups: Sequence[str]) -> list[Tensor]:
+def _equal_groups(groups: Sequence[str]) -> list[Tensor]:
     """The photos' indices in batches of (groups, size). A group past `CHUNK` photos is held out in parts."""
     members = defaultdict(list)
     for index, group in enumerate(groups):

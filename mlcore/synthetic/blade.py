@@ -56,7 +56,7 @@ def draw_blade(canvas: Canvas) -> Blade:
     shape = Shape(canvas)
     along, across = shape.locate(canvas.x, canvas.y)
     aside, wobble = np.abs(across), canvas.noise(9)
-    teeth = canvas.between(0, 0.06) * fraction(along * canvas.between(16, 30))
+    teeth = canvas.between(0, 0.06) * _fraction(along * canvas.between(16, 30))
     margin = shape.half_width(along) * (1 + 0.045 * wobble - teeth) - aside
     midrib = ramp(0.016 * (1.08 - along) - aside, -canvas.pixel / 2, canvas.pixel / 2)
     stalk = midrib * ((along > -0.25) & (along < 0.5))
@@ -65,7 +65,7 @@ def draw_blade(canvas: Canvas) -> Blade:
     # Side veins leave the midrib at an angle and curve toward the tip; the blade bulges between them.
     pairs = canvas.between(6, 9)
     sweep = along - aside * (canvas.between(0.3, 0.5) + 0.35 * aside) + 0.008 * wobble
-    phase = fraction(sweep * pairs + (across > 0) * np.float32(canvas.between(0.1, 0.5)))
+    phase = _fraction(sweep * pairs + (across > 0) * np.float32(canvas.between(0.1, 0.5)))
     gap = np.minimum(phase, 1 - phase) * (shape.length / pairs)
     side_veins = ramp(0.008 - 0.009 * aside - gap, -canvas.pixel, canvas.pixel)
     veinlets = ramp(np.abs(canvas.noise(44)), 0.07, 0)
@@ -82,5 +82,5 @@ def draw_blade(canvas: Canvas) -> Blade:
     return Blade(colours, light, cover, veins, shape.sites(canvas))
 
 
-def fraction(values: np.ndarray) -> np.ndarray:
+def _fraction(values: np.ndarray) -> np.ndarray:
     return values - np.floor(values)

@@ -22,17 +22,17 @@ LESION: tuple[Ring, ...] = (
 )
 
 
-def rust(canvas: Canvas, blade: Blade) -> None:
-    distance = spots(canvas, blade, (90, 160), (0.02, 0.058))
-    paint_rings(blade, distance * (1 + 0.25 * canvas.noise(90)), PUSTULE)
+def _rust(canvas: Canvas, blade: Blade) -> None:
+    distance = _spots(canvas, blade, (90, 160), (0.02, 0.058))
+    _paint_rings(blade, distance * (1 + 0.25 * canvas.noise(90)), PUSTULE)
 
 
-def leaf_spot(canvas: Canvas, blade: Blade) -> None:
-    distance = spots(canvas, blade, (10, 18), (0.08, 0.22))
-    paint_rings(blade, distance * (1.15 + 0.25 * canvas.noise(22) + 0.12 * canvas.noise(80)), LESION)
+def _leaf_spot(canvas: Canvas, blade: Blade) -> None:
+    distance = _spots(canvas, blade, (10, 18), (0.08, 0.22))
+    _paint_rings(blade, distance * (1.15 + 0.25 * canvas.noise(22) + 0.12 * canvas.noise(80)), LESION)
 
 
-def powdery_mildew(canvas: Canvas, blade: Blade) -> None:
+def _powdery_mildew(canvas: Canvas, blade: Blade) -> None:
     growth = np.zeros_like(blade.cover)
     for site in blade.sites[: canvas.random.integers(20, 34)]:
         window, distance = canvas.window(site.real, site.imag, canvas.between(0.1, 0.26))
@@ -41,7 +41,7 @@ def powdery_mildew(canvas: Canvas, blade: Blade) -> None:
     blend(blade.colours, paint((222, 227, 218)), (0.06 + powder * (1 - 0.5 * blade.veins)).clip(0, 0.92))
 
 
-def spots(canvas: Canvas, blade: Blade, count: tuple[int, int], radius: tuple[float, float]) -> np.ndarray:
+def _spots(canvas: Canvas, blade: Blade, count: tuple[int, int], radius: tuple[float, float]) -> np.ndarray:
     """Each pixel's distance from its nearest spot, in that spot's radii, so that neighbours run together."""
     nearest = np.full_like(blade.cover, 2)
     for site in blade.sites[: canvas.random.integers(*count)]:
@@ -50,9 +50,9 @@ def spots(canvas: Canvas, blade: Blade, count: tuple[int, int], radius: tuple[fl
     return nearest
 
 
-def paint_rings(blade: Blade, distance: np.ndarray, rings: tuple[Ring, ...]) -> None:
+def _paint_rings(blade: Blade, distance: np.ndarray, rings: tuple[Ring, ...]) -> None:
     for colour, outer, inner, strength in rings:
         blend(blade.colours, paint(colour), strength * ramp(distance, outer, inner))
 
 
-SYMPTOMS = {"rust": rust, "leaf_spot": leaf_spot, "powdery_mildew": powdery_mildew}
+SYMPTOMS = {"rust": _rust, "leaf_spot": _leaf_spot, "powdery_mildew": _powdery_mildew}

@@ -34,8 +34,8 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
     spec, backbone = run.spec, fitted.classifier.backbone
     held_out = [sample for sample, _ in fitted.held_out]
     logits = stack([row for _, row in fitted.held_out])
-    chosen = balanced_sample(fitted.learnt)
-    features = read_features(fitted.classifier, [*chosen, *held_out], run)
+    chosen = _balanced_sample(fitted.learnt)
+    features = _read_features(fitted.classifier, [*chosen, *held_out], run)
     if not (logits.isfinite().all() and all(np.isfinite(row).all() for row in features.values())):
         raise TrainingError(
             _("The run diverged: the model's scores are not numbers. Lower the learning rate.")
@@ -44,7 +44,7 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
     references = ReferenceSet(
         digests, stack([features[digest] for digest in digests]), fitted.classifier.cuts
     )
-    distances = held_out_distances(references, chosen, held_out, features)
+    distances = _held_out_distances(references, chosen, held_out, features)
     numbers = {label: number for number, label in enumerate(spec.labels)}
     thresholds = calibrate(logits, torch.tensor([numbers[sample.label] for sample in held_out]), distances)
     predictions = decide(Evidence(logits, distances), spec.labels, spec.angles, thresholds)
@@ -77,7 +77,7 @@ def assemble(fitted: Fitted, run: Run, recipe: Recipe, left_out: dict[str, int])
     return Model(card, fitted.classifier, references, trained_on), evaluation
 
 
-def balanced_sample(samples: Sequence[Sample]) -> list[Sample]:
+def _balanced_sample(samples: Sequence[Sample]) -> list[Sample]:
     """At most `MAX_REFERENCES` samples, taken from each label in turn."""
     by_label = defaultdict(list)
     for sample in sorted(samples, key=lambda sample: sample.digest):
@@ -85,7 +85,7 @@ def balanced_sample(samples: Sequence[Sample]) -> list[Sample]:
     return list(islice(filter(None, chain.from_iterable(zip_longest(*by_label.values()))), MAX_REFERENCES))
 
 
-def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -> dict[str, np.ndarray]:
+def _read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -> dict[str, np.ndarray]:
     unique = list({sample.digest: sample for sample in samples}.values())
     run.progress.stage(_("Calibrating"), len(unique))
     features = {}
@@ -99,7 +99,7 @@ def read_features(classifier: Classifier, samples: Sequence[Sample], run: Run) -
     return features
 
 
-def held_out_distances(
+def _held_out_distances(
     references: ReferenceSet,
     learnt: Sequence[Sample],
     held_out: Sequence[Sample],

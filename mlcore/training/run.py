@@ -37,7 +37,7 @@ def train(
     """Write a model to `out`, and score it on the test split or, with none, on its held-out scores."""
     method = find_method(recipe.method)
     settings = method.configure(recipe.preset, recipe.settings)
-    labels, left_out = choose_labels(samples, progress)
+    labels, left_out = _choose_labels(samples, progress)
     angles = label_angles(labels, recipe.angles) if recipe.kind == "orientation" else {}
     spec = ModelSpec(method.name, settings, labels, recipe.kind, angles)
     kept = [sample for sample in samples if sample.label not in left_out]
@@ -70,7 +70,7 @@ def estimate_seconds(recipe: Recipe, photos: int, labels: int) -> float:
     return importlib.import_module(method.module).estimate(spec, photos)
 
 
-def choose_labels(samples: Sequence[Sample], progress: Progress) -> tuple[list[str], dict[str, int]]:
+def _choose_labels(samples: Sequence[Sample], progress: Progress) -> tuple[list[str], dict[str, int]]:
     """The labels to learn, and the counts of those that have too few photos."""
     counts = dict.fromkeys((sample.label for sample in samples), 0)
     counts |= Counter(sample.label for sample in samples if sample.split != "test")

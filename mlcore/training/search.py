@@ -26,17 +26,19 @@ PUBLISHED_VALUES: dict[str, list[Any]] = {
 Changes = dict[str, Any]
 
 
-def schemas(method: str) -> dict[str, dict[str, Any]]:
+def _schemas(method: str) -> dict[str, dict[str, Any]]:
     return find_method(method).settings.model_json_schema()["properties"]
 
 
-def choices(schema: Mapping[str, Any]) -> list[Any]:
+def _choices(schema: Mapping[str, Any]) -> list[Any]:
     return [False, True] if schema.get("type") == "boolean" else list(schema.get("enum", []))
 
 
 def suggested_values(method: str) -> dict[str, list[Any]]:
     """The settings that can be ablated without being given values, and those values."""
-    found = {name: PUBLISHED_VALUES.get(name) or choices(schema) for name, schema in schemas(method).items()}
+    found = {
+        name: PUBLISHED_VALUES.get(name) or _choices(schema) for name, schema in _schemas(method).items()
+    }
     return {name: values for name, values in found.items() if len(values) > 1}
 
 
@@ -46,7 +48,7 @@ def ablation(
     """`changes` with one setting at each value in turn. Values may be text; none means those suggested."""
     entry = find_method(method)
     values = values or suggested_values(method).get(setting, [])
-    check_count(
+    _check_count(
         len(values),
         _("Give from 2 to {limit} different values of {setting} to compare.").format(
             limit=MOST_RUNS, setting=setting
@@ -54,7 +56,7 @@ def ablation(
     )
     typed = [getattr(entry.configure(preset, {**changes, setting: value}), setting) for value in values]
     distinct = list(dict.fromkeys(typed))
-    check_count(
+    _check_count(
         len(distinct),
         _("The values of {setting} are all the same; give at least two.").format(setting=setting),
     )
@@ -65,28 +67,28 @@ def random_search(
     method: str, preset: str, changes: Mapping[str, Any], runs: int, seed: int = 0
 ) -> list[Changes]:
     """The preset first, then draws around it, all different. Settings in `changes` stay as they are."""
-    check_count(runs, _("A search has from 2 to {limit} runs.").format(limit=MOST_RUNS))
+    _check_count(runs, _("A search has from 2 to {limit} runs.").format(limit=MOST_RUNS))
     start = find_method(method).configure(preset, changes)
     free = {
         name: schema
-        for name, schema in schemas(method).items()
+        for name, schema in _schemas(method).items()
         if name not in (*changes, "epochs")
         and (name in LOOP_SEARCHED or not isinstance(start, LoopSettings))
-        and (choices(schema) or "maximum" in schema)
+        and (_choices(schema) or "maximum" in schema)
     }
     if not free:
         raise TrainingError(_("{method} has no setting left to search.").format(method=method))
     draw = random.Random(seed)
     found = [{name: getattr(start, name) for name in free}]
     for _draw in range(20 * runs):
-        drawn = {name: drawn_value(schema, getattr(start, name), draw) for name, schema in free.items()}
+        drawn = {name: _drawn_value(schema, getattr(start, name), draw) for name, schema in free.items()}
         if drawn not in found and len(found) < runs:
             found.append(drawn)
     return [{**changes, **drawn} for drawn in found]
 
 
-def drawn_value(schema: Mapping[str, Any], middle: Any, draw: random.Random) -> Any:
-    if options := choices(schema):
+def _drawn_value(schema: Mapping[str, Any], middle: Any, draw: random.Random) -> Any:
+    if options := _choices(schema):
         return draw.choice(options)
     lowest, highest = (middle / SPREAD, middle * SPREAD) if middle else (schema["maximum"] / 1e5, math.inf)
     lowest, highest = max(lowest, schema.get("minimum", 0)), min(highest, schema["maximum"])
@@ -94,6 +96,6 @@ def drawn_value(schema: Mapping[str, Any], middle: Any, draw: random.Random) -> 
     return round(value) if schema["type"] == "integer" else min(max(float(f"{value:.2g}"), lowest), highest)
 
 
-def check_count(count: int, complaint: str) -> None:
+def _check_count(count: int, complaint: str) -> None:
     if not 2 <= count <= MOST_RUNS:
         raise TrainingError(complaint)

@@ -9,8 +9,8 @@ from mlcore.samples import Sample, Split
 
 
 def photos_to_train(dataset: Dataset, seed: int, progress: Progress) -> list[Sample]:
-    report_skipped(dataset, progress)
-    if scored_split(dataset) == "validation":
+    _report_skipped(dataset, progress)
+    if _scored_split(dataset) == "validation":
         progress.notice("There is no test split, so the validation photos are held out for the score.")
         photos = [
             replace(entry, sample=replace(entry.sample, split="test"))
@@ -23,8 +23,8 @@ def photos_to_train(dataset: Dataset, seed: int, progress: Progress) -> list[Sam
 
 
 def photos_to_score(dataset: Dataset, progress: Progress) -> list[Sample]:
-    report_skipped(dataset, progress)
-    if (split := scored_split(dataset)) is None:
+    _report_skipped(dataset, progress)
+    if (split := _scored_split(dataset)) is None:
         return dataset.samples
     held_out = [sample for sample in dataset.samples if sample.split == split]
     leaking = {leak.sample.digest for leak in find_leaks(dataset.samples, dataset.fingerprints)}
@@ -36,11 +36,11 @@ def photos_to_score(dataset: Dataset, progress: Progress) -> list[Sample]:
     return kept
 
 
-def scored_split(dataset: Dataset) -> Split | None:
+def _scored_split(dataset: Dataset) -> Split | None:
     given = {entry.sample.split for entry in dataset.photos}
     return "test" if "test" in given else "validation" if "validation" in given else None
 
 
-def report_skipped(dataset: Dataset, progress: Progress) -> None:
+def _report_skipped(dataset: Dataset, progress: Progress) -> None:
     if dataset.skipped:
         progress.notice(f"Files left out: {len(dataset.skipped):,}. `leafscout inspect` gives the reasons.")

@@ -22,7 +22,7 @@ class UserRequest(HttpRequest):
     htmx: HtmxDetails
 
 
-def only(allowed: Callable[[User], bool], view: View) -> View:
+def _only(allowed: Callable[[User], bool], view: View) -> View:
     @wraps(view)
     def checked(request: UserRequest, *args: Any, **kwargs: Any) -> Any:
         if not allowed(request.user):
@@ -33,12 +33,12 @@ def only(allowed: Callable[[User], bool], view: View) -> View:
 
 
 def admins_only(view: View) -> View:
-    return only(lambda user: user.is_admin, view)
+    return _only(lambda user: user.is_admin, view)
 
 
 def reviewers_only(view: View) -> View:
     """Agronomists and admins."""
-    return only(lambda user: user.can_review, view)
+    return _only(lambda user: user.can_review, view)
 
 
 @contextmanager

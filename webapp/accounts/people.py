@@ -73,7 +73,7 @@ def accept(*, invitation: Invitation, user: User) -> None:
     user.role, user.all_farms = invitation.role, invitation.all_farms
     user.save()
     user.farms.set(farms)
-    audit(invitation.invited_by, "role", describe_access(user))
+    audit(invitation.invited_by, "role", _describe_access(user))
 
 
 @transaction.atomic
@@ -82,7 +82,7 @@ def change_access(*, by: User, person: User, farms: Collection[Farm]) -> None:
     # Two admins who demote each other must take turns.
     list(User.objects.filter(role=Role.ADMIN).order_by("pk").select_for_update(no_key=True))
     stored = User.objects.get(pk=person.pk)
-    before = describe_access(stored)
+    before = _describe_access(stored)
     person.save(update_fields=["first_name", "email", "role", "all_farms", "is_active"])
     person.farms.set(farms)
     if not active_admins():
@@ -91,19 +91,19 @@ def change_access(*, by: User, person: User, farms: Collection[Farm]) -> None:
         withdraw(by=by, invitations=Invitation.objects.open().filter(invited_by=person))
         PasswordLink.objects.filter(made_by=person).delete()
     if not (person.is_active and stored.is_active):  # Whoever comes back starts with no sign-in.
-        end_sign_ins(person)
-    if (after := describe_access(person)) != before:
+        _end_sign_ins(person)
+    if (after := _describe_access(person)) != before:
         audit(by, "role", after)
 
 
-def describe_access(person: User) -> str:
+def _describe_access(person: User) -> str:
     if not person.is_active:
         return f"{person.username}: {_('Deactivated')}"
     farms = _("Every farm") if person.sees_every_farm else ", ".join(map(str, person.farms.all()))
     return f"{person.username}: {person.get_role_display()} ({farms})"
 
 
-def end_sign_ins(person: User) -> None:
+def _end_sign_ins(person: User) -> None:
     person.end_secrets()
     User.objects.filter(pk=person.pk).update(sign_outs=F("sign_outs") + 1)
 
@@ -111,7 +111,7 @@ def end_sign_ins(person: User) -> None:
 @transaction.atomic
 def sign_out_everywhere(*, by: User, person: User) -> None:
     """For a lost phone or a leaked token. The password still works."""
-    end_sign_ins(person)
+    _end_sign_ins(person)
     audit(by, "sign out", person.username)
 
 

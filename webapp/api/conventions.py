@@ -48,18 +48,18 @@ class StorableJSON(JSONParser):
         if not isinstance(document, dict):
             raise ParseError("The JSON must be an object.")
         for name, value in document.items():
-            if fault := next(faults_in([name, value]), None):
+            if fault := next(_faults_in([name, value]), None):
                 raise ParseError(f"{name!a:.100}: {fault}")
         return document
 
 
-def faults_in(value: Any, depth: int = 0) -> Iterator[str]:
+def _faults_in(value: Any, depth: int = 0) -> Iterator[str]:
     if isinstance(value, dict | list):
         if depth == MAX_DEPTH:
             yield TOO_DEEP
             return
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from faults_in(part, depth + 1)
+            yield from _faults_in(part, depth + 1)
     elif isinstance(value, str) and UNSTORABLE.search(value):
         yield "Null characters and lone surrogates are not allowed."
     elif isinstance(value, int | float) and abs(value) >= 2**63:

@@ -143,7 +143,7 @@ class VisitSerializer(serializers.ModelSerializer):
         facts = {
             name: given.get(name, getattr(visit, name)) for name in ("field", "day", "inspected", "note")
         }
-        affected = by_label(visit.subject, given["affected"]) if "affected" in given else visit.affected()
+        affected = _by_label(visit.subject, given["affected"]) if "affected" in given else visit.affected()
         visits.correct_visit(visit=visit, affected=affected, **facts)
         return visit
 
@@ -163,7 +163,7 @@ def _day_counted(request: Request, given: dict[str, Any]) -> date:
     return timezone.localdate(min(moment, now), given["field"].farm.zone)
 
 
-def by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
+def _by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
     labels, affected = subject.labels_by_key(), dict[Label, int]()
     for name, count in counts.items():
         if (label := labels.get(label_key(name))) is None:
@@ -212,7 +212,7 @@ class VisitViewSet(LockingUpdate, mixins.DestroyModelMixin, viewsets.ReadOnlyMod
             visits.check_not_deleted(pk)
         given = validated(VisitSerializer, request.data, context={"request": request})
         given["day"] = _day_counted(request, given)
-        given["affected"] = by_label(given["subject"], given["affected"])
+        given["affected"] = _by_label(given["subject"], given["affected"])
         return visits.record_visit(scout=caller(request), **given)
 
     def perform_destroy(self, visit: Visit) -> None:

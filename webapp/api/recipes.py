@@ -13,7 +13,7 @@ from webapp.subjects.models import Subject
 from webapp.training.recipes import MAX_SEED, quick_recipe
 
 
-def settings_schema(name: str) -> dict[str, Any]:
+def _settings_schema(name: str) -> dict[str, Any]:
     """Exclusive bounds are given in words, since each version of OpenAPI spells them differently."""
     properties = METHODS[name].describe()["settings"]
     for schema in properties.values():
@@ -23,7 +23,7 @@ def settings_schema(name: str) -> dict[str, Any]:
     return {"title": name, "type": "object", "properties": properties, "additionalProperties": False}
 
 
-@extend_schema_field({"anyOf": [settings_schema(name) for name in METHODS]})
+@extend_schema_field({"anyOf": [_settings_schema(name) for name in METHODS]})
 class SettingsField(serializers.DictField):
     pass
 

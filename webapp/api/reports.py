@@ -40,7 +40,7 @@ SCOPE = [
 ]
 
 
-def scope_of(request: Request) -> Scope:
+def _scope_of(request: Request) -> Scope:
     form = ScopeForm(request.query_params, caller(request))
     if not form.is_valid():
         raise ValidationError(
@@ -54,7 +54,7 @@ def scope_of(request: Request) -> Scope:
 @permission_classes([IsReviewer])
 def report(request: Request) -> Response:
     """The dashboard's figures."""
-    return Response(build_report(scope_of(request)).model_dump(mode="json"))
+    return Response(build_report(_scope_of(request)).model_dump(mode="json"))
 
 
 class RemarksSerializer(serializers.Serializer):
@@ -71,14 +71,14 @@ def report_as_pdf(request: Request) -> HttpResponseBase:
     # Most web processes never make a PDF, and need not hold the typesetting libraries.
     from webapp.reports.pdf import report_pdf
 
-    scope, remarks = scope_of(request), validated(RemarksSerializer, request.data)["remarks"]
+    scope, remarks = _scope_of(request), validated(RemarksSerializer, request.data)["remarks"]
     response = HttpResponse(report_pdf(scope, build_report(scope), remarks), content_type="application/pdf")
     audit(scope.user, "export", f"report.pdf?{scope.query()}")
     parts = [*scope.places.values(), scope.subject, scope.since, scope.until]
     return as_attachment(response, f"{slugify(' '.join(map(str, parts)), allow_unicode=True)}.pdf")
 
 
-def export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table], kind: str) -> Any:
+def _export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table], kind: str) -> Any:
     class Export(GenericAPIView):
         queryset = rows.none()
         filterset_class = filters
@@ -111,7 +111,7 @@ urlpatterns = [
     path("report/", report, name="report"),
     path("report.pdf", report_as_pdf, name="report-pdf"),
     *(
-        path(f"{name}/export.{kind}", export_view(rows, filters, table, kind), name=f"{name}-{kind}")
+        path(f"{name}/export.{kind}", _export_view(rows, filters, table, kind), name=f"{name}-{kind}")
         for name, rows, filters, table, kinds in EXPORTS
         for kind in kinds
     ),

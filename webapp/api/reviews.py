@@ -32,7 +32,7 @@ def visible_case(request: Request, pk: UUID) -> Observation:
     return get_object_or_404(Observation.objects.visible_to(caller(request)), pk=pk)
 
 
-def label_names(**options: Any) -> serializers.ListField:
+def _label_names(**options: Any) -> serializers.ListField:
     name = serializers.CharField(max_length=200)
     return serializers.ListField(child=name, max_length=MAX_LABELS, default=list, **options)
 
@@ -70,8 +70,8 @@ class NewReviewSerializer(ReviewSerializer):
 
 class DecisionSerializer(serializers.Serializer):
     label = serializers.CharField(max_length=200, required=False, allow_null=True)  # type: ignore[assignment]
-    labels = label_names()
-    new_labels = label_names(help_text="Those of the names that may be added to the subject.")
+    labels = _label_names()
+    new_labels = _label_names(help_text="Those of the names that may be added to the subject.")
     outcome = serializers.ChoiceField(Outcome.choices, required=False)
     comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, required=False)
     severity = serializers.FloatField(required=False, allow_null=True, help_text="In percent.")

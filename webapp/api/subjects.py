@@ -79,25 +79,25 @@ class SubjectViewSet(viewsets.ModelViewSet):
         delete_subject(subject=instance, user=caller(self.request))
 
 
-def translations_of(name: str) -> serializers.DictField:
+def _translations_of(name: str) -> serializers.DictField:
     field: Any = Label._meta.get_field(name)
     return serializers.DictField(
         child=serializers.CharField(max_length=field.max_length, allow_blank=True),
         required=False,
-        validators=[check_languages],
+        validators=[_check_languages],
         help_text=f"`{name}` by language: {', '.join(OTHER_LANGUAGES)}.",
     )
 
 
-def check_languages(texts: dict[str, str]) -> None:
+def _check_languages(texts: dict[str, str]) -> None:
     if texts.keys() - set(OTHER_LANGUAGES):
         raise serializers.ValidationError(f"The languages are: {', '.join(OTHER_LANGUAGES)}.")
 
 
 class SubjectLabelSerializer(serializers.ModelSerializer):
     aliases = serializers.ListField(child=serializers.CharField(), read_only=True)
-    translated_names = translations_of("display_name")
-    translated_advice = translations_of("advice")
+    translated_names = _translations_of("display_name")
+    translated_advice = _translations_of("advice")
 
     class Meta:
         model = Label

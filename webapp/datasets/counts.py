@@ -16,15 +16,15 @@ COLUMNS = (*SplitName.values, "unassigned", "total")
 def split_counts(items: ItemQuerySet) -> list[Row]:
     """A row for each label that has photos: its name as `label`, and a count for each of `COLUMNS`."""
     cells = items.with_split().values_list("label__name", "split")
-    return tabulate(cells.annotate(photos=Count("photo", distinct=True)))
+    return _tabulate(cells.annotate(photos=Count("photo", distinct=True)))
 
 
 def version_counts(version: Version) -> list[Row]:
     cells = version.members().filter(leak=False).values_list("label_name", "split")
-    return tabulate(cells.annotate(photos=Count("pk")))
+    return _tabulate(cells.annotate(photos=Count("pk")))
 
 
-def tabulate(cells: Iterable[tuple[str, str, int]]) -> list[Row]:
+def _tabulate(cells: Iterable[tuple[str, str, int]]) -> list[Row]:
     rows: dict[str, Row] = {}
     for label, split, photos in cells:
         row = rows.setdefault(label, {"label": label} | dict.fromkeys(COLUMNS, 0))

@@ -26,18 +26,18 @@ def delete_items(*, items: ItemQuerySet) -> int:
     for batch in batched(rows):
         Item.objects.filter(pk__in=[row["pk"] for row in batch]).delete()
         for subject in {row["subject"] for row in batch}:
-            bury(subject, [row["photo"] for row in batch if row["subject"] == subject])
-    release([row["photo"] for row in rows])
+            _bury(subject, [row["photo"] for row in batch if row["subject"] == subject])
+    _release([row["photo"] for row in rows])
     return len(rows)
 
 
-def bury(subject_id: int, digests: list[str]) -> None:
+def _bury(subject_id: int, digests: list[str]) -> None:
     """Turn the photos into tombstones, except those that another of the subject's items still holds."""
     held = Item.objects.filter(subject=subject_id, photo__in=digests).values("photo")
     Member.objects.filter(subject=subject_id, photo__in=digests).exclude(photo__in=held).update(photo=None)
 
 
-def release(digests: list[str]) -> None:
+def _release(digests: list[str]) -> None:
     """Removing the files of a whole dataset takes too long for a request."""
     if len(digests) <= RELEASE_AT_ONCE:
         release_photos(digests)
@@ -60,4 +60,4 @@ def delete_subject(*, subject: Subject, user: User) -> None:
         subject.delete()
     except (ProtectedError, RestrictedError):
         raise Refusal(_("%s has observations or visits, so it cannot be deleted.") % subject) from None
-    release(digests)
+    _release(digests)

@@ -67,11 +67,11 @@ def relabel(subject: Subject, items_by_label: dict[Label, ItemQuerySet]) -> Edit
         )
         return text % {"count": count, "to": ", ".join(map(str, items_by_label))}
 
-    return apply(subject, [(items, {"label": label}) for label, items in items_by_label.items()], summary)
+    return _apply(subject, [(items, {"label": label}) for label, items in items_by_label.items()], summary)
 
 
 def set_organ(subject: Subject, items: ItemQuerySet, organ: str) -> Edit | None:
-    return apply(
+    return _apply(
         subject,
         [(items, {"organ": tidy(organ).lower()[:MAX_ORGAN_LENGTH]})],
         lambda count: ngettext("Set the organ of %d photo.", "Set the organ of %d photos.", count) % count,
@@ -79,7 +79,7 @@ def set_organ(subject: Subject, items: ItemQuerySet, organ: str) -> Edit | None:
 
 
 def remove(subject: Subject, items: ItemQuerySet) -> Edit | None:
-    return apply(
+    return _apply(
         subject,
         [(items, {"state": Item.State.REMOVED})],
         lambda count: ngettext("Removed %d photo.", "Removed %d photos.", count) % count,
@@ -87,7 +87,7 @@ def remove(subject: Subject, items: ItemQuerySet) -> Edit | None:
 
 
 def restore(subject: Subject, items: ItemQuerySet) -> Edit | None:
-    return apply(
+    return _apply(
         subject,
         [(items, {"state": Item.State.KEPT})],
         lambda count: ngettext("Restored %d photo.", "Restored %d photos.", count) % count,
@@ -100,11 +100,11 @@ def keep_copy(*, item: Item) -> Edit | None:
         raise Refusal(_("This copy has been removed. Restore it first."))
     others = item.subject.items.filter(photo=item.photo_id).exclude(label=item.label_id)
     summary = _("Decided that the photo shows %s.") % item.label
-    return apply(item.subject, [(others, {"state": Item.State.REMOVED})], lambda count: summary)
+    return _apply(item.subject, [(others, {"state": Item.State.REMOVED})], lambda count: summary)
 
 
 @transaction.atomic
-def apply(subject: Subject, changes: list[Change], summary: Callable[[int], str]) -> Edit | None:
+def _apply(subject: Subject, changes: list[Change], summary: Callable[[int], str]) -> Edit | None:
     """None if every item is as wanted already."""
     subject.lock()
     planned = [
@@ -120,14 +120,14 @@ def apply(subject: Subject, changes: list[Change], summary: Callable[[int], str]
                 EditedItem(edit=edit, item_id=pk, label_id=label, state=state, organ=organ)
                 for pk, label, state, organ in batch
             )
-        update([row[0] for row in rows], values)
+        _update([row[0] for row in rows], values)
     edit.summary = summary(edit.count_photos())
     edit.save()
     Edit.objects.filter(pk__in=list(subject.edits.values_list("pk", flat=True)[UNDO_DEPTH:])).delete()
     return edit
 
 
-def update(pks: Iterable[int], values: dict[str, Any]) -> None:
+def _update(pks: Iterable[int], values: dict[str, Any]) -> None:
     for batch in batched(pks):
         Item.objects.filter(pk__in=batch).update(**values)
 
@@ -161,5 +161,5 @@ def _put_back(edit: Edit) -> Undone:
     for pk, label, state, organ in changed.values_list("item", "label", "state", "organ"):
         alike[label, state, organ].append(pk)
     for (label, state, organ), pks in alike.items():
-        update(pks, {"label": revive_label(subject, label), "state": state, "organ": organ})
+        _update(pks, {"label": revive_label(subject, label), "state": state, "organ": organ})
     return Undone(photos, [label for label in subject.labels.all() if label.pk not in present])

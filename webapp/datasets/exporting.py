@@ -52,10 +52,10 @@ def export_response(subject: Subject, items: ItemQuerySet, user: User) -> Stream
     """`items` has been through `with_split` and `visible_to`."""
     items = items.without_copies()
     audit(user, "exported dataset", f"{subject}: {items.count()} photos")
-    return zip_response(members(items), f"{subject.slug}.zip")
+    return zip_response(_members(items), f"{subject.slug}.zip")
 
 
-def members(items: QuerySet) -> Iterator[ZipEntry]:
+def _members(items: QuerySet) -> Iterator[ZipEntry]:
     rows = items.order_by("pk").values_list(
         "pk", "photo", "photo__format", "label__name", "split", "organ", "group"
     )

@@ -38,7 +38,7 @@ class Row(NamedTuple):
     byte_count: int
 
 
-def finding(kind: Kind, row: Row, twin: Row | None = None, **fields: float) -> Finding:
+def _finding(kind: Kind, row: Row, twin: Row | None = None, **fields: float) -> Finding:
     return Finding(kind=kind, item_id=row.pk, label_id=row.label, twin_id=twin and twin.pk, **fields)
 
 
@@ -52,18 +52,18 @@ def check_dataset(subject: Subject, progress: Progress) -> tuple[int, list[Findi
     found = []
     for row in map(Row._make, items.order_by("pk").values_list("pk", "photo", "label", *columns).iterator()):
         if (first := photos.setdefault(row.digest, row)) is not row:
-            found.append(finding(Kind.DUPLICATE, row, first))
+            found.append(_finding(Kind.DUPLICATE, row, first))
     samples = [
         stored_sample(digest, str(row.label), group=placed.group)
         for digest, row in photos.items()
         if (placed := splitting.kept.get(digest))
     ]
-    found += poor_photos(photos.values())
-    found += leaks(photos, splitting)
+    found += _poor_photos(photos.values())
+    found += _leaks(photos, splitting)
     with fingerprints_of(items) as fingerprints:
-        found += near_copies(photos, fingerprints, splitting)
+        found += _near_copies(photos, fingerprints, splitting)
         progress.stage(_("Testing the borders"), 0)
-        found += giveaways(photos, [s for s in samples if s.digest in fingerprints], fingerprints)
+        found += _giveaways(photos, [s for s in samples if s.digest in fingerprints], fingerprints)
     try:
         found += suspects(photos, samples, progress)
     except ModelError as error:
@@ -71,22 +71,22 @@ def check_dataset(subject: Subject, progress: Progress) -> tuple[int, list[Findi
     return len(photos), found
 
 
-def poor_photos(rows: Iterable[Row]) -> Iterator[Finding]:
+def _poor_photos(rows: Iterable[Row]) -> Iterator[Finding]:
     for row in rows:
         quality = Quality(row.sharpness, row.brightness)
         if quality.dark:
-            yield finding(Kind.DARK, row, score=row.brightness)
+            yield _finding(Kind.DARK, row, score=row.brightness)
         elif quality.blurred:
-            yield finding(Kind.BLURRED, row, score=row.sharpness)
+            yield _finding(Kind.BLURRED, row, score=row.sharpness)
 
 
-def leaks(photos: Mapping[str, Row], splitting: Splitting) -> Iterator[Finding]:
+def _leaks(photos: Mapping[str, Row], splitting: Splitting) -> Iterator[Finding]:
     for digest, leak in splitting.leaks.items():
         if digest in photos and leak.twin.digest in photos:
-            yield finding(Kind.LEAK, photos[digest], photos[leak.twin.digest])
+            yield _finding(Kind.LEAK, photos[digest], photos[leak.twin.digest])
 
 
-def near_copies(
+def _near_copies(
     photos: Mapping[str, Row], fingerprints: Mapping[str, bytes], splitting: Splitting
 ) -> Iterator[Finding]:
     def split_rank(row: Row) -> int:
@@ -99,9 +99,9 @@ def near_copies(
         best = {row.label: row for row in reversed(rows)}
         for row in rows:
             if row is not best[row.label]:
-                yield finding(Kind.NEAR_DUPLICATE, row, best[row.label])
+                yield _finding(Kind.NEAR_DUPLICATE, row, best[row.label])
             elif row is not rows[0]:
-                yield finding(Kind.NEAR_CONFLICT, row, rows[0])
+                yield _finding(Kind.NEAR_CONFLICT, row, rows[0])
 
 
 def _best_first(copies: list[Row]) -> list[Row]:
@@ -128,13 +128,13 @@ def _best_first(copies: list[Row]) -> list[Row]:
     return sorted(copies, key=rank)
 
 
-def giveaways(
+def _giveaways(
     photos: Mapping[str, Row], samples: Sequence[Sample], fingerprints: Mapping[str, bytes]
 ) -> Iterator[Finding]:
     labels, groups = [sample.label for sample in samples], [sample.group for sample in samples]
     for giveaway in predictable_labels(labels, [fingerprints[s.digest] for s in samples], groups):
         for index in giveaway.examples[:BORDER_EXAMPLES]:
-            yield finding(Kind.BORDER, photos[samples[index].digest], score=giveaway.auc)
+            yield _finding(Kind.BORDER, photos[samples[index].digest], score=giveaway.auc)
 
 
 def suspects(photos: Mapping[str, Row], samples: Sequence[Sample], progress: Progress) -> list[Finding]:
@@ -145,7 +145,7 @@ def suspects(photos: Mapping[str, Row], samples: Sequence[Sample], progress: Pro
     vectors = embed(samples, StoredResults(), progress)
     progress.stage(_("Looking for wrong labels"), 0)
     return [
-        finding(Kind.SUSPECT, photos[sample.digest], suggestion_id=int(label), score=confidence)
+        _finding(Kind.SUSPECT, photos[sample.digest], suggestion_id=int(label), score=confidence)
         for sample, label, confidence in suspect_labels(samples, vectors)
     ]
 

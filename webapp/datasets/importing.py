@@ -51,10 +51,10 @@ def prepare_import(source: Import, origin: Path | IO[bytes], progress: Progress)
     """The slow part, which changes nothing that a training run would see."""
     final_splits = stage(source, origin, progress)
     progress.stage(_("Assigning splits"), 0)
-    report_leaks(source, settle_splits(source.subject, source, carve=not final_splits).leaks.values())
+    _report_leaks(source, settle_splits(source.subject, source, carve=not final_splits).leaks.values())
 
 
-def report_leaks(source: Import, leaks: Iterable[Leak]) -> None:
+def _report_leaks(source: Import, leaks: Iterable[Leak]) -> None:
     """Those that this import has a part in, on either side."""
     for batch in batched(leaks, 200):
         digests = [sample.digest for leak in batch for sample in (leak.sample, leak.twin)]
@@ -109,7 +109,7 @@ def read_again(*, source: Import, encoding: str) -> None:
     if encoding:
         check_encoding(encoding)
     if encoding != source.encoding:
-        take_back(source)
+        _take_back(source)
     source.encoding = encoding
     source.save(update_fields=["encoding"])
     Job.objects.filter(pk=source.job_id or 0).delete()
@@ -127,12 +127,12 @@ def discard_import(*, source: Import) -> None:
         source.job.cancel()
         if not Job.objects.filter(pk=source.job.pk).exclude(state=State.RUNNING).delete()[0]:
             raise Refusal(_("This import is running. Cancel it first."))
-    take_back(source)
+    _take_back(source)
     discard_pieces(source)
     source.delete()
 
 
-def take_back(source: Import) -> None:
+def _take_back(source: Import) -> None:
     delete_items(items=source.items.all())
     drop_unused_labels(source.subject, source.new_labels)
 

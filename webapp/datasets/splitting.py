@@ -47,14 +47,14 @@ def settle_splits(subject: Subject, arriving: Import | None = None, *, carve: bo
     wanted = ~Q(state=Item.State.ARRIVING) | (Q(source=arriving) if arriving else Q())
     items = Item.objects.filter(wanted, subject=subject)
     while True:
-        samples, unsettled = read_samples(items)
+        samples, unsettled = _read_samples(items)
         with fingerprints_of(items) as fingerprints:
             splitting = split(samples, unsettled if carve else set(), fingerprints)
-        if store(subject, splitting, unsettled):
+        if _store(subject, splitting, unsettled):
             return splitting
 
 
-def read_samples(items: ItemQuerySet) -> tuple[list[Sample], set[str]]:
+def _read_samples(items: ItemQuerySet) -> tuple[list[Sample], set[str]]:
     """Also the digests that have no stored split."""
     samples, unsettled = [], set()
     rows = items.with_split().values_list("photo", "label", "state", "group", "given_split", "split")
@@ -82,7 +82,7 @@ def split(samples: list[Sample], carvable: set[str], fingerprints: FingerprintFi
     return Splitting(kept, {leak.sample.digest: leak for leak in leaks if leak.sample.digest not in kept})
 
 
-def store(subject: Subject, splitting: Splitting, unsettled: set[str]) -> bool:
+def _store(subject: Subject, splitting: Splitting, unsettled: set[str]) -> bool:
     """False if another worker has meanwhile given some photo another split."""
     for batch in batched(unsettled):
         sides = {d: (splitting.kept.get(d) or splitting.leaks[d].sample).split or "" for d in batch}

@@ -72,7 +72,7 @@ def stage(source: Import, origin: Path | IO[bytes], progress: Progress) -> bool:
     with open_dataset(origin, encoding, progress, settings.SCRATCH, source.label, on_listed) as dataset:
         remark(source, dataset.skipped)
         staging = Staging(source, dataset.default_split, source.subject.labels_by_key())
-        wanted = sort_out(staging, dataset, progress)
+        wanted = _sort_out(staging, dataset, progress)
         _add_labels(staging, wanted)
         _store_all(staging, wanted, progress)
     return dataset.final_splits
@@ -96,10 +96,10 @@ def _store_all(staging: Staging, wanted: list[Entry], progress: Progress) -> Non
 
     due = size_of(wanted)
     with ThreadPoolExecutor(THREADS) as pool:
-        for batch in in_batches(wanted):
+        for batch in _in_batches(wanted):
             batch[0].member.discard_later_members()
             reserve_room(staging.source, due - batch[0].member.unpacked_end)
-            store(staging, list(zip(batch, pool.map(read_and_write, batch), strict=True)))
+            store(staging, list(zip(batch, pool.map(_read_and_write, batch), strict=True)))
             due -= size_of(batch)
             progress.advance(len(batch))
     reserve_room(staging.source, 0)
@@ -111,7 +111,7 @@ def _stored_digests(entries: list[Entry]) -> set[str]:
     return {pk for batch in batches for pk in Photo.objects.filter(pk__in=batch).values_list("pk", flat=True)}
 
 
-def in_batches(entries: list[Entry]) -> Iterator[list[Entry]]:
+def _in_batches(entries: list[Entry]) -> Iterator[list[Entry]]:
     """A batch is held in memory, so one of large photos is short."""
     for batch in batched(entries, BATCH):
         largest = max(entry.member.size for entry in batch)
@@ -136,18 +136,18 @@ def _add_labels(staging: Staging, wanted: list[Entry]) -> None:
     staging.labels = source.subject.labels_by_key()
 
 
-def sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Entry]:
+def _sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Entry]:
     """The entries that the dataset lacks. The others get their line in the report."""
     source = staging.source
     progress.stage(_("Comparing with the dataset"), len(dataset.photos))
     wanted, source.known = [], 0
     for batch in batched(dataset.photos):
         skipped = []
-        for entry, held in with_held_items(staging, batch):
+        for entry, held in _with_held_items(staging, batch):
             if held is None:
                 wanted.append(entry)
             elif held.state != Item.State.ARRIVING:
-                skipped.append(Skipped(entry.path, already(held)))
+                skipped.append(Skipped(entry.path, _already(held)))
                 if entry.sample.group and held.group:
                     staging.groups[entry.sample.group] = held.group
         source.known += len(skipped)
@@ -159,11 +159,11 @@ def sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Ent
         key = label_key(entry.sample.label)
         copies.setdefault((entry.sample.digest, staging.labels.get(key, key)), entry)
     for batch in batched(copies.values()):
-        wanted += [entry for entry, held in with_held_items(staging, batch) if held is None]
+        wanted += [entry for entry, held in _with_held_items(staging, batch) if held is None]
     return wanted
 
 
-def with_held_items(staging: Staging, entries: list[Entry]) -> list[tuple[Entry, Item | None]]:
+def _with_held_items(staging: Staging, entries: list[Entry]) -> list[tuple[Entry, Item | None]]:
     """Each entry with the item that makes it known, if there is one."""
     items = Item.objects.filter(
         ~Q(state=Item.State.ARRIVING) | Q(source=staging.source),
@@ -182,7 +182,7 @@ def with_held_items(staging: Staging, entries: list[Entry]) -> list[tuple[Entry,
     return [(entry, held(entry)) for entry in entries]
 
 
-def already(item: Item) -> str:
+def _already(item: Item) -> str:
     if item.state == Item.State.REMOVED:
         return _("It was removed from the dataset. It can be restored among the removed photos.")
     if item.label_id != item.given_label_id:
@@ -190,7 +190,7 @@ def already(item: Item) -> str:
     return _("It is in the dataset already.")
 
 
-def read_and_write(entry: Entry) -> Intake | Skipped:
+def _read_and_write(entry: Entry) -> Intake | Skipped:
     try:
         with entry.sample.open() as stream:
             content = stream.read()

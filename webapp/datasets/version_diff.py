@@ -47,7 +47,7 @@ def changes_between(older: Version | None, newer: Version) -> list[Change]:
     found = []
     for member in newer.members().filter(since__gt=since).order_by("pk").iterator():
         if old := before.pop(member.photo_id or member.pk, None):
-            found += compare(old, member)
+            found += _compare(old, member)
         else:
             found.append(Change(ChangeKind.ADDED, member.photo_id, "", member.label_name, member.split))
     found += [
@@ -57,7 +57,7 @@ def changes_between(older: Version | None, newer: Version) -> list[Change]:
     return sorted(found, key=lambda change: order.index(change.kind))
 
 
-def compare(old: Member, new: Member) -> list[Change]:
+def _compare(old: Member, new: Member) -> list[Change]:
     found = []
     if old.label_name != new.label_name:
         kind = ChangeKind.RENAMED if old.label_pk == new.label_pk else ChangeKind.RELABELLED

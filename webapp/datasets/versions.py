@@ -28,7 +28,7 @@ def freeze(subject: Subject) -> Version:
     splitting = settle_splits(subject)
     with transaction.atomic():
         subject.lock()
-        added = item_states(subject, splitting)
+        added = _item_states(subject, splitting)
         leaks = sum(state.leak for state in added.values())
         photos = len(added) - leaks
         ended = []
@@ -52,7 +52,7 @@ def freeze(subject: Subject) -> Version:
         return subject.versions.create(number=number, photos=photos, leaks=leaks)
 
 
-def item_states(subject: Subject, splitting: Splitting) -> dict[str, ItemState]:
+def _item_states(subject: Subject, splitting: Splitting) -> dict[str, ItemState]:
     """By digest. Of a photo's items, an imported one speaks for it."""
     names = dict(subject.labels.values_list("pk", "name"))
     items = Item.objects.usable(subject).order_by(F("farm").asc(nulls_first=True), "pk")

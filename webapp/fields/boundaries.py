@@ -20,7 +20,7 @@ Ring = list[list[float]]
 def boundary_of(geometry: Any) -> dict[str, Any] | None:
     """The areas in any GeoJSON geometry as one boundary; None where it has only points and lines."""
     try:
-        polygons = [[clean_ring(ring) for ring in rings] for rings in polygons_in(geometry) if rings]
+        polygons = [[_clean_ring(ring) for ring in rings] for rings in _polygons_in(geometry) if rings]
     except (TypeError, ValueError, LookupError, OverflowError, RecursionError):
         raise Refusal(_("The boundary is not a polygon of longitude and latitude pairs.")) from None
     if sum(len(ring) for rings in polygons for ring in rings) > MAX_CORNERS:
@@ -30,7 +30,7 @@ def boundary_of(geometry: Any) -> dict[str, Any] | None:
     return {"type": "MultiPolygon", "coordinates": polygons} if polygons else None
 
 
-def polygons_in(geometry: Any) -> Iterator[Any]:
+def _polygons_in(geometry: Any) -> Iterator[Any]:
     match geometry["type"]:
         case "Polygon":
             yield geometry["coordinates"]
@@ -38,23 +38,23 @@ def polygons_in(geometry: Any) -> Iterator[Any]:
             yield from geometry["coordinates"]
         case "GeometryCollection":
             for part in geometry["geometries"]:
-                yield from polygons_in(part)
+                yield from _polygons_in(part)
 
 
-def clean_ring(positions: Any) -> Ring:
-    ring = [clean_position(*position[:2]) for position in positions]
-    if len(ring) < 3 or in_one_line(ring):
+def _clean_ring(positions: Any) -> Ring:
+    ring = [_clean_position(*position[:2]) for position in positions]
+    if len(ring) < 3 or _in_one_line(ring):
         raise Refusal(_("A boundary needs at least three corners that are not in one line."))
     return ring if ring[0] == ring[-1] else [*ring, ring[0]]
 
 
-def in_one_line(ring: Ring) -> bool:
+def _in_one_line(ring: Ring) -> bool:
     offsets = [(x - ring[0][0], y - ring[0][1]) for x, y in ring]
     far_x, far_y = max(offsets, key=lambda offset: math.hypot(*offset))
     return all(math.isclose(x * far_y, y * far_x) for x, y in offsets)
 
 
-def clean_position(x: Any, y: Any) -> list[float]:
+def _clean_position(x: Any, y: Any) -> list[float]:
     longitude, latitude = float(x), float(y)
     if not math.isfinite(longitude + latitude):
         raise ValueError

@@ -43,9 +43,9 @@ class Outline:
 def read_outlines(file: IO[bytes]) -> list[Outline]:
     """The file's content decides its format. One bad boundary refuses the whole file."""
     content = file.read(MAX_FILE_BYTES + 1)
-    check_size(len(content))
+    _check_size(len(content))
     outlines: list[Outline] = []
-    for properties, geometry in features_in(content):
+    for properties, geometry in _features_in(content):
         if len(outlines) == MAX_SHAPES:
             raise Refusal(_("The file holds over %d shapes. Export only the fields.") % MAX_SHAPES)
         name = name_in(properties)
@@ -58,20 +58,20 @@ def read_outlines(file: IO[bytes]) -> list[Outline]:
     return outlines
 
 
-def check_size(size: int) -> None:
+def _check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise Refusal(_("The file is over the size limit of %d MB.") % (MAX_FILE_BYTES // MB))
 
 
-def features_in(content: bytes) -> Iterator[Feature]:
+def _features_in(content: bytes) -> Iterator[Feature]:
     if content.startswith(b"PK"):
-        for document in kml_documents(content):
-            yield from kml_features(document)
+        for document in _kml_documents(content):
+            yield from _kml_features(document)
     # A byte-order mark and the zeros of UTF-16 come before the first sign.
     elif content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
-        yield from kml_features(content)
+        yield from _kml_features(content)
     else:
-        yield from geojson_features(content)
+        yield from _geojson_features(content)
 
 
 def name_in(properties: dict[str, Any]) -> str:
@@ -84,7 +84,7 @@ def name_in(properties: dict[str, Any]) -> str:
     return "".join(filter(str.isprintable, " ".join(name.split())))
 
 
-def geojson_features(content: bytes) -> list[Feature]:
+def _geojson_features(content: bytes) -> list[Feature]:
     try:
         document = json.loads(content)
         system = ((document.get("crs") or {}).get("properties") or {}).get("name", "CRS84")
@@ -109,7 +109,7 @@ def geojson_features(content: bytes) -> list[Feature]:
         raise Refusal(_("This JSON file is not GeoJSON. Export the layer as GeoJSON.")) from None
 
 
-def kml_documents(content: bytes) -> list[bytes]:
+def _kml_documents(content: bytes) -> list[bytes]:
     """A KMZ's main document may only link to the layers beside it, so all are read."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -124,13 +124,13 @@ def kml_documents(content: bytes) -> list[bytes]:
                 member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members
             ):
                 raise zipfile.BadZipFile
-            check_size(sum(member.file_size for member in members))
+            _check_size(sum(member.file_size for member in members))
             return [archive.open(member).read(member.file_size) for member in members]
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise Refusal(_("The KMZ file is damaged, cut short or protected by a password.")) from None
 
 
-def kml_features(content: bytes) -> Iterator[Feature]:
+def _kml_features(content: bytes) -> Iterator[Feature]:
     depth = 0
     document = io.BytesIO(content.removeprefix(codecs.BOM_UTF8).lstrip())
     try:
@@ -139,7 +139,7 @@ def kml_features(content: bytes) -> Iterator[Feature]:
             if depth > MAX_DEPTH or count > 2 * MAX_ELEMENTS:
                 raise Refusal(_("The KML file has too many elements or levels. Export only the fields."))
             if event == "end" and element.tag.rpartition("}")[2] == "Placemark":
-                yield placemark_feature(element)
+                yield _placemark_feature(element)
                 element.clear()
     except ParseError as error:
         raise Refusal(_("The KML file is damaged or cut short: %s.") % error) from None
@@ -149,7 +149,7 @@ def kml_features(content: bytes) -> Iterator[Feature]:
         raise Refusal(_("The KML file's encoding cannot be read. Save it as UTF-8.")) from None
 
 
-def placemark_feature(placemark: Element) -> Feature:
+def _placemark_feature(placemark: Element) -> Feature:
     properties = {data.get("name", ""): data.text for data in placemark.iterfind(".//{*}SimpleData")}
     properties |= {
         data.get("name", ""): data.findtext("{*}value") for data in placemark.iterfind(".//{*}Data")
@@ -158,7 +158,7 @@ def placemark_feature(placemark: Element) -> Feature:
         properties["name"] = name
     polygons = [
         [
-            kml_positions(ring.text or "")
+            _kml_positions(ring.text or "")
             for side in ("outer", "inner")
             for ring in polygon.iterfind(f"{{*}}{side}BoundaryIs/{{*}}LinearRing/{{*}}coordinates")
         ]
@@ -167,7 +167,7 @@ def placemark_feature(placemark: Element) -> Feature:
     return properties, {"type": "MultiPolygon", "coordinates": polygons}
 
 
-def kml_positions(text: str) -> list[list[str]]:
+def _kml_positions(text: str) -> list[list[str]]:
     """Google Earth puts up with spaces around the commas, so files have them."""
     closed_up = ",".join(part.strip() for part in text.split(","))
     return [position.split(",") for position in closed_up.split()]

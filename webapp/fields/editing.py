@@ -27,7 +27,7 @@ def import_fields(*, farm: Farm, file: UploadedFile, replace: bool = False) -> I
     """A field that the farm has is found by name, and loses a boundary only with `replace`."""
     outlines = read_outlines(file)
     areas = [outline for outline in outlines if outline.boundary]
-    names = distinct_names(areas, name_in({"name": PurePath(file.name or "").stem}) or _("Field"))
+    names = _distinct_names(areas, name_in({"name": PurePath(file.name or "").stem}) or _("Field"))
     with transaction.atomic():
         known = {field.name: field for field in farm.fields.all()}
         added, updated = [], []
@@ -48,7 +48,7 @@ def import_fields(*, farm: Farm, file: UploadedFile, replace: bool = False) -> I
     return Imported(len(added), len(updated), unchanged, skipped=len(outlines) - len(areas))
 
 
-def distinct_names(areas: list[Outline], default: str) -> list[str]:
+def _distinct_names(areas: list[Outline], default: str) -> list[str]:
     """Numbers the repeats of a name, such as Google Earth's "Untitled Polygon"."""
     given = [(area.name or default)[: MAX_NAME_LENGTH - 8].strip() for area in areas]
     taken, uses, names = set(given), Counter[str](), []

@@ -18,7 +18,7 @@ def own_farms(request: UserRequest | None) -> QuerySet[Farm]:
     return request.user.visible_farms() if request else Farm.objects.none()
 
 
-def own_fields(request: UserRequest | None) -> QuerySet[Field]:
+def _own_fields(request: UserRequest | None) -> QuerySet[Field]:
     return Field.objects.filter(farm__in=own_farms(request)).defer("boundary")
 
 
@@ -35,7 +35,7 @@ class VisitFilter(FilterSet):
         label=_("Subject"), queryset=Subject.objects.all(), to_field_name="slug", empty_label=_("Any")
     )
     farm = filters.ModelChoiceFilter("field__farm", label=_("Farm"), queryset=own_farms, empty_label=_("Any"))
-    field = filters.ModelChoiceFilter(label=_("Field"), queryset=own_fields, empty_label=_("Any"))
+    field = filters.ModelChoiceFilter(label=_("Field"), queryset=_own_fields, empty_label=_("Any"))
     label = filters.ModelChoiceFilter(
         "counts__label",
         label=_("Looked for"),

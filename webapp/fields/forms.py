@@ -19,13 +19,13 @@ from webapp.ui.forms import DATE, name_with_owner
 MAX_EDITABLE_CORNERS = 300
 
 
-def only_choices(field: Any, rows: Any) -> None:
+def _only_choices(field: Any, rows: Any) -> None:
     """Offer these rows, and preselect a sole one."""
     field.queryset = rows
     field.empty_label = None if len(rows[:2]) == 1 else _("Choose…")
 
 
-def corners_text(boundary: dict[str, Any] | None) -> str | None:
+def _corners_text(boundary: dict[str, Any] | None) -> str | None:
     """None for a boundary with holes, several parts or too many corners to drag."""
     if boundary is None:
         return ""
@@ -49,10 +49,10 @@ class FieldForm(MergingForm, forms.ModelForm):
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        only_choices(self.fields["farm"], user.visible_farms())
+        _only_choices(self.fields["farm"], user.visible_farms())
         # Observations belong to the farm too, so a field cannot move.
         self.fields["farm"].disabled = bool(self.instance.pk)
-        self.initial["corners"] = corners_text(self.instance.boundary)
+        self.initial["corners"] = _corners_text(self.instance.boundary)
         self.intricate = self.initial["corners"] is None
 
     def clean_corners(self) -> str:
@@ -79,7 +79,7 @@ class ImportForm(forms.Form):
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        only_choices(self.fields["farm"], user.visible_farms())
+        _only_choices(self.fields["farm"], user.visible_farms())
 
 
 class ZonedSelect(forms.Select):
@@ -112,7 +112,7 @@ class VisitForm(MergingForm, forms.Form):
 
     def __init__(self, *args: Any, user: User, subjects: QuerySet[Subject], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        only_choices(self.fields["field"], Field.objects.visible_to(user).defer("boundary"))
+        _only_choices(self.fields["field"], Field.objects.visible_to(user).defer("boundary"))
         name_with_owner(self.fields["field"], "farm")
         self.fields["subject"].queryset = subjects  # type: ignore[attr-defined]
         self.subjects = list(subjects)

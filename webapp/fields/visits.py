@@ -49,7 +49,7 @@ def record_visit(
     Diseases left out of `affected` were looked for and not found, unless it names `only_these`.
     A repeat changes nothing. Other values under the same id are refused, unless they are a `correction`.
     """
-    check_visit(field, subject, day, inspected, affected)
+    _check_visit(field, subject, day, inspected, affected)
     counted = Counted(field, day, inspected, affected, note, phone_time)
     facts = {"scout": scout, "field": field, "subject": subject, "day": day, "inspected": inspected}
     visit, created = Visit.objects.select_for_update().get_or_create(
@@ -58,7 +58,7 @@ def record_visit(
     if created:
         # Only now, since the lock may have waited for a deletion.
         check_not_deleted(visit.pk)
-        store_counts(visit, [] if only_these else subject.labels.filter(healthy=False), affected)
+        _store_counts(visit, [] if only_these else subject.labels.filter(healthy=False), affected)
         return visit, True
     own = Visit.objects.visible_to(scout).filter(pk=visit.pk, scout=scout, subject=subject).exists()
     if not own or (changes_since_sent(visit, counted) and not correction):
@@ -85,14 +85,14 @@ def _take_correction(visit: Visit, counted: Counted) -> None:
 def correct_visit(
     *, visit: Visit, field: Field, day: date, inspected: int, affected: Mapping[Label, int], note: str = ""
 ) -> None:
-    check_visit(field, visit.subject, day, inspected, affected)
+    _check_visit(field, visit.subject, day, inspected, affected)
     looked_for = list(visit.affected())
     visit.sent = visit.sent or Counted.of(visit).as_json()
     visit.field, visit.day, visit.inspected, visit.note = field, day, inspected, note
     visit.save()
     visit.counts.all().delete()
     visit.refresh_from_db()
-    store_counts(visit, looked_for, affected)
+    _store_counts(visit, looked_for, affected)
 
 
 @transaction.atomic
@@ -102,7 +102,7 @@ def delete_visit(*, visit: Visit, user: User) -> None:
     visit.delete()
 
 
-def check_visit(
+def _check_visit(
     field: Field, subject: Subject, day: date, inspected: int, affected: Mapping[Label, int]
 ) -> None:
     today = timezone.localdate(timezone=field.farm.zone)
@@ -120,7 +120,7 @@ def check_visit(
             )
 
 
-def store_counts(visit: Visit, looked_for: Iterable[Label], affected: Mapping[Label, int]) -> None:
+def _store_counts(visit: Visit, looked_for: Iterable[Label], affected: Mapping[Label, int]) -> None:
     counts = {**dict.fromkeys(looked_for, 0), **affected}
     VisitCount.objects.bulk_create(
         VisitCount(visit=visit, label=label, affected=count) for label, count in counts.items()

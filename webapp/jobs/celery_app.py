@@ -8,7 +8,7 @@ from django.conf import settings
 DRAIN = "leafscout.drain"
 
 
-def broker_settings() -> dict[str, Any]:
+def _broker_settings() -> dict[str, Any]:
     if settings.REDIS_URL:
         timeouts = {"socket_connect_timeout": 2, "socket_timeout": 10}
         return {"broker_url": settings.REDIS_URL, "broker_transport_options": timeouts}
@@ -25,7 +25,7 @@ def broker_settings() -> dict[str, Any]:
 
 app = Celery("leafscout", fixups=[])
 app.conf.update(
-    broker_settings(),
+    _broker_settings(),
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     task_ignore_result=True,

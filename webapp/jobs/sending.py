@@ -82,10 +82,10 @@ def wait_for(job: Job, seconds: float) -> bool:
 def wake(queue: str) -> None:
     """Tell a worker to look at the queue. One unsent message is enough, however many jobs wait."""
     if unsent[queue].acquire(blocking=False):
-        sender.submit(publish, queue)
+        sender.submit(_publish, queue)
 
 
-def publish(queue: str) -> None:
+def _publish(queue: str) -> None:
     unsent[queue].release()
     try:
         with app.producer_or_acquire() as producer:

@@ -23,19 +23,19 @@ def job_list(request: UserRequest) -> HttpResponse:
     return render(request, "jobs/list.html", context)
 
 
-def find_job(request: UserRequest, pk: int) -> Job:
+def _find_job(request: UserRequest, pk: int) -> Job:
     return get_object_or_404(Job.objects.visible_to(request.user), pk=pk)
 
 
 def card(request: UserRequest, pk: int) -> HttpResponse:
-    job = find_job(request, pk)
+    job = _find_job(request, pk)
     return render(request, "jobs/card.html", {"job": job}) if job.is_active else HttpResponseClientRefresh()
 
 
 @require_POST
 def cancel(request: UserRequest, pk: int) -> HttpResponse:
     with refusals_as_messages(request):
-        sending.cancel(find_job(request, pk))
+        sending.cancel(_find_job(request, pk))
         return card(request, pk)
     return HttpResponseClientRefresh()
 
@@ -44,5 +44,5 @@ def cancel(request: UserRequest, pk: int) -> HttpResponse:
 @require_POST
 def retry(request: UserRequest, pk: int) -> HttpResponse:
     with refusals_as_messages(request):
-        sending.retry(find_job(request, pk))
+        sending.retry(_find_job(request, pk))
     return HttpResponseClientRefresh()

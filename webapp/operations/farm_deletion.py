@@ -27,9 +27,9 @@ def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
     if name != farm.name:
         raise Refusal(_("That is not the farm’s name. Nothing was deleted."))
     _lock(farm)
-    if job := deletions_of(farm).active().first():
+    if job := _deletions_of(farm).active().first():
         return job
-    deletions_of(farm).delete()  # This one takes the place of any that failed or was cancelled.
+    _deletions_of(farm).delete()  # This one takes the place of any that failed or was cancelled.
     return enqueue(
         payloads.DeleteFarm(farm=farm.pk),
         title=_("Deleting the farm %s") % farm,
@@ -39,7 +39,7 @@ def request_deletion(*, farm: Farm, user: User, name: str) -> Job:
     )
 
 
-def deletions_of(farm: Farm) -> JobQuerySet:
+def _deletions_of(farm: Farm) -> JobQuerySet:
     return Job.objects.filter(kind=JobKind.DELETE_FARM, payload__farm=farm.pk)
 
 
@@ -63,7 +63,7 @@ def begin_deletion(farm: Farm, job: Job) -> None:
 def empty_farm(farm: Farm, progress: Progress) -> None:
     """In short transactions, so that other farms go on working."""
     progress.stage(_("Deleting observations"), farm.observations.count())
-    while count := delete_some_observations(farm):
+    while count := _delete_some_observations(farm):
         progress.advance(count)
 
 
@@ -71,7 +71,7 @@ def empty_farm(farm: Farm, progress: Progress) -> None:
 def remove_farm(farm: Farm, user: User | None) -> None:
     """Takes along whatever arrived while it was being emptied."""
     _lock(farm)
-    while delete_some_observations(farm):
+    while _delete_some_observations(farm):
         pass
     delete_items(items=Item.objects.filter(farm=farm))
     Visit.objects.filter(field__farm=farm).delete()
@@ -80,7 +80,7 @@ def remove_farm(farm: Farm, user: User | None) -> None:
 
 
 @transaction.atomic
-def delete_some_observations(farm: Farm) -> int:
+def _delete_some_observations(farm: Farm) -> int:
     scouts = dict(farm.observations.select_for_update().values_list("pk", "scout")[:BATCH])
     delete_items(items=Item.objects.filter(observation_id__in=scouts))
     release_photos(ObservationPhoto.objects.filter(observation__in=scouts).values_list("photo", flat=True))

@@ -25,16 +25,16 @@ PARTS = [
 
 def export_response(farm: Farm, user: User) -> StreamingHttpResponse:
     audit(user, "export farm", farm)
-    return zip_response(members(farm), f"{slugify(farm.name) or 'farm'}.zip")
+    return zip_response(_members(farm), f"{slugify(farm.name) or 'farm'}.zip")
 
 
-def members(farm: Farm) -> Iterator[ZipEntry]:
-    for name, records in tables(farm).items():
-        yield name, map(json_line, records)
+def _members(farm: Farm) -> Iterator[ZipEntry]:
+    for name, records in _tables(farm).items():
+        yield name, map(_json_line, records)
     links = ObservationPhoto.objects.filter(observation__farm=farm).order_by()
     missing = []
     for digest, photo_format in links.values_list("photo", "photo__format").distinct().iterator():
-        path = photo_path(digest, photo_format)
+        path = _photo_path(digest, photo_format)
         try:
             yield path, default_storage.open(file_name(digest, "original"))
         except FileNotFoundError:
@@ -43,15 +43,15 @@ def members(farm: Farm) -> Iterator[ZipEntry]:
         yield "missing-files.txt", missing
 
 
-def json_line(record: Record) -> bytes:
+def _json_line(record: Record) -> bytes:
     return json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False).encode() + b"\n"
 
 
-def photo_path(digest: str, photo_format: str) -> str:
+def _photo_path(digest: str, photo_format: str) -> str:
     return f"photos/{digest}.{extension(photo_format)}"
 
 
-def tables(farm: Farm) -> dict[str, Iterable[Record]]:
+def _tables(farm: Farm) -> dict[str, Iterable[Record]]:
     people = list(farm.members.values("username", "first_name", "last_name", "email", "role"))
     features = [
         {"type": "Feature", "properties": {"name": field.name}, "geometry": field.boundary}
@@ -62,8 +62,8 @@ def tables(farm: Farm) -> dict[str, Iterable[Record]]:
     return {
         "farm.json": [{"name": farm.name, "time_zone": farm.time_zone, "people": people}],
         "fields.geojson": [{"type": "FeatureCollection", "features": features}],
-        "observations.jsonl": map(observation_record, observations.iterator(200)),
-        "visits.jsonl": map(visit_record, Visit.objects.filter(field__farm=farm).in_full().iterator(200)),
+        "observations.jsonl": map(_observation_record, observations.iterator(200)),
+        "visits.jsonl": map(_visit_record, Visit.objects.filter(field__farm=farm).in_full().iterator(200)),
         "alerts.jsonl": (
             values(alert, "kind source label.name field.name first_day last_day affected inspected ending")
             for alert in alerts.iterator()
@@ -80,12 +80,12 @@ def values(row: object, names: str) -> Record:
     return record
 
 
-def observation_record(observation: Observation) -> Record:
+def _observation_record(observation: Observation) -> Record:
     own = """id subject.slug field.name scout.username created_at taken_at day time_source latitude longitude
         position_source organ growth_stage severity severity_class note outcome"""
     return values(observation, own) | {
         "labels": [label.name for label in observation.labels.all()],
-        "photos": [photo_path(link.photo_id, link.photo.format) for link in observation.photos.all()],
+        "photos": [_photo_path(link.photo_id, link.photo.format) for link in observation.photos.all()],
         "diagnoses": [
             values(diagnosis, "created_at model.number label.name confidence sure top")
             for diagnosis in observation.diagnoses.all()
@@ -99,7 +99,7 @@ def observation_record(observation: Observation) -> Record:
     }
 
 
-def visit_record(visit: Visit) -> Record:
+def _visit_record(visit: Visit) -> Record:
     affected = {label.name: count for label, count in visit.affected().items()}
     return values(visit, "id field.name subject.slug scout.username day inspected note") | {
         "affected": affected

@@ -82,7 +82,7 @@ def _held_up_text(cause: str, count: int) -> str:
     ) % {"count": count, "cause": cause}
 
 
-def storage_answers() -> bool:
+def _storage_answers() -> bool:
     try:
         default_storage.exists(MARK)
     except (OSError, StorageDown):
@@ -103,7 +103,7 @@ def read_status() -> Status:
         mail=settings.MAIL_IS_SET_UP,
         database=connection.display_name,
         storage=storage_name(),
-        storage_answers=storage_answers(),
+        storage_answers=_storage_answers(),
         broker="Redis" if settings.REDIS_URL else "files",
         broker_answers=broker_answers(),
         scheduler_seen_at=Installation.get().scheduler_seen_at,

@@ -61,9 +61,9 @@ def clear_scratch() -> None:
     before = min(cutoff, earliest or cutoff).timestamp()
     for entry in settings.SCRATCH.iterdir():
         with suppress(FileNotFoundError):
-            if entry.name != CHECKPOINTS and last_change(entry) < before:
+            if entry.name != CHECKPOINTS and _last_change(entry) < before:
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
 
 
-def last_change(entry: Path) -> float:
+def _last_change(entry: Path) -> float:
     return max(path.lstat().st_mtime for path in (entry, *entry.rglob("*")))

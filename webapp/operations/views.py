@@ -77,7 +77,7 @@ def retry_failed(request: UserRequest) -> HttpResponse:
     return redirect("operations:status")
 
 
-def may_scrape(request: UserRequest) -> bool:
+def _may_scrape(request: UserRequest) -> bool:
     secret = request.headers.get("Authorization", "").removeprefix("Bearer ")
     if not secret:
         return request.user.is_authenticated and request.user.is_admin
@@ -88,7 +88,7 @@ def may_scrape(request: UserRequest) -> bool:
 @login_not_required
 @require_safe
 def metrics(request: UserRequest) -> HttpResponse:
-    if may_scrape(request):
+    if _may_scrape(request):
         return HttpResponse(generate_latest(Metrics()), content_type=CONTENT_TYPE_LATEST)
     detail = "Send LEAFSCOUT_METRICS_TOKEN, or an admin's token, as a bearer token."
     if request.user.is_authenticated:

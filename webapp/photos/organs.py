@@ -21,7 +21,7 @@ def organ_name(tag: str) -> str:
     return str(ORGANS.get(tag, tag))
 
 
-def organ_tag(name: str) -> str:
+def _organ_tag(name: str) -> str:
     return next((tag for tag in ORGANS if organ_name(tag) == name), name)
 
 
@@ -34,7 +34,7 @@ class OrganField(forms.CharField):
         return value and organ_name(value)
 
     def to_python(self, value: Any) -> str:
-        return organ_tag(super().to_python(value) or "")
+        return _organ_tag(super().to_python(value) or "")
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(self.to_python(initial), data)

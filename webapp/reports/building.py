@@ -67,8 +67,8 @@ def build_report(scope: Scope) -> DiseaseReport:
     return DiseaseReport(
         subject=Named(id=scope.subject.pk, name=scope.subject.name),
         of_diseases=scope.subject.kind == Subject.Kind.DISEASE,
-        farm=named(scope.farm),
-        field=named(scope.field),
+        farm=_named(scope.farm),
+        field=_named(scope.field),
         since=scope.since,
         until=scope.until,
         observations=scope.figure(tallies.sent.total()),
@@ -76,22 +76,22 @@ def build_report(scope: Scope) -> DiseaseReport:
         visits=scope.figure(scope.visits().count()),
         labels=labels,
         totals=totals,
-        fields=by_field(scope, tallies, labels),
+        fields=_by_field(scope, tallies, labels),
         all_fields=Counts(labels=totals, **_beside_labels(scope, tallies, Counter.total)),
-        weeks=by_week(scope, tallies, labels),
+        weeks=_by_week(scope, tallies, labels),
         first_detections=established,
         suspected=suspected,
         incidence=curves,
         severity=severity_ratings(scope, tallies.confirmed),
-        backlog=backlog(scope, tallies),
+        backlog=_backlog(scope, tallies),
     )
 
 
-def named(row: Model | None) -> Named | None:
+def _named(row: Model | None) -> Named | None:
     return Named(id=row.pk, name=str(row)) if row else None
 
 
-def by_field(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[FieldCounts]:
+def _by_field(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[FieldCounts]:
     """The fields with the most confirmed disease come first."""
     counts = Breakdown(scope, tallies, lambda tally: tally.field)
 
@@ -121,7 +121,7 @@ def _beside_labels(
     return {"observations": sent, "repeats": pick(tallies.repeats), **unlabelled}
 
 
-def by_week(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[WeekCounts]:
+def _by_week(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[WeekCounts]:
     counts = Breakdown(scope, tallies, lambda tally: monday_of(tally.day))
     weeks, start = [], monday_of(scope.since)
     while start <= scope.until:
@@ -132,7 +132,7 @@ def by_week(scope: Scope, tallies: Tallies, labels: list[ReportLabel]) -> list[W
     return weeks
 
 
-def backlog(scope: Scope, tallies: Tallies) -> ReviewBacklog:
+def _backlog(scope: Scope, tallies: Tallies) -> ReviewBacklog:
     so_far = scope.history().filter(day__lte=scope.until)
 
     def unsettled(outcome: Outcome) -> Figure:

@@ -18,7 +18,7 @@ def first_detections(
     scope: Scope, tallies: Tallies, curves: list[IncidenceCurve]
 ) -> tuple[list[FirstDetection], list[FirstDetection]]:
     """Those that a person established, and those that only the model suspects. Newest first."""
-    finds = earliest(scope, tallies.confirmed, reviewed=True)
+    finds = _earliest(scope, tallies.confirmed, reviewed=True)
     for curve in curves:
         key = (curve.field.id, curve.label.id)
         point = next((point for point in curve.days if point.affected), None)
@@ -26,8 +26,8 @@ def first_detections(
             finds[key] = FirstDetection(
                 field=curve.field, label=curve.label, day=point.day, source="visit", evidence=point.visits
             )
-    finds = earliest(scope, tallies.unreviewed, reviewed=False) | finds
-    seen = last_seen_before(scope, {label for _field, label in finds})
+    finds = _earliest(scope, tallies.unreviewed, reviewed=False) | finds
+    seen = _last_seen_before(scope, {label for _field, label in finds})
     new = [find for key, find in finds.items() if find.day - seen.get(key, date.min) > SEASON_GAP]
     new = sorted(new, key=lambda find: find.day)[::-1]
     return (
@@ -36,7 +36,7 @@ def first_detections(
     )
 
 
-def earliest(scope: Scope, tallies: list[Tally], reviewed: bool) -> Finds:
+def _earliest(scope: Scope, tallies: list[Tally], reviewed: bool) -> Finds:
     finds: Finds = {}
     for field, day, label, count, *_ratings in sorted(tallies, key=lambda tally: tally.day):
         if field is None or (field, label) in finds or scope.labels[label].healthy:
@@ -51,7 +51,7 @@ def earliest(scope: Scope, tallies: list[Tally], reviewed: bool) -> Finds:
     return finds
 
 
-def last_seen_before(scope: Scope, labels: set[int]) -> dict[tuple[int, int], date]:
+def _last_seen_before(scope: Scope, labels: set[int]) -> dict[tuple[int, int], date]:
     """By (field, label), the last day confirmed or counted in the season that leads up to the period."""
     season = {"day__gte": scope.since - SEASON_GAP, "day__lt": scope.since}
     counted = VisitCount.objects.filter(visit__in=scope.visit_history().filter(**season), affected__gt=0)

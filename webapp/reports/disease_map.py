@@ -15,10 +15,10 @@ MAX_POINTS = 250
 
 
 def disease_map(scope: Scope, report: DiseaseReport, disease: ReportLabel | None) -> dict[str, Any]:
-    return map_of(shaded_fields(scope, report, disease), latest_points(scope, disease) if disease else [])
+    return map_of(_shaded_fields(scope, report, disease), _latest_points(scope, disease) if disease else [])
 
 
-def shaded_fields(
+def _shaded_fields(
     scope: Scope, report: DiseaseReport, disease: ReportLabel | None
 ) -> Iterator[dict[str, Any]]:
     counts = {
@@ -42,7 +42,7 @@ def shaded_fields(
         yield shape
 
 
-def latest_points(scope: Scope, disease: ReportLabel) -> Iterator[dict[str, Any]]:
+def _latest_points(scope: Scope, disease: ReportLabel) -> Iterator[dict[str, Any]]:
     located = scope.observations().filter(latitude__isnull=False, longitude__isnull=False).order_by("-day")
     unreviewed = located.filter(outcome="", diagnosis__label=disease.id, diagnosis__sure=True)
     for confirmed, observations in [(False, unreviewed), (True, confirmed_as(located, disease.id))]:

@@ -43,7 +43,7 @@ def fonts_for(letters: set[str]) -> Iterator[None]:
                 font.unregister()
 
 
-def source_fonts(weight: int) -> list[uharfbuzz.Font]:
+def _source_fonts(weight: int) -> list[uharfbuzz.Font]:
     """HarfBuzz maps the files, where fontTools would take 80 MB to load the CJK one."""
     files = [
         (fontpkg_noto_sans.ROOT / "files" / "NotoSans[wdth,wght].ttf", 0),
@@ -57,7 +57,7 @@ def source_fonts(weight: int) -> list[uharfbuzz.Font]:
 
 
 def cut_font(name: str, codes: list[int]) -> io.BytesIO:
-    sources, outlines, widths = source_fonts(WEIGHTS[name]), {}, {}
+    sources, outlines, widths = _source_fonts(WEIGHTS[name]), {}, {}
     for code in [0, *codes]:
         source = next((font for font in sources if font.get_nominal_glyph(code)), sources[0])
         glyph = source.get_nominal_glyph(code) or source.get_nominal_glyph(UNKNOWN_LETTER)

@@ -34,9 +34,9 @@ MAX_SHEET_ROWS = 1_048_575
 def download(table: Table, kind: str) -> HttpResponseBase:
     response: HttpResponseBase
     if kind == "xlsx":
-        response = FileResponse(xlsx_file(table), content_type=CONTENT_TYPES[kind])
+        response = FileResponse(_xlsx_file(table), content_type=CONTENT_TYPES[kind])
     else:
-        chunks = csv_chunks(table) if kind == "csv" else geojson_chunks(table)
+        chunks = _csv_chunks(table) if kind == "csv" else _geojson_chunks(table)
         response = StreamingHttpResponse(chunks, content_type=CONTENT_TYPES[kind])
     return as_attachment(response, f"{table.name}-{timezone.localdate()}.{kind}")
 
@@ -47,17 +47,17 @@ def as_attachment(response: HttpResponseBase, name: str) -> HttpResponseBase:
     return response
 
 
-def csv_chunks(table: Table) -> Iterator[str]:
+def _csv_chunks(table: Table) -> Iterator[str]:
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     yield f"\ufeff{','.join(table.names)}\r\n"
     for rows in batched(table.rows, BATCH):
         csv.writer(text := io.StringIO()).writerows(
-            [csv_cell(row[name]) for name in table.names] for row in rows
+            [_csv_cell(row[name]) for name in table.names] for row in rows
         )
         yield text.getvalue()
 
 
-def csv_cell(value: Any) -> Any:
+def _csv_cell(value: Any) -> Any:
     """An apostrophe goes before text that a spreadsheet would run as a formula."""
     if isinstance(value, str):
         runs = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(FORMULA_SIGNS)
@@ -65,7 +65,7 @@ def csv_cell(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime) else value
 
 
-def geojson_chunks(table: Table) -> Iterator[str]:
+def _geojson_chunks(table: Table) -> Iterator[str]:
     yield '{"type": "FeatureCollection", "features": ['
     for index, rows in enumerate(batched(table.rows, BATCH)):
         features = [
@@ -81,18 +81,18 @@ def geojson_chunks(table: Table) -> Iterator[str]:
     yield "]}\n"
 
 
-def xlsx_file(table: Table) -> IO[bytes]:
+def _xlsx_file(table: Table) -> IO[bytes]:
     file = tempfile.TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115 (the response closes it)
     with (
         tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder,
         Workbook(file, {"constant_memory": True, "tmpdir": folder, "remove_timezone": True}) as book,
     ):
-        fill_sheet(book, table)
+        _fill_sheet(book, table)
     file.seek(0)
     return file
 
 
-def fill_sheet(book: Workbook, table: Table) -> None:
+def _fill_sheet(book: Workbook, table: Table) -> None:
     sheet = book.add_worksheet(table.title)
     # Left to itself, XlsxWriter makes formulas and links of text that looks like them.
     sheet.add_write_handler(str, type(sheet).write_string)

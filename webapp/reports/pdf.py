@@ -35,21 +35,21 @@ PHOTO_SIZES: tuple[Size, ...] = ("preview", "thumbnail")
 def report_pdf(scope: Scope, report: DiseaseReport, remarks: str) -> bytes:
     farms = list(scope.farms())
     place = " · ".join(str(part) for part in (_farm_names(scope, farms), report.field) if part)
-    period = f"{day(report.since)} – {day(report.until)}"
+    period = f"{_day(report.since)} – {_day(report.until)}"
     today = timezone.localdate(timezone=farms[0].zone if len(farms) == 1 else None)
-    paper = Paper(footer=f"Leafscout · {place[:70]} · {day(today)}")
+    paper = Paper(footer=f"Leafscout · {place[:70]} · {_day(today)}")
     # The charts' axes write their dates only as they are drawn.
-    paper.noted("".join(day(date(2000, month, 1)) for month in range(1, 13)))
+    paper.noted("".join(_day(date(2000, month, 1)) for month in range(1, 13)))
     paper.write(place, "title")
     paper.write(f"{report.subject} · {period}")
-    paper.write(_("Prepared by %(name)s on %(day)s") % {"name": scope.user, "day": day(today)}, "note")
+    paper.write(_("Prepared by %(name)s on %(day)s") % {"name": scope.user, "day": _day(today)}, "note")
     if remarks:
         paper.heading(_("Remarks and recommendations"))
         paper.write(remarks)
-    for section in (summary, incidence, first_detections, by_field, severity, trend):
+    for section in (_summary, _incidence, _first_detections, _by_field, _severity, _trend):
         section(paper, report)
-    maps(paper, scope, report)
-    diseases(paper, scope, report)
+    _maps(paper, scope, report)
+    _diseases(paper, scope, report)
     return paper.pdf(f"{place}: {report.subject}, {period}")
 
 
@@ -62,37 +62,37 @@ def _farm_names(scope: Scope, farms: list[Farm]) -> str:
     return _("%(count)d farms of %(name)s") % {"count": len(farms), "name": scope.user}
 
 
-def day(value: date) -> str:
+def _day(value: date) -> str:
     return date_format(value)
 
 
-def whole(number: float | None) -> str:
+def _whole(number: float | None) -> str:
     return "–" if number is None else floatformat(number, "0g")
 
 
-def disease(label: ReportLabel) -> str:
+def _disease(label: ReportLabel) -> str:
     return _("%s (notifiable)") % label if label.notifiable else label.name
 
 
-def field(named: Named | None) -> str:
+def _field(named: Named | None) -> str:
     return named.name if named else _("No field")
 
 
-def summary(paper: Paper, report: DiseaseReport) -> None:
+def _summary(paper: Paper, report: DiseaseReport) -> None:
     paper.heading(_("Summary"))
     figures = {"sent": report.observations, "reviewed": report.reviewed, "waiting": report.backlog.in_period}
     paper.write(
         _("Observations: %(sent)s, with %(reviewed)s reviewed and %(waiting)s waiting. Visits: %(visits)s.")
-        % {name: whole(figure.count) for name, figure in (figures | {"visits": report.visits}).items()}
+        % {name: _whole(figure.count) for name, figure in (figures | {"visits": report.visits}).items()}
     )
     if report.labels:
         rows = [
-            [disease(label), whole(counts.confirmed.count), whole(counts.unreviewed.count)]
+            [_disease(label), _whole(counts.confirmed.count), _whole(counts.unreviewed.count)]
             for label, counts in zip(report.labels, report.totals, strict=True)
         ]
         paper.table([_("Finding"), _("Confirmed"), _("Unreviewed")], rows, [4, 1, 1], words=1)
     if rest := [
-        f"{heading}: {whole(each.count)}" for heading, each in report.all_fields.unlabelled if each.count
+        f"{heading}: {_whole(each.count)}" for heading, each in report.all_fields.unlabelled if each.count
     ]:
         paper.write(_("Observations with no finding. %s.") % " · ".join(rest))
     if report.all_fields.repeats:
@@ -107,18 +107,18 @@ def summary(paper: Paper, report: DiseaseReport) -> None:
     )
 
 
-def first_detections(paper: Paper, report: DiseaseReport) -> None:
+def _first_detections(paper: Paper, report: DiseaseReport) -> None:
     if report.of_diseases and report.first_detections:
         paper.heading(_("First detections"))
         sources = {"confirmed": _("Confirmed from photos"), "visit": _("Counted on a visit")}
         rows = [
-            [day(find.day), find.field, disease(find.label), sources[find.source]]
+            [_day(find.day), find.field, _disease(find.label), sources[find.source]]
             for find in report.first_detections
         ]
         paper.table([_("Day"), _("Field"), _("Disease"), _("Evidence")], rows, [3, 4, 5, 4], words=4)
 
 
-def incidence(paper: Paper, report: DiseaseReport) -> None:
+def _incidence(paper: Paper, report: DiseaseReport) -> None:
     if not report.visits.count:
         return
     paper.heading(_("Incidence at the latest visit"), 45 * mm)
@@ -130,7 +130,7 @@ def incidence(paper: Paper, report: DiseaseReport) -> None:
         ),
         "note",
     )
-    rows = [incidence_row(curve) for curve in report.incidence if curve.ever_found]
+    rows = [_incidence_row(curve) for curve in report.incidence if curve.ever_found]
     if not rows:
         paper.write(_("The visits found no disease."))
         return
@@ -141,18 +141,18 @@ def incidence(paper: Paper, report: DiseaseReport) -> None:
     paper.drawings(incidence_charts(report, REGULAR))
 
 
-def incidence_row(curve: IncidenceCurve) -> list[object]:
-    last, name = curve.latest, disease(curve.label)
+def _incidence_row(curve: IncidenceCurve) -> list[object]:
+    last, name = curve.latest, _disease(curve.label)
     if curve.over_threshold:
         name += "\n" + _("Over threshold (%g%%)") % curve.label.incidence_threshold
     interval = f"{percent(last.low, 1)} – {percent(last.high, 1)}"
-    counted = [day(last.day), f"{last.affected} / {last.inspected}"]
-    return [curve.field, name, *counted, percent(last.share, 1), interval, whole(curve.audpc)]
+    counted = [_day(last.day), f"{last.affected} / {last.inspected}"]
+    return [curve.field, name, *counted, percent(last.share, 1), interval, _whole(curve.audpc)]
 
 
-def by_field(paper: Paper, report: DiseaseReport) -> None:
+def _by_field(paper: Paper, report: DiseaseReport) -> None:
     rows = [
-        [field(row.field), disease(label), whole(counts.confirmed.count), whole(counts.unreviewed.count)]
+        [_field(row.field), _disease(label), _whole(counts.confirmed.count), _whole(counts.unreviewed.count)]
         for row in report.fields
         for label, counts in zip(report.labels, row.labels, strict=True)
         if not label.healthy and (counts.confirmed.count or counts.unreviewed.count)
@@ -162,7 +162,7 @@ def by_field(paper: Paper, report: DiseaseReport) -> None:
         paper.table([_("Field"), _("Finding"), _("Confirmed"), _("Unreviewed")], rows, [2, 2, 1, 1], words=2)
 
 
-def severity(paper: Paper, report: DiseaseReport) -> None:
+def _severity(paper: Paper, report: DiseaseReport) -> None:
     if report.severity:
         paper.heading(_("Severity"), 45 * mm)
         paper.write(
@@ -170,11 +170,11 @@ def severity(paper: Paper, report: DiseaseReport) -> None:
         )
         rows = [
             [
-                field(row.field),
-                disease(row.label),
-                whole(row.rated.count),
+                _field(row.field),
+                _disease(row.label),
+                _whole(row.rated.count),
                 f"{floatformat(row.mean, 1)}%",
-                whole(row.audpc),
+                _whole(row.audpc),
             ]
             for row in report.severity
         ]
@@ -183,13 +183,13 @@ def severity(paper: Paper, report: DiseaseReport) -> None:
         )
 
 
-def trend(paper: Paper, report: DiseaseReport) -> None:
+def _trend(paper: Paper, report: DiseaseReport) -> None:
     if charts := weekly_charts(report, REGULAR):
         paper.heading(_("Observations by week"), 75 * mm)
         paper.drawings(charts)
 
 
-def maps(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
+def _maps(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
     """Only of one farm: on a map of several, fields are specks."""
     if scope.fields().values("farm").order_by().distinct().count() != 1:
         return
@@ -204,7 +204,7 @@ def maps(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
                 paper.write(_("Fields with no room for their names on the map: %d.") % unnamed, "note")
 
 
-def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
+def _diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
     """The latest confirmed photos of each disease that people found, with the agronomist's advice."""
     found = [
         label for label, counts in zip(report.diseases, report.totals, strict=False) if counts.confirmed.count
@@ -215,21 +215,21 @@ def diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
         latest = confirmed_as(scope.observations(), label.id).order_by("-day").select_related("field")
         photos = [
             [
-                picture(link.photo_id) or paper.paragraph(_("The photo is missing."), "cell"),
-                paper.paragraph(f"{plant.field or _('No field')}, {day(plant.day)}", "note"),
+                _picture(link.photo_id) or paper.paragraph(_("The photo is missing."), "cell"),
+                paper.paragraph(f"{plant.field or _('No field')}, {_day(plant.day)}", "note"),
             ]
             for plant in latest[:PHOTOS_ACROSS]
             if (link := plant.photos.exclude(pk__in=plant.review.left_out if plant.review else []).first())
         ]
         if photos or advice[label.id]:
-            paper.heading(disease(label), (80 if photos else 30) * mm)
+            paper.heading(_disease(label), (80 if photos else 30) * mm)
             paper.side_by_side(photos, PHOTOS_ACROSS)
         if advice[label.id]:
             paper.heading(_("Advice"), 20 * mm, "subheading")
             paper.write(advice[label.id])
 
 
-def picture(digest: str) -> platypus.Image | None:
+def _picture(digest: str) -> platypus.Image | None:
     """Made from the preview or, if that is lost or damaged, the thumbnail. Neither holds EXIF."""
     for size in PHOTO_SIZES:
         with (

@@ -24,20 +24,20 @@ INK, MUTED, GREEN = HexColor("#18211a"), HexColor("#515b52"), HexColor("#1c6339"
 RULE, TINT = HexColor("#d8d7ca"), HexColor("#eef2e8")
 
 
-def style(size: float, font: str = REGULAR, colour: Any = INK, **more: Any) -> ParagraphStyle:
+def _style(size: float, font: str = REGULAR, colour: Any = INK, **more: Any) -> ParagraphStyle:
     return ParagraphStyle("", fontName=font, fontSize=size, leading=1.35 * size, textColor=colour, **more)
 
 
 STYLES = {
-    "title": style(22, BOLD, GREEN, spaceAfter=3),
-    "heading": style(13, BOLD, GREEN, spaceBefore=16, spaceAfter=4),
-    "subheading": style(10.5, BOLD, spaceBefore=8, spaceAfter=2),
-    "body": style(10, spaceAfter=5),
-    "note": style(8.5, colour=MUTED, spaceBefore=3, spaceAfter=5),
-    "cell": style(9),
-    "number": style(9, alignment=2),
-    "head cell": style(8.5, BOLD, MUTED),
-    "head number": style(8.5, BOLD, MUTED, alignment=2),
+    "title": _style(22, BOLD, GREEN, spaceAfter=3),
+    "heading": _style(13, BOLD, GREEN, spaceBefore=16, spaceAfter=4),
+    "subheading": _style(10.5, BOLD, spaceBefore=8, spaceAfter=2),
+    "body": _style(10, spaceAfter=5),
+    "note": _style(8.5, colour=MUTED, spaceBefore=3, spaceAfter=5),
+    "cell": _style(9),
+    "number": _style(9, alignment=2),
+    "head cell": _style(8.5, BOLD, MUTED),
+    "head number": _style(8.5, BOLD, MUTED, alignment=2),
 }
 
 

@@ -35,7 +35,7 @@ def sketch(content: dict[str, Any]) -> tuple[Drawing, int]:
     drawing = Drawing(WIDTH, HEIGHT, Rect(0, 0, WIDTH, HEIGHT, fillColor=None, strokeColor=RULE))
     placed = list(zip(content["shapes"], shapely.transform(areas, place), strict=True))
     for field, area in placed:
-        drawing.add(outline(area, field["shade"]))
+        drawing.add(_outline(area, field["shade"]))
     for point in content["points"]:
         x, y = place([point["longitude"], point["latitude"]])[0]
         if 0 < x < WIDTH and 0 < y < HEIGHT:
@@ -56,7 +56,7 @@ def _add_scale(drawing: Drawing, metres_a_point: float) -> Any:
     return shapely.box(0, 0, end + 32, 12)
 
 
-def outline(area: Any, shade: float) -> Path:
+def _outline(area: Any, shade: float) -> Path:
     fill = linearlyInterpolatedColor(white, DARKEST, -0.2, 1, shade) if shade else TINT
     path = Path(fillColor=fill, strokeColor=GREEN, fillMode=FILL_EVEN_ODD)
     for ring in shapely.get_rings(shapely.get_parts(area)):

@@ -13,7 +13,7 @@ from webapp.reports.scope import NO_FIELD, Scope
 from webapp.reports.tallies import Tally
 
 
-def audpc(percentages: Sequence[tuple[date, float]]) -> float | None:
+def _audpc(percentages: Sequence[tuple[date, float]]) -> float | None:
     """The area under the disease progress curve, by trapezoids, in percent-days."""
     if len(percentages) < 2:
         return None
@@ -40,7 +40,7 @@ def incidence_curves(scope: Scope) -> list[IncidenceCurve]:
             field=scope.field_names[field],
             label=scope.labels[label],
             days=points,
-            audpc=audpc([(point.day, 100 * point.affected / point.inspected) for point in points]),
+            audpc=_audpc([(point.day, 100 * point.affected / point.inspected) for point in points]),
             visits=scope.figure(sum(point.visits.count for point in points), field=field, label=label),
         )
         for (field, label), points in days.items()
@@ -63,7 +63,7 @@ def severity_ratings(scope: Scope, confirmed: list[Tally]) -> list[SeverityRatin
                 label=scope.labels[label],
                 mean=sum(tally.severity_sum for tally in tallies) / rated,
                 # Plants from anywhere on the farm make no curve.
-                audpc=audpc(means) if field else None,
+                audpc=_audpc(means) if field else None,
                 rated=scope.figure(rated, field=field or NO_FIELD, label=label, rated="true"),
             )
         )

@@ -101,7 +101,7 @@ def read(records: QuerySet, columns: Columns) -> Iterator[Row]:
         yield dict(zip(paths, record, strict=True))
 
 
-def label_terms() -> dict[int, Term]:
+def _label_terms() -> dict[int, Term]:
     labels = Label.objects.only("name", "display_name", "translated_names")
     return {label.pk: Term(label.name, label) for label in labels}
 
@@ -111,13 +111,15 @@ def _people_terms(ids: Iterable[int]) -> dict[int, Term]:
 
 
 def observation_table(observations: QuerySet[Observation]) -> Table:
-    return Table("observations", gettext("Observations"), OBSERVATION_COLUMNS, observation_rows(observations))
+    return Table(
+        "observations", gettext("Observations"), OBSERVATION_COLUMNS, _observation_rows(observations)
+    )
 
 
-def observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
+def _observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
     statuses = {"": Term("unreviewed", _("Unreviewed"))} | {each: Term(each, each.label) for each in Outcome}
     for rows in batched(read(observations.order_by("created_at", "pk"), OBSERVATION_COLUMNS), BATCH):
-        labels = label_terms()  # Afresh, as one may be added during a long export.
+        labels = _label_terms()  # Afresh, as one may be added during a long export.
         ids, confirmed = [row["id"] for row in rows], defaultdict(list)
         links = Observation.labels.through.objects.filter(observation__in=ids).order_by("label__name")
         for pk, label in links.values_list("observation", "label"):
@@ -127,7 +129,7 @@ def observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
         people = _people_terms([*reviewers.values(), *(row["scout"] for row in rows)])
         for row in rows:
             found = confirmed[row["id"]]
-            yield placed(row) | {
+            yield _placed(row) | {
                 "id": str(row["id"]),
                 "status": statuses[row["status"]],
                 "confirmed_labels": Term("; ".join(found), "; ".join(label.shown for label in found)),
@@ -138,7 +140,7 @@ def observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
             }
 
 
-def placed(row: Row) -> Row:
+def _placed(row: Row) -> Row:
     """With its times in the farm's zone, and its position as a point."""
     for moment in ("taken_at", "reviewed_at"):
         if row[moment]:
@@ -148,15 +150,15 @@ def placed(row: Row) -> Row:
 
 
 def visit_table(visits: QuerySet[Visit]) -> Table:
-    return Table("visits", gettext("Visits"), VISIT_COLUMNS, visit_rows(visits))
+    return Table("visits", gettext("Visits"), VISIT_COLUMNS, _visit_rows(visits))
 
 
-def visit_rows(visits: QuerySet[Visit]) -> Iterator[Row]:
+def _visit_rows(visits: QuerySet[Visit]) -> Iterator[Row]:
     """A row for each disease that a visit looked for."""
     # Filtering by a label must not narrow the counts too.
     whole = Visit.objects.filter(pk__in=visits.values("pk")).order_by("day", "pk", "counts__label__name")
     for rows in batched(read(whole, VISIT_COLUMNS), BATCH):
-        labels, people = label_terms(), _people_terms(row["scout"] for row in rows)
+        labels, people = _label_terms(), _people_terms(row["scout"] for row in rows)
         for row in rows:
             found = Incidence(row["affected"], row["inspected"]) if row["label"] else None
             for column, part in INCIDENCE_PARTS.items():

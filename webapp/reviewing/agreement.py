@@ -78,13 +78,13 @@ class Agreement:
 def agreement(subject: Subject) -> Agreement:
     model, today = live_model(subject), timezone.localdate()
     start = monday_of(today) - timedelta(weeks=WEEKS - 1)
-    cases = sample(subject, start, model)
+    cases = _sample(subject, start, model)
     live = [case for case in cases if model and case.model == model.pk]
     period = [case for case in cases if case.day >= start]
     recent = [case for case in period if case.day > today - RECENT]
-    by_week = grouped(period, lambda case: monday_of(case.day))
-    by_label = grouped(period, lambda case: case.label)
-    precision = precision_on_test(subject, model) if model else {}
+    by_week = _grouped(period, lambda case: monday_of(case.day))
+    by_label = _grouped(period, lambda case: case.label)
+    precision = _precision_on_test(subject, model) if model else {}
     return Agreement(
         model=model,
         live=estimate(live),
@@ -100,7 +100,7 @@ def agreement(subject: Subject) -> Agreement:
     )
 
 
-def sample(subject: Subject, start: date, model: TrainedModel | None) -> list[Case]:
+def _sample(subject: Subject, start: date, model: TrainedModel | None) -> list[Case]:
     agreed = Observation.labels.through.objects.filter(
         observation=OuterRef("pk"), label=OuterRef("diagnosis__label")
     )
@@ -117,7 +117,7 @@ def estimate(cases: list[Case]) -> Estimate:
     """
     strata = [
         (len(alike), verdicts)
-        for alike in grouped(cases, lambda case: (case.urgency, case.sure)).values()
+        for alike in _grouped(cases, lambda case: (case.urgency, case.sure)).values()
         if (verdicts := [case.agreed for case in alike if case.outcome in VERDICTS])
     ]
     if not strata:
@@ -131,7 +131,7 @@ def estimate(cases: list[Case]) -> Estimate:
     return Estimate(figure, low * cover, 1 - (1 - high) * cover, judged, len(cases) - judged)
 
 
-def precision_on_test(subject: Subject, model: TrainedModel) -> dict[Label | None, float]:
+def _precision_on_test(subject: Subject, model: TrainedModel) -> dict[Label | None, float]:
     """Under today's labels, from the confusion matrix, so that merged labels count as one."""
     labels = subject.labels_by_key()
     given, right = Counter[Label | None](), Counter[Label | None]()
@@ -143,7 +143,7 @@ def precision_on_test(subject: Subject, model: TrainedModel) -> dict[Label | Non
     return {label: right[label] / count for label, count in given.items() if count}
 
 
-def grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list[Case]]:
+def _grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list[Case]]:
     groups = defaultdict(list)
     for case in cases:
         groups[key(case)].append(case)

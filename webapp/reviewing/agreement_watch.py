@@ -19,10 +19,10 @@ def watch_agreement() -> None:
     for subject in Subject.objects.filter(live__isnull=False):
         figures = agreement(subject)
         if figures.recent.judged >= LEAST_JUDGED:
-            check(subject, figures)
+            _check(subject, figures)
 
 
-def floors(figures: Agreement) -> dict[str, float]:
+def _floors(figures: Agreement) -> dict[str, float]:
     """The lower ends of the intervals of earlier weeks, and of the test score of the models that answered."""
     models = TrainedModel.objects.filter(pk__in=figures.recent_models)
     return {
@@ -32,10 +32,10 @@ def floors(figures: Agreement) -> dict[str, float]:
 
 
 @transaction.atomic
-def check(subject: Subject, figures: Agreement) -> None:
+def _check(subject: Subject, figures: Agreement) -> None:
     """It has fallen once the two intervals part, and recovered only once the figure itself is back."""
     recent, fallen = figures.recent, []
-    for yardstick, floor in floors(figures).items():
+    for yardstick, floor in _floors(figures).items():
         if recent.high < floor:
             _shortfall, created = Shortfall.objects.get_or_create(subject=subject, yardstick=yardstick)
             fallen += [yardstick] * created

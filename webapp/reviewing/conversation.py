@@ -27,8 +27,8 @@ def comment(*, observation: Observation, author: User, text: str) -> Event:
     readers = list(others.filter(Q(pk=observation.scout_id) | Q(pk__in=spoken)))
     if not any(person.can_review for person in (author, *readers)):
         readers += others.filter(role=Role.AGRONOMIST) or others.filter(role=Role.ADMIN)
-    names = {"author": author, "case": describe(observation), "text": event.text}
-    tell(readers, observation, lambda: _("%(author)s commented on %(case)s: %(text)s") % names)
+    names = {"author": author, "case": _describe(observation), "text": event.text}
+    _tell(readers, observation, lambda: _("%(author)s commented on %(case)s: %(text)s") % names)
     return event
 
 
@@ -49,20 +49,20 @@ def announce(decision: Review, actor: User, remark: str = "") -> None:
     overruled = decision if decision.undone_at else decision.replaces or decision
     others = people_with_access(case.farm).exclude(pk=actor.pk)
     readers = list(others.filter(pk__in=[case.scout_id, overruled.reviewer_id]))
-    if not remark and case.scout in readers and counted_quietly(decision):
+    if not remark and case.scout in readers and _counted_quietly(decision):
         readers.remove(case.scout)
 
     def wording() -> str:
-        names = {"actor": actor, "case": describe(case), "decision": decision}
+        names = {"actor": actor, "case": _describe(case), "decision": decision}
         if decision.undone_at:
             return _("%(actor)s took back the decision on %(case)s (%(decision)s).") % names
         news = _("%(actor)s reviewed %(case)s. %(decision)s.") % names
         return f"{news}\n{remark}".strip()
 
-    tell(readers, case, wording)
+    _tell(readers, case, wording)
 
 
-def counted_quietly(decision: Review) -> bool:
+def _counted_quietly(decision: Review) -> bool:
     """Confirming a sure answer tells the scout nothing new, so hundreds of those make one notice."""
     if decision.outcome != Outcome.CONFIRMED or decision.replaces:
         return False
@@ -74,11 +74,11 @@ def counted_quietly(decision: Review) -> bool:
     # Once the scout has heard of a decision, its undoing is news.
     if decision.undone_at and since.filter(Q(url=url, read_at__isnull=False) | about(case)).exists():
         return False
-    add_to_count(case.scout, confirmations, url, -1 if decision.undone_at else 1)
+    add_to_count(case.scout, _confirmations, url, -1 if decision.undone_at else 1)
     return True
 
 
-def confirmations(count: int) -> str:
+def _confirmations(count: int) -> str:
     return (
         ngettext("%d of your observations was confirmed.", "%d of your observations were confirmed.", count)
         % count
@@ -90,12 +90,12 @@ def about(case: Observation) -> Q:
     return Q(url__in=[case.get_absolute_url(), reverse("reviewing:case", args=[case.pk])])
 
 
-def tell(readers: list[User], case: Observation, text: Wording) -> None:
+def _tell(readers: list[User], case: Observation, text: Wording) -> None:
     if scouts := [reader for reader in readers if not reader.can_review]:
         notify(scouts, text, case.get_absolute_url(), case.farm)
     if reviewers := [reader for reader in readers if reader.can_review]:
         notify(reviewers, text, reverse("reviewing:case", args=[case.pk]), case.farm)
 
 
-def describe(case: Observation) -> str:
+def _describe(case: Observation) -> str:
     return f"{case.subject} ({case.field or case.farm}, {date_format(case.day)})"

@@ -40,7 +40,7 @@ def lock(pk: UUID) -> Observation:
     return observation
 
 
-def check_unchanged(observation: Observation, seen: str) -> None:
+def _check_unchanged(observation: Observation, seen: str) -> None:
     if seen == state_of(observation):
         return
     if standing := observation.review:
@@ -65,7 +65,7 @@ def review(
     """Decide a case. `seen` is `state_of` the case as the reviewer had it; if that has changed, Conflict."""
     case = lock(observation.pk)
     if seen is not None:
-        check_unchanged(case, seen)
+        _check_unchanged(case, seen)
     labels = list(dict.fromkeys(labels))
     if severity_class is not None:
         severity = midpoint(severity_class)

@@ -42,14 +42,14 @@ def history(case: Observation) -> list[Entry]:
         decisions["reviewed", review.created_at] = review.particulars
         if review.undone_at:
             decisions["undone", review.undone_at] = str(review)
-    entries = [*map(diagnosis_entry, case.diagnoses.select_related("label", "model").defer("model__card"))]
+    entries = [*map(_diagnosis_entry, case.diagnoses.select_related("label", "model").defer("model__card"))]
     for event in case.events.select_related("actor"):
         text = decisions.get((event.action, event.at), event.text)
         entries.append(Entry(event.at, str(event.actor or "Leafscout"), event.action, text))
     return [Entry(case.created_at, str(case.scout), "sent"), *sorted(entries, key=lambda entry: entry.at)]
 
 
-def diagnosis_entry(diagnosis: Diagnosis) -> Entry:
+def _diagnosis_entry(diagnosis: Diagnosis) -> Entry:
     guess = f"{diagnosis.label}, {percent(diagnosis.confidence)}"
     text = guess if diagnosis.sure else _("Not sure (best guess: %s)") % guess
     if diagnosis.doubt == "unfamiliar":  # Its best guess means nothing.

@@ -19,7 +19,7 @@ def settle_reviews(instance: Label, **signal: object) -> None:
     doubtful |= Q(labels__healthy=True, observation__severity__gt=0)
     reviews = Review.objects.filter(doubtful, observation__subject=instance.subject_id).distinct()
     for review in reviews.order_by("observation").prefetch_related("labels"):
-        settle(review)
+        _settle(review)
 
 
 def raise_notifiable(instance: Label, **signal: object) -> None:
@@ -28,7 +28,7 @@ def raise_notifiable(instance: Label, **signal: object) -> None:
     waiting.filter(diagnosis__label__notifiable=True).update(urgency=Urgency.NOTIFIABLE)
 
 
-def settle(review: Review) -> None:
+def _settle(review: Review) -> None:
     labels = list(review.labels.all())
     # Of two diseases, one may have been merged into "healthy".
     labels = [label for label in labels if not label.healthy] or labels[:1]

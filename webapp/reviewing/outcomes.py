@@ -22,14 +22,14 @@ def find_labels(subject: Subject, names: Sequence[str], new: Sequence[str] = ())
         if not key:
             raise Refusal(_("A label needs a name."))
         if key not in wanted:
-            raise Refusal(unknown_label(name, known))
+            raise Refusal(_unknown_label(name, known))
         if subject.kind == Subject.Kind.ORIENTATION:
             raise Refusal(_("A new orientation needs an angle: an admin adds it on the Labels page."))
         known[key] = subject.label_named(tidy(name))
     return [known[label_key(name)] for name in names]
 
 
-def unknown_label(name: str, known: dict[str, Label]) -> str:
+def _unknown_label(name: str, known: dict[str, Label]) -> str:
     cause = _("There is no label “%s”.") % tidy(name)
     for key in get_close_matches(label_key(name), known, n=1):
         cause += " " + _("Did you mean “%s”?") % known[key].name

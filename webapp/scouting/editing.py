@@ -24,7 +24,7 @@ from webapp.scouting.severity import check_rating_fits, midpoint
 EDITABLE = ["subject", "field", "taken_at", "organ", "growth_stage", "severity", "severity_class", "note"]
 
 
-def locked(observation: Observation) -> Observation:
+def _locked(observation: Observation) -> Observation:
     """Its present row, which an agronomist or a worker may have changed since it was read."""
     if present := Observation.objects.select_for_update().filter(pk=observation.pk).first():
         return present
@@ -34,7 +34,7 @@ def locked(observation: Observation) -> Observation:
 @transaction.atomic
 def edit_observation(*, observation: Observation, editor: User, **values: Any) -> None:
     """`values` are among EDITABLE. A percentage given without a class replaces the class."""
-    observation = locked(observation)
+    observation = _locked(observation)
     changes = {name: value for name, value in values.items() if value != getattr(observation, name)}
     if changes.get("severity_class"):
         changes.pop("severity", None)
@@ -50,7 +50,7 @@ def edit_observation(*, observation: Observation, editor: User, **values: Any) -
     check_rating_fits(changes.get("severity"), observation.labels.all())
     if changes.get("field") and changes["field"].farm_id != observation.farm_id:
         raise Refusal(_("That field is not on that farm."))
-    lines = [change_line(observation, name, value) for name, value in changes.items()]
+    lines = [_change_line(observation, name, value) for name, value in changes.items()]
     observation.events.create(actor=editor, action="edited", text="\n".join(lines))
     for name, value in changes.items():
         setattr(observation, name, value)
@@ -63,7 +63,7 @@ def edit_observation(*, observation: Observation, editor: User, **values: Any) -
         diagnose_afresh(observation)
 
 
-def change_line(observation: Observation, name: str, value: Any) -> str:
+def _change_line(observation: Observation, name: str, value: Any) -> str:
     def shown(each: Any) -> str:
         if name == "taken_at":
             return f"{timezone.localtime(each, observation.farm.zone):%Y-%m-%d %H:%M}"
@@ -79,7 +79,7 @@ def add_photos(*, observation: Observation, editor: User, files: Sequence[IO[byt
     """Where an agronomist asked for another photo, this puts the observation back in their queue."""
     intakes = read_photos(files)
     with transaction.atomic():
-        observation = locked(observation)
+        observation = _locked(observation)
         present = set(observation.photos.values_list("photo", flat=True))
         new = [intake for intake in intakes if intake.photo.digest not in present]
         if not new:
@@ -99,7 +99,7 @@ def add_photos(*, observation: Observation, editor: User, files: Sequence[IO[byt
 
 @transaction.atomic
 def remove_photo(*, observation: Observation, editor: User, link_id: int) -> None:
-    observation = locked(observation)
+    observation = _locked(observation)
     links = {link.pk: link for link in observation.photos.all()}
     if link_id not in links:
         raise Http404
@@ -126,7 +126,7 @@ def diagnose_afresh(observation: Observation) -> None:
 @transaction.atomic
 def delete_observation(*, observation: Observation, editor: User) -> None:
     take_turn(observation.scout_id)
-    observation = locked(observation)
+    observation = _locked(observation)
     check_deletable(observation, editor)
     digests = list(observation.photos.values_list("photo", flat=True))
     reviewed_photos.forget_photos(observation.pk, digests)

@@ -25,21 +25,21 @@ def either(true: Any, false: Any) -> forms.NullBooleanSelect:
     return widget
 
 
-def choice(label: Any, rows: QuerySet, **options: Any) -> filters.ModelChoiceFilter:
+def _choice(label: Any, rows: QuerySet, **options: Any) -> filters.ModelChoiceFilter:
     return filters.ModelChoiceFilter(label=label, queryset=rows, empty_label=_("Any"), **options)
 
 
 class ObservationFilter(FilterSet):
     """Give it the request, so that it offers and accepts only the caller's own farms, fields and people."""
 
-    subject = choice(_("Subject"), Subject.objects.all(), to_field_name="slug")
-    farm = choice(_("Farm"), Farm.objects.all())
-    field = choice(_("Field"), Field.objects.defer("boundary"), null_label=_("No field"))
+    subject = _choice(_("Subject"), Subject.objects.all(), to_field_name="slug")
+    farm = _choice(_("Farm"), Farm.objects.all())
+    field = _choice(_("Field"), Field.objects.defer("boundary"), null_label=_("No field"))
     status = filters.ChoiceFilter(
         label=_("Status"), choices=STATUSES, empty_label=_("Any"), method="with_status"
     )
-    label = choice(_("Confirmed as"), Label.objects.all(), field_name="labels", method="confirmed_as")
-    diagnosed = choice(
+    label = _choice(_("Confirmed as"), Label.objects.all(), field_name="labels", method="confirmed_as")
+    diagnosed = _choice(
         _("Automatic answer"), Label.objects.all(), field_name="diagnosis__label", method="diagnosed_as"
     )
     sure = filters.BooleanFilter(
@@ -60,7 +60,7 @@ class ObservationFilter(FilterSet):
     )
     since = filters.DateFilter("day", "gte", label=_("From"), widget=DATE)
     until = filters.DateFilter("day", "lte", label=_("To"), widget=DATE)
-    scout = choice(_("Sent by"), User.objects.order_by("username"))
+    scout = _choice(_("Sent by"), User.objects.order_by("username"))
 
     class Meta:
         model = Observation
@@ -89,16 +89,16 @@ class ObservationFilter(FilterSet):
         return rows.filter(outcome="" if status == "unreviewed" else status)
 
     def confirmed_as(self, rows: QuerySet, name: str, label: Label) -> QuerySet:
-        return matching(rows, "pk", Observation.labels.through.objects.filter(label=label), "observation")
+        return _matching(rows, "pk", Observation.labels.through.objects.filter(label=label), "observation")
 
     def diagnosed_as(self, rows: QuerySet, name: str, label: Label) -> QuerySet:
-        return matching(rows, "diagnosis", Diagnosis.objects.filter(label=label), "pk")
+        return _matching(rows, "diagnosis", Diagnosis.objects.filter(label=label), "pk")
 
     def with_certainty(self, rows: QuerySet, name: str, sure: bool) -> QuerySet:
         return rows.filter(Exists(Diagnosis.objects.filter(pk=OuterRef("diagnosis"), sure=sure)))
 
 
-def matching(rows: QuerySet, column: str, matches: QuerySet, key: str) -> QuerySet:
+def _matching(rows: QuerySet, column: str, matches: QuerySet, key: str) -> QuerySet:
     """The rows whose `column` is the `key` of a match.
 
     Few matches are quickest looked up and sorted; with many, walking the rows in order soon fills a page.

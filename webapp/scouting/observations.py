@@ -73,7 +73,7 @@ def create_observation(
     for intake in intakes:
         intake.write_files()
     try:
-        return store(observation, intakes, dict(zip(files, originals, strict=False)), bulk=bulk)
+        return _store(observation, intakes, dict(zip(files, originals, strict=False)), bulk=bulk)
     except IntegrityError:
         if earlier := sent_before(observation.pk, scout):
             return earlier, False
@@ -81,12 +81,12 @@ def create_observation(
 
 
 @transaction.atomic
-def store(
+def _store(
     observation: Observation, intakes: list[Intake], originals: Originals, *, bulk: bool
 ) -> tuple[Observation, bool]:
     take_turn(observation.scout_id)
     earlier = sent_before(observation.pk, observation.scout)
-    if earlier := earlier or (same_photo(observation, intakes, originals) if bulk else None):
+    if earlier := earlier or (_same_photo(observation, intakes, originals) if bulk else None):
         return earlier, False
     observation.job = diagnosis_job(observation, Priority.BULK if bulk else Priority.SCOUT)
     observation.save(force_insert=True)
@@ -114,7 +114,7 @@ def sent_before(pk: UUID, scout: User) -> Observation | None:
     raise IdTaken
 
 
-def same_photo(observation: Observation, intakes: list[Intake], originals: Originals) -> Observation | None:
+def _same_photo(observation: Observation, intakes: list[Intake], originals: Originals) -> Observation | None:
     if len(intakes) > 1:
         return None
     digests = {intakes[0].photo.digest, originals.get(intakes[0].files["original"], "")} - {""}

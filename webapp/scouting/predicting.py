@@ -35,12 +35,12 @@ def predict(subject: Subject, file: File) -> dict[str, Any]:
         raise NoLiveModel(subject)
     try:
         identify(file)
-        return ask_worker(subject, file)
+        return _ask_worker(subject, file)
     except PhotoError as error:
         raise PhotoError(f"{file.name}: {error}") from error
 
 
-def ask_worker(subject: Subject, file: File) -> dict[str, Any]:
+def _ask_worker(subject: Subject, file: File) -> dict[str, Any]:
     # The photo need not survive a crash, so a local one is only moved, not copied and flushed to the disk.
     storage = default_storage if settings.S3_BUCKET else FileSystemStorage()
     name = storage.save(f"{FOLDER}/{uuid.uuid4().hex}", file)

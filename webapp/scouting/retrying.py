@@ -21,7 +21,7 @@ AFTER_DEATHS = timedelta(hours=6)
 """A job that killed its worker may do so again, so it rests for long."""
 
 
-def held_up() -> QuerySet[Observation]:
+def _held_up() -> QuerySet[Observation]:
     """Those whose latest try failed for any cause but the photo itself, also while they are tried again."""
     jobs = Job.objects.filter(state__in=[State.FAILED, State.QUEUED, State.RUNNING], queue=Queue.DIAGNOSE)
     failed = jobs.exclude(error="").exclude(result__has_key=PHOTO_AT_FAULT)
@@ -30,7 +30,7 @@ def held_up() -> QuerySet[Observation]:
 
 def causes() -> list[tuple[str, int]]:
     """Each cause, with the number of unreviewed observations that wait because of it, the largest first."""
-    counts = held_up().filter(outcome="").values_list("job__error").annotate(count=Count("pk"))
+    counts = _held_up().filter(outcome="").values_list("job__error").annotate(count=Count("pk"))
     return list(counts.order_by("-count", "job__error"))
 
 
@@ -51,10 +51,10 @@ def _is_intact(digest: str) -> bool:
 
 def probe_failures() -> None:
     """Try one observation again for each subject and cause. Trying thousands would hold up the queue."""
-    if held_up().exclude(job__state=State.FAILED).exists():
+    if _held_up().exclude(job__state=State.FAILED).exists():
         return  # The last probes have not ended.
     rested = Q(job__attempts__lt=MAX_ATTEMPTS) | ~recent("job__finished_at", AFTER_DEATHS)
-    due = held_up().filter(rested, job__state=State.FAILED)
+    due = _held_up().filter(rested, job__state=State.FAILED)
     groups = due.values("subject", "job__error").annotate(tried_at=Min("job__finished_at"))
     for group in groups.order_by("tried_at")[:MOST_PROBES]:
         alike = due.filter(subject=group["subject"], job__error=group["job__error"])
@@ -70,6 +70,6 @@ def _probe(job: QuerySet[Job]) -> None:
 
 def release_alike(probe: Job, subject_id: int) -> None:
     """After a probe has succeeded, queue the others that failed as it had."""
-    alike = held_up().filter(subject=subject_id, job__error=probe.error)
+    alike = _held_up().filter(subject=subject_id, job__error=probe.error)
     requeue(Job.objects.filter(pk__in=alike.values("job"), state=State.FAILED), Queue.DIAGNOSE)
     Job.objects.filter(pk=probe.pk).update(error="")

@@ -60,10 +60,10 @@ def set_field(observation: Observation, farm: Farm | None, field: Field | None, 
         searched = farms.filter(pk=farm.pk) if farm and not habit else farms
         field = field_at(searched, observation.latitude, observation.longitude) or field
     observation.field = field
-    observation.farm = field.farm if field else farm or only_farm(observation.scout)
+    observation.farm = field.farm if field else farm or _only_farm(observation.scout)
 
 
-def only_farm(user: User) -> Farm:
+def _only_farm(user: User) -> Farm:
     farms = list(user.farms.all()[:2] or user.visible_farms()[:2])
     if not farms:
         raise Refusal(_("You belong to no farm yet. Ask an admin to add you to one."))
@@ -79,7 +79,7 @@ def set_time(observation: Observation, intakes: Sequence[Intake], phone: Phone) 
         if phone.time
         else _times_picked(moments, observation.farm, phone.clock)
     )
-    believed = (pair for pair in times if is_believable(pair[0]))
+    believed = (pair for pair in times if _is_believable(pair[0]))
     observation.taken_at, observation.time_source = next(believed, (observation.created_at, Source.SENT))
 
 
@@ -99,11 +99,11 @@ def _times_picked(moments: list[datetime], farm: Farm, clock: Clock) -> Iterator
         yield clock.photo_time(moment.replace(tzinfo=moment.tzinfo or farm.zone)), Source.PHOTO
 
 
-def is_believable(moment: datetime) -> bool:
+def _is_believable(moment: datetime) -> bool:
     """A clock may be ahead of ours by as much as a wrong zone explains."""
     return moment.year >= FIRST_YEAR and moment < timezone.now() + ANY_ZONE
 
 
 def validate_time(moment: datetime) -> None:
-    if not is_believable(moment):
+    if not _is_believable(moment):
         raise ValidationError(_("This time is in the future, or before %d.") % FIRST_YEAR)

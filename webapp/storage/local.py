@@ -22,9 +22,9 @@ def sync_folder(folder: Path) -> None:
         os.close(handle)
 
 
-def make_folder(folder: Path) -> None:
+def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
-        make_folder(folder.parent)
+        _make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
         sync_folder(folder.parent)
 
@@ -32,7 +32,7 @@ def make_folder(folder: Path) -> None:
 @contextmanager
 def durable_file(target: Path) -> Iterator[IO[bytes]]:
     """A private file that takes its name only when it is whole and on the disk."""
-    make_folder(target.parent)
+    _make_folder(target.parent)
     handle, draft = tempfile.mkstemp(dir=target.parent, prefix="leafscout-", suffix=DRAFT)
     try:
         with os.fdopen(handle, "wb") as file:

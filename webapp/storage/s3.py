@@ -24,7 +24,7 @@ REQUIRED_CHECKSUMS_ONLY = Config(
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
+def _plain_errors() -> Iterator[None]:
     try:
         yield
     except (Boto3Error, BotoCoreError, ClientError) as error:
@@ -45,17 +45,17 @@ class BucketStorage(S3Storage):
         if self.endpoint_url or any(map(os.environ.get, ENDPOINT_VARIABLES)):
             self.client_config = self.client_config.merge(REQUIRED_CHECKSUMS_ONLY)
 
-    @plain_errors()
+    @_plain_errors()
     def _open(self, name: str, mode: str = "rb") -> File:
         file = super()._open(name, mode)
         file.seek(0)  # Downloads it now, so that a fault is not met halfway through decoding.
         return file
 
-    _save = plain_errors()(S3Storage._save)
-    delete = plain_errors()(S3Storage.delete)
-    exists = plain_errors()(S3Storage.exists)
-    listdir = plain_errors()(S3Storage.listdir)
+    _save = _plain_errors()(S3Storage._save)
+    delete = _plain_errors()(S3Storage.delete)
+    exists = _plain_errors()(S3Storage.exists)
+    listdir = _plain_errors()(S3Storage.listdir)
 
-    @plain_errors()
+    @_plain_errors()
     def get_modified_time(self, name: str) -> datetime:
         return super().get_modified_time(name)

@@ -17,7 +17,7 @@ ZipEntry = tuple[str, File | Iterable[bytes]]
 
 def zip_response(members: Iterable[ZipEntry], name: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return StreamingHttpResponse(filter(None, zipped(members)), "application/zip", headers=headers)
+    return StreamingHttpResponse(filter(None, _zipped(members)), "application/zip", headers=headers)
 
 
 def stored_entry(path: str, name: str) -> Iterator[ZipEntry]:
@@ -26,7 +26,7 @@ def stored_entry(path: str, name: str) -> Iterator[ZipEntry]:
         yield path, default_storage.open(name)
 
 
-def zipped(members: Iterable[ZipEntry]) -> Iterator[bytes]:
+def _zipped(members: Iterable[ZipEntry]) -> Iterator[bytes]:
     """Each member is sent before the next is asked for, so one file is open at a time."""
     archive = ZipStream()
     for path, content in members:

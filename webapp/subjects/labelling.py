@@ -16,7 +16,7 @@ INHERITED = ("scientific_name", "eppo_code", "advice", "incidence_threshold", "a
 MARKS = ("healthy", "notifiable")
 
 
-def check_name(subject: Subject, name: str, own: Label | None = None) -> None:
+def _check_name(subject: Subject, name: str, own: Label | None = None) -> None:
     if not tidy(name):
         raise Refusal(_("A label needs a name."))
     holder = subject.labels_by_key().get(label_key(name))
@@ -33,7 +33,7 @@ def check_name(subject: Subject, name: str, own: Label | None = None) -> None:
 @transaction.atomic
 def add_label(*, subject: Subject, name: str) -> Label:
     subject.lock()
-    check_name(subject, name)
+    _check_name(subject, name)
     return subject.label_named(name)
 
 
@@ -41,27 +41,27 @@ def add_label(*, subject: Subject, name: str) -> Label:
 def save_label(*, label: Label) -> None:
     """Store a label's changed fields. Its former name becomes an alias."""
     label.subject.lock()
-    stored = still_there(label)
+    stored = _still_there(label)
     if label.name != stored.name:
-        check_name(label.subject, label.name, label)
+        _check_name(label.subject, label.name, label)
     label.name, label.eppo_code = tidy(label.name), label.eppo_code.upper()
-    label.translated_names = filled(label.translated_names)
-    label.translated_advice = filled(label.translated_advice)
-    label.aliases = aliases_for(label, [*stored.aliases, stored.name])
+    label.translated_names = _filled(label.translated_names)
+    label.translated_advice = _filled(label.translated_advice)
+    label.aliases = _aliases_for(label, [*stored.aliases, stored.name])
     label.save()
 
 
-def filled(texts: dict[str, str]) -> dict[str, str]:
+def _filled(texts: dict[str, str]) -> dict[str, str]:
     return {language: text for language, text in texts.items() if text}
 
 
-def still_there(label: Label) -> Label:
+def _still_there(label: Label) -> Label:
     if stored := Label.objects.filter(pk=label.pk).first():
         return stored
     raise Refusal(_("The label “%s” has just been merged or deleted.") % label.name)
 
 
-def aliases_for(label: Label, names: list[str]) -> list[str]:
+def _aliases_for(label: Label, names: list[str]) -> list[str]:
     spellings = {label_key(name): name for name in names}
     return [name for key, name in spellings.items() if key != label_key(label.name)]
 
@@ -72,11 +72,11 @@ def merge_labels(*, label: Label, into: Label, user: User) -> Label:
     if label == into or label.subject_id != into.subject_id:
         raise Refusal(_("Choose another label of the same subject."))
     label.subject.lock()
-    label, into = still_there(label), still_there(into)
+    label, into = _still_there(label), _still_there(into)
     _check_marks(label, into)
     _check_marks(into, label)
-    for link in links_to_labels():
-        repoint(link, label, into)
+    for link in _links_to_labels():
+        _repoint(link, label, into)
     if into.advice in ("", label.advice):  # Otherwise they translate the advice that is being dropped.
         into.translated_advice = label.translated_advice | into.translated_advice
     for field in INHERITED:
@@ -84,7 +84,7 @@ def merge_labels(*, label: Label, into: Label, user: User) -> Label:
             setattr(into, field, getattr(label, field))
     for mark in MARKS:
         setattr(into, mark, getattr(into, mark) or getattr(label, mark))
-    into.aliases = aliases_for(into, [*into.aliases, *label.aliases, label.name])
+    into.aliases = _aliases_for(into, [*into.aliases, *label.aliases, label.name])
     into.save()
     audit(user, "merged labels", f"{label.subject}: {label.name} into {into.name}")
     label.delete()
@@ -103,18 +103,18 @@ def _check_marks(one: Label, other: Label) -> None:
         )
 
 
-def links_to_labels() -> Iterator[models.ForeignKey]:
+def _links_to_labels() -> Iterator[models.ForeignKey]:
     """Of every app, the tables behind many-to-many fields included."""
     for relation in Label._meta.get_fields(include_hidden=True):
         if isinstance(relation, models.ManyToOneRel):
             yield relation.field
 
 
-def repoint(link: models.ForeignKey, label: Label, into: Label) -> None:
+def _repoint(link: models.ForeignKey, label: Label, into: Label) -> None:
     """A row that would repeat another is deleted, once the other has had the chance to `absorb` it."""
     rows: models.Manager[Any] = link.model._base_manager
     moving, settled = rows.filter(**{link.name: label}), rows.filter(**{link.name: into})
-    for others in unique_with(link):
+    for others in _unique_with(link):
         twins = settled.filter(**{name: models.OuterRef(name) for name in others})
         repeats = moving.filter(models.Exists(twins))
         if hasattr(link.model, "absorb"):
@@ -124,7 +124,7 @@ def repoint(link: models.ForeignKey, label: Label, into: Label) -> None:
     moving.update(**{link.name: into})
 
 
-def unique_with(link: models.ForeignKey) -> list[list[str]]:
+def _unique_with(link: models.ForeignKey) -> list[list[str]]:
     """For each uniqueness rule that involves the link, its other fields."""
     meta = link.model._meta
     rules = [*meta.unique_together, *(rule.fields for rule in meta.total_unique_constraints)]
@@ -134,7 +134,7 @@ def unique_with(link: models.ForeignKey) -> list[list[str]]:
 def is_used(label: Label) -> bool:
     return any(
         link.model._base_manager.filter(**{link.name: label}).exists()
-        for link in links_to_labels()
+        for link in _links_to_labels()
         if link.model._meta.auto_created or link.remote_field.on_delete in (models.PROTECT, models.RESTRICT)
     )
 
@@ -142,7 +142,7 @@ def is_used(label: Label) -> bool:
 @transaction.atomic
 def delete_label(*, label: Label, user: User) -> None:
     label.subject.lock()
-    if is_used(label := still_there(label)):
+    if is_used(label := _still_there(label)):
         raise Refusal(
             _("“%s” has photos (perhaps removed ones), diagnoses or reviews. Merge it into another label.")
             % label.name

@@ -14,7 +14,7 @@ MAX_POINTS = 200
 MAX_LABEL_CHARTS = 4
 
 
-def points(curves: Curves, key: str) -> list[tuple[float, float]]:
+def _points(curves: Curves, key: str) -> list[tuple[float, float]]:
     found = [(point["step"], point[key]) for point in curves if key in point]
     return found[:: -(len(found) // MAX_POINTS + 1)][::-1]
 
@@ -24,7 +24,9 @@ def loss_and_accuracy(lines: Mapping[str, tuple[Curves, str]]) -> list[Chart]:
     charts = []
     for key, title in (("loss", _("Loss")), ("accuracy", _("Accuracy"))):
         series = {
-            name: found for name, (curves, prefix) in lines.items() if (found := points(curves, prefix + key))
+            name: found
+            for name, (curves, prefix) in lines.items()
+            if (found := _points(curves, prefix + key))
         }
         if series:
             charts.append(line_chart(series, x_title=_("Step"), y_title=title, percent=key == "accuracy"))

@@ -20,7 +20,7 @@ from webapp.ui.concurrent_edits import MergingForm
 SETTING = "set-"
 
 
-def setting_field(name: str, schema: Mapping[str, Any], initial: object) -> forms.Field:
+def _setting_field(name: str, schema: Mapping[str, Any], initial: object) -> forms.Field:
     """Left empty, it keeps the preset's value. The catalogue has the last word on what is valid."""
     common: dict[str, Any] = {
         "label": name.replace("_", " ").capitalize(),
@@ -60,7 +60,7 @@ class RecipeForm(forms.Form):
         self.set_choices("preset", [(each, texts.get(each, each)) for each in self.entry.presets])
         values = self.entry.configure(self.chosen_preset).model_dump() | start.settings
         for setting, schema in self.entry.describe()["settings"].items():
-            self.fields[SETTING + setting] = setting_field(setting, schema, values[setting])
+            self.fields[SETTING + setting] = _setting_field(setting, schema, values[setting])
 
     def set_choices(self, name: str, choices: list[tuple[str, Any]]) -> None:
         field = self.fields[name]

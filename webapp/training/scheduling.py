@@ -46,8 +46,8 @@ def start_due_runs() -> None:
 def due(schedule: Schedule) -> dict[str, Any] | None:
     """Where a run is due, what to write to the schedule so that it is due no longer."""
     if schedule.rhythm == Schedule.Rhythm.LABELS:
-        version, count = labels_untrained(schedule)
-        if count - labels_counted(schedule, version) < schedule.new_labels:
+        version, count = _labels_untrained(schedule)
+        if count - _labels_counted(schedule, version) < schedule.new_labels:
             return None
         return {"counted_version": version, "counted_labels": count}
     if schedule.next_run_at is None or schedule.next_run_at > (now := timezone.now()):
@@ -56,9 +56,9 @@ def due(schedule: Schedule) -> dict[str, Any] | None:
     return {"next_run_at": schedule.next_after(now)}
 
 
-def labels_untrained(schedule: Schedule) -> tuple[Version | None, int]:
+def _labels_untrained(schedule: Schedule) -> tuple[Version | None, int]:
     """The version that new labels are counted from, and the labels given since."""
-    subject, method = schedule.subject, recipe_of(schedule).method
+    subject, method = schedule.subject, _recipe_of(schedule).method
     runs = Run.objects.in_earnest().filter(subject=subject, recipe__method=method)
     starts = Q(pk__in=runs.values("version"))
     if chosen_at := _chosen_at(subject, method):
@@ -76,7 +76,7 @@ def _chosen_at(subject: Subject, method: str) -> datetime | None:
     return promotions.values_list("at", flat=True).first()
 
 
-def labels_counted(schedule: Schedule, version: Version | None) -> int:
+def _labels_counted(schedule: Schedule, version: Version | None) -> int:
     """Labels that have started a run already, which may still be waiting or have been cancelled."""
     return schedule.counted_labels if schedule.counted_version == version else 0
 
@@ -84,8 +84,8 @@ def labels_counted(schedule: Schedule, version: Version | None) -> int:
 def labels_so_far(schedule: Schedule) -> int | None:
     if schedule.rhythm != Schedule.Rhythm.LABELS:
         return None
-    version, count = labels_untrained(schedule)
-    return max(0, count - labels_counted(schedule, version))
+    version, count = _labels_untrained(schedule)
+    return max(0, count - _labels_counted(schedule, version))
 
 
 @transaction.atomic
@@ -101,7 +101,7 @@ def fire(schedule: Schedule, changes: dict[str, Any]) -> None:
 
 @transaction.atomic
 def run_schedule(*, schedule: Schedule, user: User | None) -> Run:
-    subject, recipe = schedule.subject, recipe_of(schedule)
+    subject, recipe = schedule.subject, _recipe_of(schedule)
     subject.lock()
     skipped = schedule.runs.filter(outcome__in=[Run.Outcome.UNCHANGED, Run.Outcome.DUPLICATE])
     Run.objects.filter(pk__in=skipped[SKIPPED_RUNS_KEPT:].values("pk")).delete()
@@ -118,5 +118,5 @@ def run_schedule(*, schedule: Schedule, user: User | None) -> Run:
     )
 
 
-def recipe_of(schedule: Schedule) -> Recipe:
+def _recipe_of(schedule: Schedule) -> Recipe:
     return Recipe(schedule.method) if schedule.method else live_recipe(schedule.subject)

@@ -33,7 +33,7 @@ UPLOADS = "model-uploads"
 UPLOAD_LIFETIME = timedelta(hours=1)
 
 
-def upload_name(token: str, file: str) -> str:
+def _upload_name(token: str, file: str) -> str:
     return f"{UPLOADS}/{token}-{file}"
 
 
@@ -50,7 +50,7 @@ def upload_model(*, subject: Subject, files: Sequence[UploadedFile], user: User)
         raise ModelError(_("The model is over the size limit of %d MB.") % (MAX_MODEL_BYTES // MB))
     token = uuid.uuid4().hex
     for name, file in parts.items():
-        default_storage.save(upload_name(token, name), file)
+        default_storage.save(_upload_name(token, name), file)
     return enqueue(
         payloads.UploadModel(subject=subject.pk, token=token, files=list(parts)),
         title=_("Checking an uploaded model for %s") % subject,
@@ -61,7 +61,7 @@ def upload_model(*, subject: Subject, files: Sequence[UploadedFile], user: User)
 
 def upload_names(payload: payloads.UploadModel) -> dict[str, str]:
     """Where each of its files is stored."""
-    return {file: upload_name(payload.token, file) for file in payload.files}
+    return {file: _upload_name(payload.token, file) for file in payload.files}
 
 
 def uploads_of(jobs: JobQuerySet) -> set[str]:
@@ -76,12 +76,12 @@ def remove_stale_uploads() -> None:
     remove_files(stale.intersection(list_folder(default_storage, UPLOADS)[1]))
 
 
-def download_name(model: TrainedModel) -> str:
+def _download_name(model: TrainedModel) -> str:
     return f"{model.subject.slug}-{model.number}"
 
 
 def model_response(*, model: TrainedModel, user: User) -> StreamingHttpResponse:
-    name = download_name(model)
+    name = _download_name(model)
     # Opened now, so that a missing file is a refusal and not a download that breaks off.
     members = [(f"{name}/{file}", model.files.open(file)) for file in MODEL_FILES]
     audit(user, "exported model", f"{model.subject}: {model}")
@@ -91,7 +91,7 @@ def model_response(*, model: TrainedModel, user: User) -> StreamingHttpResponse:
 def onnx_response(*, model: TrainedModel, user: User) -> FileResponse:
     audit(user, "exported model", f"{model.subject}: {model} (ONNX)")
     return FileResponse(
-        model.files.open(ONNX_FILE), as_attachment=True, filename=f"{download_name(model)}.onnx"
+        model.files.open(ONNX_FILE), as_attachment=True, filename=f"{_download_name(model)}.onnx"
     )
 
 

@@ -34,7 +34,7 @@ def conclude(*, candidate: TrainedModel, verdict: Verdict | None, may_go_live: b
         return
     if live is None:
         if may_go_live:
-            go_live(candidate, Promotion.Cause.FIRST)
+            _go_live(candidate, Promotion.Cause.FIRST)
     elif verdict is None or verdict.live != live:
         # Another model went live meanwhile, and that is now the one to match.
         request_trial(model=candidate, user=None, may_go_live=may_go_live)
@@ -43,18 +43,18 @@ def conclude(*, candidate: TrainedModel, verdict: Verdict | None, may_go_live: b
         fields = {"live": live, "live_number": live.number, "outcome": outcome}
         trial, _made = Trial.objects.update_or_create(candidate=candidate, defaults=fields)
         if may_go_live and verdict.comparison.reasons:
-            hold(candidate, trial)
+            _hold(candidate, trial)
         elif may_go_live:
-            go_live(candidate, Promotion.Cause.PASSED)
+            _go_live(candidate, Promotion.Cause.PASSED)
 
 
-def go_live(model: TrainedModel, cause: Promotion.Cause) -> None:
+def _go_live(model: TrainedModel, cause: Promotion.Cause) -> None:
     promote(model=model, user=None, cause=cause)
     names = {"model": model, "subject": model.subject}
     tell_admins(lambda: _("Model %(model)s of %(subject)s is live.") % names, model.get_absolute_url())
 
 
-def hold(model: TrainedModel, trial: Trial) -> None:
+def _hold(model: TrainedModel, trial: Trial) -> None:
     """It takes the place of any earlier candidate of its method, so that decisions do not pile up."""
     model.subject.trained_models.filter(waiting=True, card__method=model.card["method"]).update(waiting=False)
     model.subject.trained_models.filter(pk=model.pk).update(waiting=True)

@@ -70,18 +70,18 @@ def line_chart(
     chart = Chart(WIDTH, base + PLOT_HEIGHT + 1.7 * LINE_HEIGHT)
     chart.description = f"{y_title} / {x_title}: {', '.join(keys.values())}"
     if any(lines.values()):
-        plot = plot_lines(list(lines.values()), percent, x_percent, reach, font)
+        plot = _plot_lines(list(lines.values()), percent, x_percent, reach, font)
         plot.x, plot.y, plot.width, plot.height = LEFT, base, WIDTH - LEFT - RIGHT, PLOT_HEIGHT
         chart.add(plot)
-    chart.add(caption(2, chart.height - FONT_SIZE, y_title, font))
-    chart.add(caption((WIDTH + LEFT - RIGHT) / 2, base - 2 * LINE_HEIGHT, x_title, font, "middle"))
+    chart.add(_caption(2, chart.height - FONT_SIZE, y_title, font))
+    chart.add(_caption((WIDTH + LEFT - RIGHT) / 2, base - 2 * LINE_HEIGHT, x_title, font, "middle"))
     for place, (index, name) in enumerate(keys.items()):
         row, column = divmod(place, columns)
-        add_key(chart, 4 + column * WIDTH / 2, base - LINE_HEIGHT * (row + 3), index, name, font)
+        _add_key(chart, 4 + column * WIDTH / 2, base - LINE_HEIGHT * (row + 3), index, name, font)
     return chart
 
 
-def plot_lines(
+def _plot_lines(
     lines: list[list], percent: bool, x_percent: bool, reach: Sequence[float], font: str
 ) -> LinePlot:
     plot = LinePlot()
@@ -93,21 +93,21 @@ def plot_lines(
         style.strokeColor, _, style.strokeDashArray = LOOKS[index % MAX_SERIES]
         style.strokeWidth = 1.8
         if len(line) <= MAX_MARKED_POINTS:
-            style.symbol = marker(index)
+            style.symbol = _marker(index)
     xs, ys = zip(*(point for line in plot.data for point in line), strict=True)
     if dated:
-        set_axis(plot.xValueAxis, day_ticks(min(xs), max(xs)), day_format(max(xs) - min(xs)), font)
+        _set_axis(plot.xValueAxis, _day_ticks(min(xs), max(xs)), _day_format(max(xs) - min(xs)), font)
         plot.xValueAxis.valueMax = max(*xs, *plot.xValueAxis.valueSteps)
     else:
-        set_axis(plot.xValueAxis, round_ticks(xs), number_format(x_percent), font)
-    set_axis(plot.yValueAxis, round_ticks([*reach, *ys]), number_format(percent), font)
+        _set_axis(plot.xValueAxis, round_ticks(xs), _number_format(x_percent), font)
+    _set_axis(plot.yValueAxis, round_ticks([*reach, *ys]), _number_format(percent), font)
     plot.yValueAxis.visibleGrid, plot.yValueAxis.gridStrokeColor = True, GRID
     plot.yValueAxis.labels.dx, plot.xValueAxis.labels.dy = -9, -7
     plot.yValueAxis.visibleAxis = plot.yValueAxis.visibleTicks = False
     return plot
 
 
-def set_axis(axis: Any, ticks: list, text: Callable[[float], str], font: str) -> None:
+def _set_axis(axis: Any, ticks: list, text: Callable[[float], str], font: str) -> None:
     axis.valueMin, axis.valueMax, axis.valueSteps, axis.labelTextFormat = ticks[0], ticks[-1], ticks, text
     axis.strokeColor = axis.labels.fillColor = INK
     axis.labels.fontName, axis.labels.fontSize = font, FONT_SIZE
@@ -125,7 +125,7 @@ def round_ticks(values: Sequence[float]) -> list[float]:
     return [index * step for index in range(first, max(last, first + 1) + 1)]
 
 
-def day_ticks(first: int, last: int) -> list[int]:
+def _day_ticks(first: int, last: int) -> list[int]:
     """Over longer spans the ticks are whole weeks apart."""
     if first == last:
         return [first - 1, first, first + 1]
@@ -133,38 +133,38 @@ def day_ticks(first: int, last: int) -> list[int]:
     return list(range(first, last + 1, step if last - first < 7 else 7 * math.ceil(step / 7)))
 
 
-def day_format(days: int) -> Callable[[float], str]:
+def _day_format(days: int) -> Callable[[float], str]:
     style = "YEAR_MONTH_FORMAT" if days > 365 else "MONTH_DAY_FORMAT"
     return lambda day: date_format(date.fromordinal(round(day)), style)
 
 
-def number_format(percent: bool) -> Callable[[float], str]:
+def _number_format(percent: bool) -> Callable[[float], str]:
     return lambda value: f"{value * 100:g}%" if percent else f"{value:,g}"
 
 
-def marker(index: int) -> Any:
+def _marker(index: int) -> Any:
     colour, shape, _ = LOOKS[index % MAX_SERIES]
     symbol = makeMarker(shape, size=6.5, strokeColor=colour, strokeWidth=1.2)
     symbol.fillColor = colour if shape.startswith("Filled") else None
     return symbol
 
 
-def caption(x: float, y: float, text: str, font: str, anchor: str = "start") -> String:
+def _caption(x: float, y: float, text: str, font: str, anchor: str = "start") -> String:
     # Control characters are not allowed in SVG.
     printable = "".join(letter if letter.isprintable() else " " for letter in str(text))
     return String(x, y, printable, fontName=font, fontSize=FONT_SIZE, fillColor=INK, textAnchor=anchor)
 
 
-def add_key(chart: Chart, x: float, y: float, index: int, name: str, font: str) -> None:
+def _add_key(chart: Chart, x: float, y: float, index: int, name: str, font: str) -> None:
     colour, _, dashes = LOOKS[index % MAX_SERIES]
     chart.add(Line(x, y, x + 34, y, strokeColor=colour, strokeWidth=1.8, strokeDashArray=dashes))
-    symbol = marker(index)
+    symbol = _marker(index)
     symbol.x, symbol.y = x + 17, y
     chart.add(symbol)
     # Labels of one crop often differ only at the end.
     kept = len(name) * KEY_LETTERS // (breadth(name) or 1)
     shown = name if kept >= len(name) else f"{name[: kept // 3]}…{name[-kept * 2 // 3 + 1 :]}"
-    chart.add(caption(x + 40, y - 4, shown, font))
+    chart.add(_caption(x + 40, y - 4, shown, font))
 
 
 def breadth(text: str) -> int:

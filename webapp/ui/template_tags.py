@@ -49,7 +49,7 @@ def choices_made(form: forms.Form) -> list[tuple[object, object]]:
     return made
 
 
-def is_current(context: template.Context, views: str) -> bool:
+def _is_current(context: template.Context, views: str) -> bool:
     """Whether this page is one of the space-separated view names, or in one of those namespaces."""
     match = context["request"].resolver_match
     return match is not None and not {match.view_name, match.namespace}.isdisjoint(views.split())
@@ -57,13 +57,13 @@ def is_current(context: template.Context, views: str) -> bool:
 
 @register.inclusion_tag("parts/section_link.html", takes_context=True)
 def section_link(context: template.Context, view: str, icon: str, text: str, covers: str) -> dict[str, Any]:
-    return {"view": view, "icon": icon, "text": text, "current": is_current(context, covers)}
+    return {"view": view, "icon": icon, "text": text, "current": _is_current(context, covers)}
 
 
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, text: str, view: str, *args: object, also: str = "") -> str:
     """A link in `<nav class="tabs">`, marked on its own page and on the views named in `also`."""
-    current = mark_safe(' aria-current="page"') if is_current(context, f"{view} {also}") else ""
+    current = mark_safe(' aria-current="page"') if _is_current(context, f"{view} {also}") else ""
     return format_html('<a href="{}"{}>{}</a>', reverse(view, args=args), current, text)
 
 

@@ -39,7 +39,7 @@ every(minutes=1)(retrying.probe_failures)
 every(hours=6)(explaining.forget_old_maps)
 
 
-def model_of(subject: Subject) -> TrainedModel:
+def _model_of(subject: Subject) -> TrainedModel:
     if (trained := live_model(subject)) is None:
         raise NoLiveModel(subject)
     return trained
@@ -66,10 +66,10 @@ def diagnose(jobs: list[Job]) -> None:
         digests = [link.photo_id for link in observation.photos.all()]
         by_subject[observation.subject].append((by_id[observation.job_id], digests))
     for subject, cases in by_subject.items():
-        diagnose_cases(model_of(subject), cases)
+        _diagnose_cases(_model_of(subject), cases)
 
 
-def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) -> None:
+def _diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) -> None:
     samples = [stored_sample(digest) for _job, digests in cases for digest in digests]
     answers = iter(load_model(trained).predict(samples, StoredResults()))
     labels = labels_of(trained)
@@ -90,7 +90,7 @@ def diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) ->
 
 @handles(payloads.Predict)
 def predict(job: Job, payload: payloads.Predict, progress: Progress) -> None:
-    trained, name = model_of(Subject.objects.get(pk=payload.subject)), payload.file
+    trained, name = _model_of(Subject.objects.get(pk=payload.subject)), payload.file
     [answer] = load_model(trained).predict([Sample(name, partial(default_storage.open, name))])
     if isinstance(answer, PhotoError):
         outcome: dict[str, object] = {"error": str(answer)}
@@ -122,7 +122,7 @@ def draw_maps(job: Job, payload: payloads.Explain, progress: Progress) -> None:
 def rescore(job: Job, payload: payloads.Rescore, progress: Progress) -> None:
     if (subject := Subject.objects.filter(pk=payload.subject).first()) is None:
         return
-    stale = diagnosing.out_of_date(model_of(subject))
+    stale = diagnosing.out_of_date(_model_of(subject))
     ids = list(stale.values_list("pk", flat=True))
     progress.stage(_("Queueing observations"), len(ids))
     for batch in batched(ids):

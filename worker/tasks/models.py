@@ -41,7 +41,7 @@ def take_upload(job: Job, payload: payloads.UploadModel, progress: Progress) -> 
     uploads = upload_names(payload)
     progress.stage(_("Checking the model"), 0)
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as scratch:
-        fetch(uploads, folder := Path(scratch))
+        _fetch(uploads, folder := Path(scratch))
         check_fit(ModelCard.read(folder), subject)
         check_answers(model := read_model_folder(folder))
         verdict = judge(model, freeze(subject), load_model, progress)
@@ -55,7 +55,7 @@ def take_upload(job: Job, payload: payloads.UploadModel, progress: Progress) -> 
         default_storage.delete(name)
 
 
-def fetch(uploads: dict[str, str], folder: Path) -> None:
+def _fetch(uploads: dict[str, str], folder: Path) -> None:
     for file, name in uploads.items():
         if not default_storage.exists(name):
             raise ModelError(_("The uploaded files are no longer kept: upload the model again."))

@@ -38,7 +38,7 @@ def train_run(job: Job, payload: payloads.Train, progress: Progress) -> None:
     if run is None:
         raise Refusal(_("The run's subject or study has been deleted."))
     progress.stage(_("Freezing the dataset"), 0)
-    run.version = version = version_for(run)
+    run.version = version = _version_for(run)
     Run.objects.filter(pk=run.pk).update(version=version)
     if repeats_earlier(run):
         with job.finishing():
@@ -48,7 +48,7 @@ def train_run(job: Job, payload: payloads.Train, progress: Progress) -> None:
         make_model(run, job, version, Path(out, "model"), workspace, progress)
 
 
-def version_for(run: Run) -> Version:
+def _version_for(run: Run) -> Version:
     """A run that resumes keeps its version, and a study's runs share one."""
     if run.version and workspace_of(run).exists():
         return run.version
@@ -116,10 +116,10 @@ def report_failures() -> None:
             if run.job and Run.objects.filter(pk=run.pk, failure_reported=False).update(
                 failure_reported=True
             ):
-                tell_of_failure(run, run.job.error)
+                _tell_of_failure(run, run.job.error)
 
 
-def tell_of_failure(run: Run, cause: str) -> None:
+def _tell_of_failure(run: Run, cause: str) -> None:
     names = {"subject": run.subject, "cause": cause}
     tell_admins(lambda: _("Training %(subject)s failed. %(cause)s") % names, run.get_absolute_url())
 

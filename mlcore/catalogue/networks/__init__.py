@@ -8,7 +8,7 @@ from mlcore.catalogue.networks.common import PUBLISHED
 from mlcore.i18n import gettext_noop
 
 
-def entry(name: str, purpose: str, module: str, kind: type[Settings], paper: dict[str, Any]) -> Method:
+def _entry(name: str, purpose: str, module: str, kind: type[Settings], paper: dict[str, Any]) -> Method:
     return Method(name, purpose, f"mlcore.methods.{module}", kind, {"tuned": {}, "paper": paper})
 
 
@@ -38,35 +38,35 @@ SEARCH = PUBLISHED | {
 FUSION = PUBLISHED | {"optimizer": "sgd", "learning_rate": 0.01, "batch_size": 32, "epochs": 30}
 
 METHODS = [
-    entry(
+    _entry(
         "finetune",
         gettext_noop("Retrains any timm network whole. Slow; try it when standard is not accurate enough."),
         "finetune",
         settings.FinetuneSettings,
         FUSION | {"initialisation": "scratch", "network": "densenet121"},
     ),
-    entry(
+    _entry(
         "succulent-m1",
         gettext_noop("A published two-layer network for similar varieties; the smaller of a pair."),
         "succulent",
         settings.SucculentSettings,
         SUCCULENT | {"learning_rate": 1e-4},
     ),
-    entry(
+    _entry(
         "succulent-m2",
         gettext_noop("A published four-layer network for telling similar varieties apart."),
         "succulent",
         settings.SucculentSettings,
         SUCCULENT | {"learning_rate": 1e-3},
     ),
-    entry(
+    _entry(
         "e-capsnet",
         gettext_noop("A published capsule network for tree species, from one leaf on a plain background."),
         "capsules",
         settings.EnhancedCapsuleSettings,
         CAPSULES,
     ),
-    entry(
+    _entry(
         "cnn-svm",
         gettext_noop(
             "A published small network with an SVM, for which way an object such as a garlic clove points."
@@ -75,14 +75,14 @@ METHODS = [
         settings.CnnSvmSettings,
         SEARCH,
     ),
-    entry(
+    _entry(
         "improved-alexnet",
         gettext_noop("A published AlexNet with five pools, for diseases on single leaves."),
         "alexnet",
         settings.ImprovedAlexNetSettings,
         ALEXNET,
     ),
-    entry(
+    _entry(
         "hdf-cnn",
         gettext_noop(
             "A published two-branch network for species from any organ or the whole plant. Needs many photos."
@@ -91,35 +91,35 @@ METHODS = [
         settings.FusionSettings,
         FUSION,
     ),
-    entry(
+    _entry(
         "alexnet",
         gettext_noop("A baseline for comparisons: plain AlexNet."),
         "alexnet",
         settings.AlexNetSettings,
         ALEXNET,
     ),
-    entry(
+    _entry(
         "capsnet",
         gettext_noop("A baseline for e-capsnet: the original capsule network, on 28-pixel photos."),
         "capsules",
         settings.CapsuleSettings,
         CAPSULES,
     ),
-    entry(
+    _entry(
         "silhouette-svm",
         gettext_noop("A baseline for cnn-svm: an SVM on the object's silhouette alone."),
         "silhouette_svm",
         settings.SilhouetteSettings,
         {"centre": False},
     ),
-    entry(
+    _entry(
         "twin-alexnet",
         gettext_noop("A baseline for hdf-cnn: the same fusion of two AlexNets."),
         "fusion",
         settings.FusionSettings,
         FUSION,
     ),
-    entry(
+    _entry(
         "twin-densenet",
         gettext_noop("A baseline for hdf-cnn: the same fusion of two DenseNets."),
         "fusion",

@@ -32,7 +32,7 @@ def list_folder(root: Path, progress: Progress) -> list[SourceFile]:
                 for entry in entries:
                     path = folder + entry.name
                     if not entry.is_dir(follow_symlinks=False):
-                        members.append(describe(entry, root, path))
+                        members.append(_describe(entry, root, path))
                         check_count(len(members))
                     elif path.count("/") >= limits.MAX_FOLDER_DEPTH:
                         members.append(SourceFile(path, 0, _("The folder lies deeper than the limit.")))
@@ -48,7 +48,7 @@ def list_folder(root: Path, progress: Progress) -> list[SourceFile]:
     return members
 
 
-def describe(entry: os.DirEntry[str], root: Path, path: str) -> SourceFile:
+def _describe(entry: os.DirEntry[str], root: Path, path: str) -> SourceFile:
     try:
         if entry.is_symlink() and (entry.is_dir() or not Path(os.path.realpath(entry)).is_relative_to(root)):
             return SourceFile(path, 0, LINK)

@@ -28,7 +28,7 @@ def list_members(
     if isinstance(origin, Path):
         members = _list_path(origin, stack, workspace, progress)
     else:
-        members = list_archive(origin, stack, workspace, progress)
+        members = _list_archive(origin, stack, workspace, progress)
     settle_names(members, encoding)
     return sorted((member for member in members if not LITTER.search(member.path)), key=lambda m: m.path)
 
@@ -39,14 +39,14 @@ def _list_path(path: Path, stack: ExitStack, workspace: Path | None, progress: P
             return list_folder(path, progress)
         if path.exists() and not path.is_file():
             raise DatasetError(_(NOT_AN_ARCHIVE))
-        return list_archive(stack.enter_context(path.open("rb")), stack, workspace, progress)
+        return _list_archive(stack.enter_context(path.open("rb")), stack, workspace, progress)
     except OSError as error:
         raise DatasetError(
             _("{name} cannot be read: {cause}.").format(name=path.name or path, cause=error.strerror)
         ) from error
 
 
-def list_archive(
+def _list_archive(
     file: IO[bytes], stack: ExitStack, workspace: Path | None, progress: Progress
 ) -> list[SourceFile]:
     if not (size := file.seek(0, io.SEEK_END)):

@@ -97,12 +97,12 @@ def list_tar(
     members: list[SourceFile] = []
     files: dict[str, TarMember] = {}
     unpacked = 0
-    for header in headers(tar):
+    for header in _headers(tar):
         linked = files.get(header.linkname) if header.islnk() else None
         unpacked += linked.size if linked else header.size
         check_expansion(unpacked, size)
         if header.isfile() and not header.issparse():
-            offset = header.offset_data if store is file else copy_out(tar, header, store, workspace)
+            offset = header.offset_data if store is file else _copy_out(tar, header, store, workspace)
             files[header.name] = kind(header.name, header.size, "", store, lock, offset)
             members.append(files[header.name])
         elif linked:
@@ -114,8 +114,8 @@ def list_tar(
     return members
 
 
-def headers(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
-    with damage_refused():
+def _headers(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    with _damage_refused():
         while header := tar.next():
             tar.members.clear()  # type: ignore[attr-defined]
             yield header
@@ -123,18 +123,18 @@ def headers(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
 
 
 @contextmanager
-def damage_refused() -> Iterator[None]:
+def _damage_refused() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Each decompressor has its own types.
         raise damaged_archive() from error
 
 
-def copy_out(tar: tarfile.TarFile, header: tarfile.TarInfo, store: IO[bytes], workspace: Path | None) -> int:
+def _copy_out(tar: tarfile.TarFile, header: tarfile.TarInfo, store: IO[bytes], workspace: Path | None) -> int:
     """Where in `store` the file begins."""
     _check_room(header.size, workspace, store.tell())
     offset = store.tell()
-    with damage_refused():
+    with _damage_refused():
         shutil.copyfileobj(cast(IO[bytes], tar.extractfile(header)), store)
     store.flush()
     return offset

@@ -77,7 +77,7 @@ class ZipMember(SourceFile):
         return content
 
     def declares_unicode(self) -> bool:
-        return declares_unicode(self.record)
+        return _declares_unicode(self.record)
 
 
 def list_zip(file: IO[bytes], size: int) -> list[SourceFile]:
@@ -91,7 +91,7 @@ def list_zip(file: IO[bytes], size: int) -> list[SourceFile]:
     if len(archive.infolist()) < count:  # A damaged record can swallow those after it.
         raise damaged_archive()
     members = [
-        describe(record, archive)
+        _describe(record, archive)
         for record in archive.infolist()
         if record.file_size or not record.filename.endswith(("/", "\\"))
     ]
@@ -104,9 +104,9 @@ def list_zip(file: IO[bytes], size: int) -> list[SourceFile]:
     return members
 
 
-def describe(record: zipfile.ZipInfo, archive: zipfile.ZipFile) -> SourceFile:
+def _describe(record: zipfile.ZipInfo, archive: zipfile.ZipFile) -> SourceFile:
     path = record.filename
-    if not declares_unicode(record):
+    if not _declares_unicode(record):
         path = path.encode("cp437").decode("utf-8", "surrogateescape")
     link = LINK if stat.S_ISLNK(record.external_attr >> 16) else ""
     return ZipMember(
@@ -114,6 +114,6 @@ def describe(record: zipfile.ZipInfo, archive: zipfile.ZipFile) -> SourceFile:
     )
 
 
-def declares_unicode(record: zipfile.ZipInfo) -> bool:
+def _declares_unicode(record: zipfile.ZipInfo) -> bool:
     """By its flag, or by a second name beside the legacy one."""
     return bool(record.flag_bits & UTF8_FLAG) or record.filename != record.orig_filename

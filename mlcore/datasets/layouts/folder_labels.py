@@ -38,9 +38,9 @@ def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     """From the count of photos directly in each folder."""
     splits = split_folders({name for folders in photos for name in folders})
     named = len({names.split_in(name)[1] for name in splits} - {()}) > 1
-    placements = left_out(photos)
+    placements = _left_out(photos)
     branches = {
-        folders: read_branch(folders, splits, named, count)
+        folders: _read_branch(folders, splits, named, count)
         for folders, count in photos.items()
         if folders not in placements
     }
@@ -54,15 +54,15 @@ def place_folders(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
         if fork.ambiguous:
             placements[folders] = Placement(split=branch.split, problem=TWO_LEVELS)
         elif branch.split or not in_splits:
-            placements[folders] = place(branch, fork.label_span(branch, fork.level))
+            placements[folders] = _place(branch, fork.label_span(branch, fork.level))
         elif levels := [level for level, part in enumerate(branch.parts) if label_key(part) in fork.sizes]:
-            placements[folders] = place(branch, fork.label_span(branch, levels[0]))
+            placements[folders] = _place(branch, fork.label_span(branch, levels[0]))
         else:
             placements[folders] = Placement(problem=OUTSIDE_SPLITS)
-    return without_stand_in({folders: placements[folders] for folders in photos})
+    return _without_stand_in({folders: placements[folders] for folders in photos})
 
 
-def without_stand_in(placements: dict[Folders, Placement]) -> dict[Folders, Placement]:
+def _without_stand_in(placements: dict[Folders, Placement]) -> dict[Folders, Placement]:
     """Some tools want a label's folder even for unlabelled test photos, and get test/unknown."""
     real = {label_key(place.label) for place in placements.values() if place.split != "test"}
     return {
@@ -86,13 +86,13 @@ def split_folders(folder_names: set[str]) -> dict[str, Split]:
     }
 
 
-def left_out(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
+def _left_out(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     """Masks, figures, unsorted photos, and altered copies that lie beside their originals."""
     uses: Counter[str] = Counter()
     for folders, count in photos.items():
         uses.update(dict.fromkeys(folders, count))
     everything = sum(photos.values())
-    asides = {name for name, count in uses.items() if is_aside(name, count / everything)}
+    asides = {name for name, count in uses.items() if _is_aside(name, count / everything)}
     originals = {name for name in uses if names.is_original(name)}
     altered = {name for name in uses.keys() - originals if not names.ALTERED.isdisjoint(names.words(name))}
     holding_originals = {path[:at] for path in photos for at, name in enumerate(path) if name in originals}
@@ -105,13 +105,13 @@ def left_out(photos: Mapping[Folders, int]) -> dict[Folders, Placement]:
     return placements
 
 
-def is_aside(name: str, share: float) -> bool:
+def _is_aside(name: str, share: float) -> bool:
     """Around the whole dataset, such a folder is only a wrapper."""
     telling = "".join(word for word in names.words(name) if word not in names.CONTAINERS)
     return (telling in names.ASIDES and share < 1) or (telling in names.EXTRAS and share <= 0.5)
 
 
-def read_branch(folders: Folders, splits: Mapping[str, Split], named: bool, photos: int) -> Branch:
+def _read_branch(folders: Folders, splits: Mapping[str, Split], named: bool, photos: int) -> Branch:
     """With `named`, split folders such as train_rust and train_scab say more than their split."""
     parts: list[str] = []
     split, above_split = None, 0
@@ -127,7 +127,7 @@ def read_branch(folders: Folders, splits: Mapping[str, Split], named: bool, phot
     return Branch(tuple(parts), split, above_split, photos)
 
 
-def place(branch: Branch, span: slice) -> Placement:
+def _place(branch: Branch, span: slice) -> Placement:
     label = "/".join(branch.parts[span])
     others = [" ".join(names.words(part)) for part in branch.parts[: span.start] + branch.parts[span.stop :]]
     plant = next((spaced for spaced in others if names.PLANT.fullmatch(spaced)), "")

@@ -28,7 +28,7 @@ class Fork:
     """The first level at which the tree forks by meaning. Its folders are labels, or hold them."""
 
     def __init__(self, branches: list[Branch]) -> None:
-        self.level = level = first_fork(branches)
+        self.level = level = _first_fork(branches)
         branches = [branch for branch in branches if len(branch.parts) > level]
         self.sizes = sizes = Counter[str]()
         plain = {label_key(branch.parts[level]) for branch in branches if len(branch.parts) == level + 1}
@@ -39,7 +39,7 @@ class Fork:
             sizes[key] += branch.photos
             if key in plain or names.is_condition(branch.parts[level]):
                 continue
-            if not is_detail(below := branch.parts[level + 1]):
+            if not _is_detail(below := branch.parts[level + 1]):
                 inside[key].add(label_key(below))
                 holds_labels |= names.is_condition(below) or branch.above_split == level + 1
         self.additions = {key for key, below in inside.items() if below <= plain or len(below & plain) > 1}
@@ -63,7 +63,7 @@ class Fork:
         return slice(start, start + (2 if key in self.crops else 1))
 
 
-def first_fork(branches: list[Branch]) -> int:
+def _first_fork(branches: list[Branch]) -> int:
     level = 0
     while branches := [branch for branch in branches if len(branch.parts) > level]:
         here = {label_key(branch.parts[level]) for branch in branches}
@@ -77,7 +77,7 @@ def first_fork(branches: list[Branch]) -> int:
     return level
 
 
-def is_detail(name: str) -> bool:
+def _is_detail(name: str) -> bool:
     """Whether a subfolder's name is of a kind that divides a label's photos."""
     found = names.words(name)
     numbered = all(word.isdigit() or (word.isascii() and len(word) == 1) for word in found)

@@ -53,7 +53,7 @@ class Columns:
 def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
     """From a table's first rows; None for a table that is not about photos."""
     found = Counter(column for row in rows for column, text in enumerate(row) if finder.knows(text))
-    top = heading_row(rows, finder)
+    top = _heading_row(rows, finder)
     headings = rows[top] if top is not None else []
     first_row = top + 1 if top is not None else 0
     body = [row for row in rows[first_row:] if any(row) and row != headings]
@@ -75,10 +75,10 @@ def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
     file = max(candidates, key=file_rank)
     if file not in found and not offered["label"]:
         return None
-    if offered["label"] and lists_labels(body, cell(headings, file), file, offered["label"][0]):
+    if offered["label"] and _lists_labels(body, cell(headings, file), file, offered["label"][0]):
         return None
     body = [row for row in body if finder.knows(cell(row, file))] or body
-    offered["label"] = names_before_numbers(offered["label"], body)
+    offered["label"] = _names_before_numbers(offered["label"], body)
     offered["split"] = [  # "Set" or "dataset" may as well say where a photo came from.
         column
         for column in offered["split"]
@@ -87,13 +87,13 @@ def read_columns(rows: list[list[str]], finder: Finder) -> Columns | None:
     ]
     roles = {role: others[0] for role in offered if (others := [c for c in offered[role] if c != file])}
     columns = Columns(headings, first_row, roles | {"file": file})
-    find_one_hot(columns, body)
+    _find_one_hot(columns, body)
     if not columns.one_hot and "label" not in map(role_of, headings):
-        guess_labels(columns, body, found)
+        _guess_labels(columns, body, found)
     return columns
 
 
-def names_before_numbers(offered: list[int], body: list[list[str]]) -> list[int]:
+def _names_before_numbers(offered: list[int], body: list[list[str]]) -> list[int]:
     """Without a column of numbers that another column spells out."""
 
     def distinct(*columns: int) -> int:
@@ -110,7 +110,7 @@ def names_before_numbers(offered: list[int], body: list[list[str]]) -> list[int]
     ]
 
 
-def lists_labels(body: list[list[str]], heading: str, file: int, label: int) -> bool:
+def _lists_labels(body: list[list[str]], heading: str, file: int, label: int) -> bool:
     """Whether the table gives each label a number, which only by chance is also the name of a photo."""
     return (
         (heading_key(heading) == "id" or role_of(heading) != "file")
@@ -119,7 +119,7 @@ def lists_labels(body: list[list[str]], heading: str, file: int, label: int) -> 
     )
 
 
-def heading_row(rows: list[list[str]], finder: Finder) -> int | None:
+def _heading_row(rows: list[list[str]], finder: Finder) -> int | None:
     """The row with the most usual headings above the first photo, else the last row there that is no data."""
     above = []
     for index, row in enumerate(rows[:TITLE_ROWS]):
@@ -131,7 +131,7 @@ def heading_row(rows: list[list[str]], finder: Finder) -> int | None:
     return max(above)[1] if above else None
 
 
-def find_one_hot(columns: Columns, body: list[list[str]]) -> None:
+def _find_one_hot(columns: Columns, body: list[list[str]]) -> None:
     """One column of 0 and 1 for each label. One of those may itself be headed "disease" or "plant"."""
     named = columns.roles.get("label")
     taken = {columns.roles["file"], columns.roles.get("split")}
@@ -148,7 +148,7 @@ def find_one_hot(columns: Columns, body: list[list[str]]) -> None:
         columns.one_hot = flags
 
 
-def guess_labels(columns: Columns, body: list[list[str]], naming_photos: Collection[int]) -> None:
+def _guess_labels(columns: Columns, body: list[list[str]], naming_photos: Collection[int]) -> None:
     """Where no heading names them, labels are the only column left that could hold any."""
     roles = columns.roles
     values = {

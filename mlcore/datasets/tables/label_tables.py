@@ -49,9 +49,9 @@ class Tables:
         self.exact = self.garbled = False
 
     def read(self, tables: list[SourceFile], encoding: str | None) -> None:
-        splits = split_folders({stem(table) for table in tables})
+        splits = split_folders({_stem(table) for table in tables})
         for table in tables:
-            if reason := self.read_table(table, splits.get(stem(table)), encoding):
+            if reason := self.read_table(table, splits.get(_stem(table)), encoding):
                 self.skipped.append(Skipped(table.path, reason))
         if self.garbled:
             raise needs_encoding(_("Names in the table"))
@@ -195,6 +195,6 @@ class RivalLabels(DatasetError):
     """Folders and a table offer different labels."""
 
 
-def stem(table: SourceFile) -> str:
+def _stem(table: SourceFile) -> str:
     """Its name without the extension and words such as "labels": train_labels.csv gives train."""
     return " ".join(word for word in names.words(table.name)[:-1] if word not in names.TABLE_WORDS)

@@ -26,10 +26,10 @@ class Finder:
         self.by_tail: dict[Tail, list[SourceFile]] = {}
         self.undecided: dict[Hashable, list[SourceFile]] = {}
         # Datasets that number each folder's photos from 1 would make a search by name alone quadratic.
-        level = grouped(((name_key(photo.name),), photo) for photo in photos)
+        level = _grouped(((_name_key(photo.name),), photo) for photo in photos)
         while level:
             self.by_tail |= level
-            level = grouped(
+            level = _grouped(
                 ((*tail, self.folder_keys[photo.folders[-len(tail)]]), photo)
                 for tail, namesakes in level.items()
                 for photo in namesakes
@@ -37,17 +37,17 @@ class Finder:
             )
 
     def knows(self, cell: str) -> bool:
-        return bool(cell) and (name_key(self.parts_of(cell)[-1]),) in self.by_tail
+        return bool(cell) and (_name_key(self.parts_of(cell)[-1]),) in self.by_tail
 
     def parts_of(self, cell: str) -> list[str]:
         if not (upload := LABEL_STUDIO_UPLOAD.search(cell)):
-            return path_parts(cell)
+            return _path_parts(cell)
         prefix, name = upload[1], unquote(upload[2])
-        return [prefix + name if (name_key(prefix + name),) in self.by_tail else name]
+        return [prefix + name if (_name_key(prefix + name),) in self.by_tail else name]
 
     def namesakes(self, name: str, *guesses: Iterable[str]) -> list[SourceFile]:
         """The photos of this name, narrowed by the first guess at their folders that narrows them."""
-        tail: Tail = (name_key(name),)
+        tail: Tail = (_name_key(name),)
         for folders in guesses:
             for folder in reversed(list(folders)):
                 if (*tail, folder) not in self.by_tail:
@@ -70,14 +70,14 @@ class Finder:
         *folders, name = self.parts_of(cell)
         wanted, beside = [label_key(f) for f in folders], [label_key(f) for f in table.folders]
         guesses = [beside + wanted] if wanted else [[label_key(label)], beside]
-        candidates = nearest(self.namesakes(name, *guesses), table)
+        candidates = _nearest(self.namesakes(name, *guesses), table)
         candidates = [photo for photo in candidates if self.fits(photo, wanted, name, table)]
         if len(candidates) < 2:
             return candidates
         ranks = [
             (
-                shared_start(reversed(self.keys(photo)), reversed(wanted)),
-                shared_start(photo.folders, table.folders),
+                _shared_start(reversed(self.keys(photo)), reversed(wanted)),
+                _shared_start(photo.folders, table.folders),
                 split is not None and split in map(names.split_named, photo.folders),
                 photo.folders == (*table.folders, *folders),
                 name in (photo.name, PHOTO_SUFFIX.sub("", photo.name)),
@@ -92,7 +92,7 @@ class Finder:
 
     def fits(self, photo: SourceFile, wanted: list[str], name: str, table: SourceFile) -> bool:
         """A row whose photo is missing must not label a namesake from another folder."""
-        if suffix(name) not in ("", suffix(photo.name)):
+        if _suffix(name) not in ("", _suffix(photo.name)):
             return False
         for written, actual in zip(reversed(wanted), reversed(self.keys(photo)), strict=False):
             if written != actual:
@@ -102,7 +102,7 @@ class Finder:
         return bool(wanted or not own or not tables or own & tables)
 
 
-def nearest(photos: list[SourceFile], table: SourceFile) -> list[SourceFile]:
+def _nearest(photos: list[SourceFile], table: SourceFile) -> list[SourceFile]:
     """Those below the table's folder, if any are. The photos are in order of path."""
     folder = table.path.removesuffix(table.name)
     start, end = (
@@ -111,14 +111,14 @@ def nearest(photos: list[SourceFile], table: SourceFile) -> list[SourceFile]:
     return photos[start:end] or photos
 
 
-def grouped(pairs: Iterable[tuple[Tail, SourceFile]]) -> dict[Tail, list[SourceFile]]:
+def _grouped(pairs: Iterable[tuple[Tail, SourceFile]]) -> dict[Tail, list[SourceFile]]:
     groups = defaultdict(list)
     for tail, photo in pairs:
         groups[tail].append(photo)
     return groups
 
 
-def path_parts(cell: str) -> list[str]:
+def _path_parts(cell: str) -> list[str]:
     if "/data/local-files/?d=" in cell:  # As Label Studio writes it.
         cell = unquote(cell.partition("?d=")[2])
     elif re.match(r"(https?|file|gs|s3)://[^\[\]]*$", cell):
@@ -126,19 +126,19 @@ def path_parts(cell: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", cell) if part not in ("", ".", "..")] or [""]
 
 
-def name_key(name: str) -> str:
+def _name_key(name: str) -> str:
     stem = tidy(PHOTO_SUFFIX.sub("", name)).casefold()
     # A spreadsheet turns 007 into 7, and a data frame 7 into 7.0.
     number = re.fullmatch(r"(\d+)(?:\.0)?", stem)
     return number[1].lstrip("0") or "0" if number else stem
 
 
-def suffix(name: str) -> str:
+def _suffix(name: str) -> str:
     written = found[0].lower() if (found := PHOTO_SUFFIX.search(name)) else ""
     return SAME_SUFFIX.get(written, written)
 
 
-def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
+def _shared_start(first: Iterable[str], second: Iterable[str]) -> int:
     count = 0
     for one, other in zip(first, second, strict=False):
         if one != other:

@@ -27,10 +27,10 @@ class Dinov2(FeatureExtractor):
         self.project = Linear(
             weights["patch_embed.proj.weight"].flatten(1), weights["patch_embed.proj.bias"], "none"
         )
-        self.register_buffer("positions", resample(weights["pos_embed"][0, 1:], self.grid))
+        self.register_buffer("positions", _resample(weights["pos_embed"][0, 1:], self.grid))
         self.register_buffer("class_token", weights["cls_token"] + weights["pos_embed"][:, :1])
         self.blocks = nn.ModuleList(Block(weights, f"blocks.{index}") for index in range(DEPTH))
-        self.norm = layer_norm(weights, "norm")
+        self.norm = _layer_norm(weights, "norm")
 
     def feature_maps(self, pixels: Tensor) -> FeatureMaps:
         squares = self.normalise(pixels).reshape(-1, 3, self.grid, PATCH, self.grid, PATCH)
@@ -61,12 +61,12 @@ class Block(nn.Module):
 
     def __init__(self, weights: Weights, name: str) -> None:
         super().__init__()
-        self.norm1 = layer_norm(weights, f"{name}.norm1")
-        self.qkv = linear(weights, f"{name}.attn.qkv")
-        self.merge = linear(weights, f"{name}.attn.proj", gain=weights[f"{name}.ls1.gamma"])
-        self.norm2 = layer_norm(weights, f"{name}.norm2")
-        self.widen = linear(weights, f"{name}.mlp.fc1", "gelu")
-        self.narrow = linear(weights, f"{name}.mlp.fc2", gain=weights[f"{name}.ls2.gamma"])
+        self.norm1 = _layer_norm(weights, f"{name}.norm1")
+        self.qkv = _linear(weights, f"{name}.attn.qkv")
+        self.merge = _linear(weights, f"{name}.attn.proj", gain=weights[f"{name}.ls1.gamma"])
+        self.norm2 = _layer_norm(weights, f"{name}.norm2")
+        self.widen = _linear(weights, f"{name}.mlp.fc1", "gelu")
+        self.narrow = _linear(weights, f"{name}.mlp.fc2", gain=weights[f"{name}.ls2.gamma"])
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         query, key, value = self.qkv(self.norm1(tokens)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
@@ -83,20 +83,20 @@ def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     return functional.scaled_dot_product_attention(query, key, value)
 
 
-def linear(weights: Weights, name: str, activation: str = "none", gain: Tensor | None = None) -> Linear:
+def _linear(weights: Weights, name: str, activation: str = "none", gain: Tensor | None = None) -> Linear:
     weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
     if gain is not None:
         weight, bias = weight * gain[:, None], bias * gain
     return Linear(weight, bias, activation)
 
 
-def layer_norm(weights: Weights, name: str) -> nn.LayerNorm:
+def _layer_norm(weights: Weights, name: str) -> nn.LayerNorm:
     norm = nn.LayerNorm(WIDTH, eps=1e-6)
     norm.load_state_dict({"weight": weights[f"{name}.weight"], "bias": weights[f"{name}.bias"]})
     return norm
 
 
-def resample(positions: Tensor, grid: int) -> Tensor:
+def _resample(positions: Tensor, grid: int) -> Tensor:
     """The position embeddings, learnt for larger photos, on a grid of this size."""
     square = positions.T.reshape(1, WIDTH, math.isqrt(len(positions)), -1)
     return (

@@ -10,7 +10,7 @@ from torch.nn import functional
 from mlcore import devices
 
 
-def uses_onednn() -> bool:
+def _uses_onednn() -> bool:
     on_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     return on_x86 and torch.backends.mkldnn.is_available() and devices.device().type == "cpu"
 
@@ -42,7 +42,7 @@ class Linear(Layer):
 
     def accelerate(self, rows: int) -> None:
         self.to(devices.autocast_dtype() or torch.float32)
-        if uses_onednn():
+        if _uses_onednn():
             self.weight, self.fused = torch.ops.mkldnn._reorder_linear_weight(self.weight, rows), True
 
 
@@ -75,4 +75,4 @@ class Convolution(Layer):
     def accelerate(self) -> None:
         self.weight = self.weight.contiguous(memory_format=torch.channels_last)
         # The weights are not packed: their best layout depends on the batch, and a wrong one is far slower.
-        self.fused = uses_onednn()
+        self.fused = _uses_onednn()

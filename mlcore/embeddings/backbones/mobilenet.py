@@ -23,17 +23,17 @@ class MobileNet(FeatureExtractor):
 
     def __init__(self, weights: Weights, side: int, blocks: Sequence[int]) -> None:
         super().__init__(blocks)
-        self.stem = convolution(weights, "conv_stem", "bn1", "hardswish", stride=2)
+        self.stem = _convolution(weights, "conv_stem", "bn1", "hardswish", stride=2)
         self.first = nn.Sequential(
-            convolution(weights, "blocks.0.0.conv_dw", "blocks.0.0.bn1", "relu"),
-            convolution(weights, "blocks.0.0.conv_pw", "blocks.0.0.bn2"),
+            _convolution(weights, "blocks.0.0.conv_dw", "blocks.0.0.bn1", "relu"),
+            _convolution(weights, "blocks.0.0.conv_pw", "blocks.0.0.bn2"),
         )
         self.blocks = nn.ModuleList(
             Bottleneck(weights, f"blocks.{stage}.{index}", activation, 1 if index else stride)
             for stage, (count, stride, activation) in enumerate(STAGES, 1)
             for index in range(count)
         )
-        self.last = convolution(weights, "blocks.6.0.conv", "blocks.6.0.bn1", "hardswish")
+        self.last = _convolution(weights, "blocks.6.0.conv", "blocks.6.0.bn1", "hardswish")
 
     def feature_maps(self, pixels: Tensor) -> FeatureMaps:
         flow = self.stem(self.normalise(pixels).contiguous(memory_format=torch.channels_last))
@@ -55,15 +55,15 @@ class MobileNet(FeatureExtractor):
 class Bottleneck(nn.Module):
     def __init__(self, weights: Weights, name: str, activation: str, stride: int) -> None:
         super().__init__()
-        self.expand = convolution(weights, f"{name}.conv_pw", f"{name}.bn1", activation)
-        self.depthwise = convolution(weights, f"{name}.conv_dw", f"{name}.bn2", activation, stride)
+        self.expand = _convolution(weights, f"{name}.conv_pw", f"{name}.bn1", activation)
+        self.depthwise = _convolution(weights, f"{name}.conv_dw", f"{name}.bn2", activation, stride)
         self.gate = None
         if f"{name}.se.conv_reduce.weight" in weights:
             self.gate = nn.Sequential(
-                convolution(weights, f"{name}.se.conv_reduce", None, "relu"),
-                convolution(weights, f"{name}.se.conv_expand", None, "hardsigmoid"),
+                _convolution(weights, f"{name}.se.conv_reduce", None, "relu"),
+                _convolution(weights, f"{name}.se.conv_expand", None, "hardsigmoid"),
             )
-        self.project = convolution(weights, f"{name}.conv_pwl", f"{name}.bn3")
+        self.project = _convolution(weights, f"{name}.conv_pwl", f"{name}.bn3")
         self.skips = stride == 1 and len(self.project.weight) == self.expand.weight.shape[1]
 
     def forward(self, flow: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,7 +73,7 @@ class Bottleneck(nn.Module):
         return (narrow.add_(flow) if self.skips else narrow), wide
 
 
-def convolution(
+def _convolution(
     weights: Weights, name: str, norm: str | None, activation: str = "none", stride: int = 1
 ) -> Convolution:
     weight = weights[f"{name}.weight"]

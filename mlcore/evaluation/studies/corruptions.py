@@ -17,24 +17,24 @@ def salt_and_pepper(image: Image.Image, percent: float, draw: np.random.Generato
     return Image.fromarray(pixels)
 
 
-def blur(image: Image.Image, percent: float, draw: np.random.Generator) -> Image.Image:
+def _blur(image: Image.Image, percent: float, draw: np.random.Generator) -> Image.Image:
     return image.filter(ImageFilter.GaussianBlur(min(image.size) * percent / 100))
 
 
-def tilt(image: Image.Image, degrees: float, draw: np.random.Generator) -> Image.Image:
+def _tilt(image: Image.Image, degrees: float, draw: np.random.Generator) -> Image.Image:
     angle = degrees * draw.choice((-1, 1))
-    return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=border_colour(image))
+    return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=_border_colour(image))
 
 
 def shrink(image: Image.Image, percent: float, draw: np.random.Generator) -> Image.Image:
     width, height = (max(1, round(side * percent / 100)) for side in image.size)
     corner = int(draw.integers(image.width - width + 1)), int(draw.integers(image.height - height + 1))
-    frame = Image.new("RGB", image.size, border_colour(image))
+    frame = Image.new("RGB", image.size, _border_colour(image))
     frame.paste(image.resize((width, height)), corner)
     return frame
 
 
-def border_colour(image: Image.Image) -> tuple[int, ...]:
+def _border_colour(image: Image.Image) -> tuple[int, ...]:
     border = Image.new("L", image.size, 255)
     border.paste(0, (1, 1, max(1, image.width - 1), max(1, image.height - 1)))
     return tuple(Stat(image, border).median)
@@ -61,11 +61,11 @@ CHANGES = (
         gettext_noop("blur"),
         # xgettext:no-python-format
         gettext_noop("radius, % of the shorter side"),
-        blur,
+        _blur,
         0,
         (0.5, 1, 2),
     ),
-    Change(gettext_noop("tilt"), gettext_noop("degrees"), tilt, 0, (10, 20, 30, 40)),
+    Change(gettext_noop("tilt"), gettext_noop("degrees"), _tilt, 0, (10, 20, 30, 40)),
     Change(
         gettext_noop("size"),
         # xgettext:no-python-format

@@ -34,11 +34,11 @@ def measure_robustness(
     Of more than MOST_PHOTOS, those with the lowest digests are used, so that two models meet the same ones.
     """
     chosen = sorted(samples, key=lambda sample: sample.digest)[:MOST_PHOTOS]
-    levels = {change: levels_for(change, model) for change in CHANGES}
+    levels = {change: _levels_for(change, model) for change in CHANGES}
     progress.stage(_("Testing robustness"), len(chosen) * (1 + sum(map(len, levels.values()))))
     results = defaultdict(list)
     for chunk in batched(chosen, 4):
-        versions = [version for sample in chunk for version in versions_of(sample, levels)]
+        versions = [version for sample in chunk for version in _versions_of(sample, levels)]
         answers = model.predict([sample for _, sample in versions], progress=progress)
         for (key, sample), answer in zip(versions, answers, strict=True):
             if isinstance(answer, Prediction):
@@ -57,7 +57,7 @@ def measure_robustness(
     ]
 
 
-def levels_for(change: Change, model: Model) -> tuple[float, ...]:
+def _levels_for(change: Change, model: Model) -> tuple[float, ...]:
     """A tilt that takes an object on its label's axis into the next label's sector is left out."""
     angles = sorted(set(model.card.angles.values()))
     if change.name != "tilt" or not angles:
@@ -66,7 +66,7 @@ def levels_for(change: Change, model: Model) -> tuple[float, ...]:
     return tuple(level for level in change.levels if level < narrowest / 2)
 
 
-def versions_of(
+def _versions_of(
     sample: Sample, levels: dict[Change, tuple[float, ...]]
 ) -> Iterator[tuple[tuple[str, float], Sample]]:
     try:

@@ -39,9 +39,9 @@ class Augmentation:
     def __call__(self, pixels: Tensor, targets: Tensor, side: int) -> tuple[Tensor, Tensor]:
         """From uint8 photos of any one size to photos of `side`, still from 0 to 255."""
         if self.mirror:
-            pixels = flip_some(pixels, 3)
+            pixels = _flip_some(pixels, 3)
         if self.upend:
-            pixels = flip_some(pixels, 2)
+            pixels = _flip_some(pixels, 2)
         if self.poses:
             pixels, targets = self.pose(pixels, targets)
         if self.rotation or self.shift[1] or self.zooms != (1,) or pixels.shape[2] != side:
@@ -90,7 +90,7 @@ class Augmentation:
         return pixels.clamp_(0, 255)
 
 
-def flip_some(pixels: Tensor, dim: int) -> Tensor:
+def _flip_some(pixels: Tensor, dim: int) -> Tensor:
     rows = (torch.rand(len(pixels)) < 0.5).nonzero()[:, 0].to(pixels.device)
     # With the colours last, whole photos and whole rows are copied as blocks.
     flipped = pixels.permute(0, 2, 3, 1).clone()

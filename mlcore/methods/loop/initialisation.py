@@ -19,7 +19,7 @@ def initialise(network: Network, scheme: str, pixels: Tensor) -> None:
         if layer.bias is not None:
             layer.bias.zero_()
     if scheme == "data":
-        hooks = [layer.register_forward_hook(standardise) for layer in layers]
+        hooks = [layer.register_forward_hook(_standardise) for layer in layers]
         network.eval()(pixels)
         for hook in hooks:
             hook.remove()
@@ -30,7 +30,7 @@ def initialise(network: Network, scheme: str, pixels: Tensor) -> None:
                 parameter.mul_(0.1)
 
 
-def standardise(layer: nn.Module, inputs: tuple[Tensor], outputs: Tensor) -> Tensor:
+def _standardise(layer: nn.Module, inputs: tuple[Tensor], outputs: Tensor) -> Tensor:
     """Give the layer's outputs unit variance and no mean, as batch normalisation would at the start."""
     assert isinstance(layer, Layer)
     mean = outputs.mean([0, *range(2, outputs.dim())], keepdim=True) * (layer.bias is not None)

@@ -33,7 +33,7 @@ def check_memory(network: Network, batch_size: int) -> None:
     """Refuse a step that cannot fit. A GPU says so itself, but Linux would kill the process instead."""
     if devices.device().type != "cpu":
         return
-    each_photo = kept_for_backward(network, 2) - kept_for_backward(network, 1)
+    each_photo = _kept_for_backward(network, 2) - _kept_for_backward(network, 1)
     needed = batch_size * each_photo + COPIES_OF_WEIGHTS * sum(
         weight.nbytes for weight in network.parameters()
     )
@@ -45,7 +45,7 @@ def check_memory(network: Network, batch_size: int) -> None:
         )
 
 
-def kept_for_backward(network: Network, photos: int) -> int:
+def _kept_for_backward(network: Network, photos: int) -> int:
     sizes = {}
 
     def count(tensor: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ FULL_RATE_INPUTS = 256
 def make_optimizer(parameters: Iterable[nn.Parameter], settings: LoopSettings) -> optim.Optimizer:
     alike: dict[tuple[float, float], list[nn.Parameter]] = {}
     for parameter in parameters:
-        alike.setdefault(rate_and_decay(parameter, settings), []).append(parameter)
+        alike.setdefault(_rate_and_decay(parameter, settings), []).append(parameter)
     groups = [
         {"params": members, "lr": rate, "peak": rate, "weight_decay": decay}
         for (rate, decay), members in alike.items()
@@ -30,7 +30,7 @@ def make_optimizer(parameters: Iterable[nn.Parameter], settings: LoopSettings) -
             return optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
 
 
-def rate_and_decay(parameter: nn.Parameter, settings: LoopSettings) -> tuple[float, float]:
+def _rate_and_decay(parameter: nn.Parameter, settings: LoopSettings) -> tuple[float, float]:
     if parameter.dim() < 2:
         return settings.learning_rate, 0.0
     # Adam moves every weight equally far, which overwhelms a unit that sums thousands of small ones.

@@ -32,7 +32,7 @@ class Square(NamedTuple):
     mask: np.ndarray | None
 
 
-def masked(pixels: np.ndarray, mask: np.ndarray) -> Square:
+def _masked(pixels: np.ndarray, mask: np.ndarray) -> Square:
     return Square(leaf_masks.apply_mask(pixels, mask), mask)
 
 
@@ -46,7 +46,7 @@ class Preparation:
     def square(self, image: Image.Image) -> Square:
         if not self.remove_background:
             return Square(resize(image, self.side), None)
-        return masked(resize(image, self.side), leaf_masks.leaf_mask(resize(image, leaf_masks.SOURCE_SIDE)))
+        return _masked(resize(image, self.side), leaf_masks.leaf_mask(resize(image, leaf_masks.SOURCE_SIDE)))
 
     def decode(self, sample: Sample, mask: np.ndarray | None) -> Square | PhotoError:
         if isinstance(pixels := read_pixels(sample, self.side), PhotoError):
@@ -58,7 +58,7 @@ class Preparation:
             if isinstance(source := read_pixels(sample, leaf_masks.SOURCE_SIDE), PhotoError):
                 return source
             mask = leaf_masks.leaf_mask(source)
-        return masked(pixels, mask)
+        return _masked(pixels, mask)
 
     def chunks(self, samples: Sequence[Sample], cache: PhotoCache) -> Iterator[list[Square | PhotoError]]:
         """The samples in order, a few at a time, decoded on all cores."""

@@ -28,30 +28,30 @@ def saliency_maps(network: Network, pixels: Tensor, label: int) -> dict[str, np.
         (gradient,) = torch.autograd.grad(evidence, deepest)
         strongest = deepest[0].sum((1, 2)).argsort(descending=True)[:SHOWN_MAPS]
         found = {
-            "heat": smoothed((gradient * deepest).sum(1)),
+            "heat": _smoothed((gradient * deepest).sum(1)),
             "feature maps": deepest[0, strongest],
             "feature sum": deepest[0].sum(0) - deepest[0].sum(0).min(),
         }
     else:
         # A transformer's tokens, or maps too coarse to show a place.
         (gradient,) = torch.autograd.grad(evidence, inputs)
-        found = {"heat": smoothed(gradient.abs().sum(1))}
-    found |= deconvolve(network, inputs)
+        found = {"heat": _smoothed(gradient.abs().sum(1))}
+    found |= _deconvolve(network, inputs)
     placed = {name: network.over_photo(each, pixels) for name, each in found.items() if each.dim() == 2}
-    return {name: scaled(values) for name, values in (found | placed).items()}
+    return {name: _scaled(values) for name, values in (found | placed).items()}
 
 
-def smoothed(values: Tensor) -> Tensor:
+def _smoothed(values: Tensor) -> Tensor:
     """At most 16 cells across, in which evidence for and against a label nets out."""
     return functional.adaptive_avg_pool2d(values, min(16, values.shape[-1]))[0]
 
 
-def scaled(values: Tensor) -> np.ndarray:
+def _scaled(values: Tensor) -> np.ndarray:
     positive = values.detach().relu()
     return (positive / positive.amax((-2, -1), keepdim=True).clamp(min=1e-30)).cpu().numpy()
 
 
-def deconvolve(network: Network, inputs: Tensor) -> dict[str, Tensor]:
+def _deconvolve(network: Network, inputs: Tensor) -> dict[str, Tensor]:
     """Each branch's activations, carried back to the pixels that raised them."""
     if not network.branches:
         return {}

@@ -47,7 +47,7 @@ def fit_svm(network: LinearNetwork, trainer: Trainer, passes: int) -> None:
     for penalty in PENALTIES:
         duals, biases = torch.zeros(labels, len(rows)), torch.zeros(labels)
         for label in range(labels):
-            duals[label], biases[label] = solve(kernel, targets == label, penalty, passes)
+            duals[label], biases[label] = _solve(kernel, targets == label, penalty, passes)
             progress.advance()
         weight = duals @ features / scale
         bias = biases - weight @ mean
@@ -69,7 +69,7 @@ def balanced_rows(targets: Tensor, seed: int) -> Tensor:
     return order[rank.argsort(stable=True)[:MOST_PHOTOS]]
 
 
-def solve(kernel: np.ndarray, present: np.ndarray, penalty: float, passes: int) -> tuple[Tensor, float]:
+def _solve(kernel: np.ndarray, present: np.ndarray, penalty: float, passes: int) -> tuple[Tensor, float]:
     """Each photo's signed weight in the separating plane, and the plane's offset."""
     duals = torch.zeros(len(present))
     if present.all() or not present.any():

@@ -15,7 +15,7 @@ def departure(pixels: Tensor) -> Tensor:
     return (pixels.contiguous() - border.mean(2)[..., None, None]).abs().amax(1, keepdim=True)
 
 
-def steps(like: Tensor) -> Tensor:
+def _steps(like: Tensor) -> Tensor:
     """The centres of the pixels along a side that runs from -1 to 1."""
     side = like.shape[-1]
     return (torch.arange(side, device=like.device) * 2 + 1) / side - 1
@@ -28,12 +28,12 @@ def find_window(pixels: Tensor) -> tuple[Tensor, Tensor]:
     solid = (functional.avg_pool2d(unlike, 3, stride=1, padding=1)[:, 0] > 0.5).float()
     profiles = torch.stack([solid.sum(1), solid.sum(2)], dim=1) + 1e-6
     shares = profiles / profiles.sum(2, keepdim=True)
-    centre = (shares * steps(pixels)).sum(2)
-    variance = (shares * (steps(pixels) - centre[..., None]) ** 2).sum((1, 2))
+    centre = (shares * _steps(pixels)).sum(2)
+    variance = (shares * (_steps(pixels) - centre[..., None]) ** 2).sum((1, 2))
     return centre, (REACH * variance.sqrt()).clamp(0.05, 1.0)[:, None]
 
 
 def crop(pixels: Tensor, centre: Tensor, half: Tensor, padding: str = "border") -> Tensor:
-    across, down = (centre[..., None] + half[..., None] * steps(pixels)).unbind(1)
+    across, down = (centre[..., None] + half[..., None] * _steps(pixels)).unbind(1)
     grid = torch.stack(torch.broadcast_tensors(across[:, None], down[..., None]), dim=3)
     return functional.grid_sample(pixels, grid, padding_mode=padding, align_corners=False)

@@ -27,7 +27,7 @@ class Branch(NamedTuple):
     outputs: int
 
 
-def convolution(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:
+def _convolution(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:
     return [
         nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False),
         nn.BatchNorm2d(outputs),
@@ -35,7 +35,7 @@ def convolution(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:
     ]
 
 
-def preactivated(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:
+def _preactivated(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:
     return [
         nn.BatchNorm2d(inputs),
         nn.ReLU(inplace=True),
@@ -47,7 +47,7 @@ class DenseLayer(nn.Module):
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            *preactivated(inputs, 4 * GROWTH, 1), *preactivated(4 * GROWTH, GROWTH, 3)
+            *_preactivated(inputs, 4 * GROWTH, 1), *_preactivated(4 * GROWTH, GROWTH, 3)
         )
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -59,7 +59,7 @@ def dense_branch() -> Branch:
     width = STEM_WIDTH
     for depth in BLOCK_DEPTHS:
         if layers:
-            layers += [*preactivated(width, width // 2, 1), nn.AvgPool2d(2)]
+            layers += [*_preactivated(width, width // 2, 1), nn.AvgPool2d(2)]
             width //= 2
         layers += [DenseLayer(width + GROWTH * number) for number in range(depth)]
         width += GROWTH * depth
@@ -74,7 +74,7 @@ def plain_branch(table: Table) -> Branch:
             layers.append(nn.MaxPool2d(2))
         else:
             kernel, outputs = row
-            layers += convolution(width, outputs, kernel)
+            layers += _convolution(width, outputs, kernel)
             width = outputs
     return Branch(nn.Sequential(*layers), width)
 
@@ -88,10 +88,10 @@ class Fusion(Network):
         )
         super().__init__(224, [], head)
         self.stem = nn.Sequential(
-            *convolution(3, 16, 3), nn.AvgPool2d(2), *convolution(16, STEM_WIDTH, 3), nn.AvgPool2d(2)
+            *_convolution(3, 16, 3), nn.AvgPool2d(2), *_convolution(16, STEM_WIDTH, 3), nn.AvgPool2d(2)
         )
         self.macro, self.micro = macro.layers, micro.layers
-        self.fusion = nn.Sequential(*convolution(macro.outputs + micro.outputs, FUSED_WIDTH, 3))
+        self.fusion = nn.Sequential(*_convolution(macro.outputs + micro.outputs, FUSED_WIDTH, 3))
 
     def maps(self, inputs: Tensor) -> Maps:
         stem = self.stem(inputs)

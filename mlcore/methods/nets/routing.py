@@ -23,17 +23,17 @@ def squash(vectors: Tensor, dim: int = -1) -> Tensor:
     return vectors * (norm / (1 + norm * norm))
 
 
-def shifted_sigmoid(vectors: Tensor) -> Tensor:
+def _shifted_sigmoid(vectors: Tensor) -> Tensor:
     norm = length(vectors)
     return vectors * (torch.sigmoid(norm - 5) / norm)
 
 
-def weighted_sum(u: Tensor, weights: Tensor, couplings: Tensor) -> Tensor:
+def _weighted_sum(u: Tensor, weights: Tensor, couplings: Tensor) -> Tensor:
     """s = Σ c·û as (labels, photos, 16), from couplings (labels, photos, capsules)."""
     return (couplings[:, :, None] * u).flatten(2) @ weights.flatten(2).transpose(1, 2)
 
 
-def agreement(u: Tensor, weights: Tensor, v: Tensor) -> Tensor:
+def _agreement(u: Tensor, weights: Tensor, v: Tensor) -> Tensor:
     """g = û·v as (labels, photos, capsules)."""
     return (v @ weights.flatten(2)).unflatten(2, weights.shape[2:]).mul_(u).sum(2)
 
@@ -47,17 +47,17 @@ class Routing:
 
     def __call__(self, u: Tensor, weights: Tensor) -> Tensor:
         """Each label's vector before the last squash, as (photos, labels, 16)."""
-        s = weighted_sum(u, weights, self.couplings(u.detach(), weights.detach()))
+        s = _weighted_sum(u, weights, self.couplings(u.detach(), weights.detach()))
         return (self.activate(s) if self.literal_squash else s).transpose(0, 1)
 
     def activate(self, s: Tensor) -> Tensor:
-        return shifted_sigmoid(s) if self.kind == "adam-sigmoid" else squash(s)
+        return _shifted_sigmoid(s) if self.kind == "adam-sigmoid" else squash(s)
 
     def couplings(self, u: Tensor, weights: Tensor) -> Tensor:
         """The couplings of the last round. They are found anew for each photo, so no gradient passes them."""
         b = first = second = torch.zeros_like(u[:, 0]).expand(weights.shape[0], -1, -1)
         for step in range(1, self.rounds):
-            g = agreement(u, weights, self.activate(weighted_sum(u, weights, b.softmax(0))))
+            g = _agreement(u, weights, self.activate(_weighted_sum(u, weights, b.softmax(0))))
             if self.kind == "plain":
                 b = b + g
             else:

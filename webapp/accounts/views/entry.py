@@ -59,13 +59,13 @@ def forgot(request: HttpRequest) -> HttpResponse:
         for person in User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True):
             if link := passwords.link_to_mail(person):
                 with override(person.language or get_language()):
-                    mail_reset_link(person, link)
+                    _mail_reset_link(person, link)
     return render(
         request, "accounts/forgot.html", {"form": form, "sent": sent, "mail": settings.MAIL_IS_SET_UP}
     )
 
 
-def mail_reset_link(person: User, link: str) -> None:
+def _mail_reset_link(person: User, link: str) -> None:
     body = _("To set a new password for %(name)s, open this link within three days:\n\n%(link)s\n") % {
         "name": person.username,
         "link": link,

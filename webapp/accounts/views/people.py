@@ -25,7 +25,7 @@ from webapp.ui.paging import page_of
 BACK = reverse_lazy("accounts:people")
 
 
-def containing(request: UserRequest, *paths: str) -> Q:
+def _containing(request: UserRequest, *paths: str) -> Q:
     """Selects the rows that hold the text of the page's search box."""
     text = request.GET.get("q", "").replace("\0", "").strip()[:200]
     return Q(*((f"{path}__icontains", text) for path in paths if text), _connector=Q.OR)
@@ -33,7 +33,7 @@ def containing(request: UserRequest, *paths: str) -> Q:
 
 @admins_only
 def overview(request: UserRequest) -> HttpResponse:
-    found = User.objects.filter(containing(request, "username", "first_name", "email", "farms__name"))
+    found = User.objects.filter(_containing(request, "username", "first_name", "email", "farms__name"))
     ordered = found.distinct().order_by("-is_active", Lower("username"))
     context = {
         "page": page_of(request, ordered.prefetch_related("farms")),
@@ -130,7 +130,7 @@ def farm(request: UserRequest, pk: int | None = None) -> HttpResponse:
 @admins_only
 def audit_log(request: UserRequest) -> HttpResponse:
     action = request.GET.get("action", "")
-    entries = AuditEntry.objects.filter(containing(request, "actor", "detail"))
+    entries = AuditEntry.objects.filter(_containing(request, "actor", "detail"))
     context = {
         "page": page_of(request, entries.filter(action=action) if action in ACTIONS else entries),
         "actions": sorted(ACTIONS.items(), key=lambda pair: str(pair[1])),

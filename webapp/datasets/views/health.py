@@ -59,25 +59,25 @@ WORDING: dict[str, tuple[Any, Any]] = {
 }
 
 
-def section(kind: str, page: Page) -> dict[str, Any]:
+def _section(kind: str, page: Page) -> dict[str, Any]:
     title, explanation = WORDING[kind]
     count = len({each.label for each in page}) if kind == Kind.BORDER else page.paginator.count
     return {"kind": kind, "title": title, "explanation": explanation, "page": page, "count": count}
 
 
-def copies_on(page: Page, request: UserRequest, subject: Subject) -> list[list[Item]]:
+def _copies_on(page: Page, request: UserRequest, subject: Subject) -> list[list[Item]]:
     """For each disputed photo on the page, its copies."""
     items = subject.items.kept().visible_to(request.user).filter(photo__in=list(page))
     ordered = items.select_related("label", "farm").order_by("photo_id", "pk")
     return [list(copies) for _digest, copies in groupby(ordered, lambda item: item.photo_id)]
 
 
-def disputed_digests(request: UserRequest, subject: Subject) -> list[str]:
+def _disputed_digests(request: UserRequest, subject: Subject) -> list[str]:
     items = Item.objects.disputed(subject).visible_to(request.user)
     return list(items.order_by("photo_id").values_list("photo", flat=True).distinct())
 
 
-def thin_section(request: UserRequest, subject: Subject) -> dict[str, Any]:
+def _thin_section(request: UserRequest, subject: Subject) -> dict[str, Any]:
     thin = dict(thin_labels(subject))
     page = page_of(request, list(thin), 2 * SHOWN)
     others = [label for label in subject.labels.all() if label not in thin]
@@ -92,11 +92,11 @@ def thin_section(request: UserRequest, subject: Subject) -> dict[str, Any]:
 @subject_page
 def health(request: UserRequest, subject: Subject) -> HttpResponse:
     found = open_findings(subject, request.user)
-    disputes = Paginator(disputed_digests(request, subject), SHOWN).page(1)
+    disputes = Paginator(_disputed_digests(request, subject), SHOWN).page(1)
     # A label's examples of its background belong together.
     sizes = {Kind.BORDER.value: 8 * SHOWN}
-    sections = [section(k, Paginator(found.filter(kind=k), sizes.get(k, SHOWN)).page(1)) for k in WORDING]
-    thin = thin_section(request, subject)
+    sections = [_section(k, Paginator(found.filter(kind=k), sizes.get(k, SHOWN)).page(1)) for k in WORDING]
+    thin = _thin_section(request, subject)
     counts = [
         ("disputed", _("The same photo under two labels"), disputes.paginator.count),
         *((each["kind"], each["title"], each["count"]) for each in sections),
@@ -107,7 +107,7 @@ def health(request: UserRequest, subject: Subject) -> HttpResponse:
         "has_photos": subject.items.kept().exists(),
         "check": HealthCheck.objects.filter(subject=subject).first(),
         "disputes": disputes,
-        "copies": copies_on(disputes, request, subject),
+        "copies": _copies_on(disputes, request, subject),
         "thin": thin,
         "sections": sections,
         "open": [(kind, title, count) for kind, title, count in counts if count],
@@ -119,12 +119,12 @@ def health(request: UserRequest, subject: Subject) -> HttpResponse:
 
 @subject_page
 def disputed(request: UserRequest, subject: Subject) -> HttpResponse:
-    page = page_of(request, disputed_digests(request, subject))
+    page = page_of(request, _disputed_digests(request, subject))
     context = {
         "subject": subject,
         "page": page,
         "disputes": page,
-        "copies": copies_on(page, request, subject),
+        "copies": _copies_on(page, request, subject),
     }
     return render(request, "datasets/findings.html", context)
 
@@ -134,7 +134,7 @@ def findings(request: UserRequest, subject: Subject, kind: str) -> HttpResponse:
     if kind not in WORDING:
         raise Http404
     page = page_of(request, open_findings(subject, request.user).filter(kind=kind))
-    context = {"subject": subject, "page": page, "section": section(kind, page)}
+    context = {"subject": subject, "page": page, "section": _section(kind, page)}
     return render(request, "datasets/findings.html", context)
 
 

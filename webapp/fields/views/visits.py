@@ -39,7 +39,7 @@ def new(request: UserRequest, **context: Any) -> HttpResponse:
     return render(request, "fields/new_visit.html", context)
 
 
-def changeable_visit(request: UserRequest, pk: UUID) -> Visit:
+def _changeable_visit(request: UserRequest, pk: UUID) -> Visit:
     visit = get_object_or_404(Visit.objects.visible_to(request.user).in_full(), pk=pk)
     if not visit.may_be_changed_by(request.user):
         raise PermissionDenied
@@ -56,7 +56,7 @@ def _edit_form(request: UserRequest, visit: Visit) -> VisitForm:
 
 
 def edit(request: UserRequest, pk: UUID) -> HttpResponse:
-    visit = changeable_visit(request, pk)
+    visit = _changeable_visit(request, pk)
     with editing_row(request, visit):
         form = _edit_form(request, visit)
         if form.is_valid():
@@ -69,7 +69,7 @@ def edit(request: UserRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def delete(request: UserRequest, pk: UUID) -> HttpResponse:
-    visit = changeable_visit(request, pk)
+    visit = _changeable_visit(request, pk)
     delete_visit(visit=visit, user=request.user)
     messages.success(request, _("The visit is deleted."))
     return redirect(visit.field)

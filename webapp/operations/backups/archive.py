@@ -26,7 +26,7 @@ MISSING = "missing-files.txt"
 SEAL_BYTES = len("\nsha256 \n") + 64
 
 
-def seal(digest: str) -> bytes:
+def _seal(digest: str) -> bytes:
     return f"\nsha256 {digest}\n".encode()
 
 
@@ -62,7 +62,7 @@ def writing(path: Path, manifest: dict[str, Any]) -> Iterator[Writer]:
         writer.add_bytes(MANIFEST, json.dumps({"format": FORMAT, **manifest}, indent=1).encode())
         yield writer
         writer.write(bytes(2 * tarfile.BLOCKSIZE))
-        file.write(seal(writer.hash.hexdigest()))
+        file.write(_seal(writer.hash.hexdigest()))
 
 
 def is_backup(path: Path) -> bool:
@@ -70,7 +70,7 @@ def is_backup(path: Path) -> bool:
         return file.read(len(MANIFEST)) == MANIFEST.encode()
 
 
-def damaged(path: Path) -> Refusal:
+def _damaged(path: Path) -> Refusal:
     return Refusal(f"{path} is damaged or cut short: its checksum does not match.")
 
 
@@ -97,7 +97,7 @@ def checked_manifest(path: Path, progress: Progress) -> dict[str, Any]:
             manifest = json.load(next(found)[1])
         is_newer = manifest["format"] > FORMAT
     except (tarfile.TarError, StopIteration, ValueError, KeyError, TypeError):
-        raise damaged(path) from None
+        raise _damaged(path) from None
     if is_newer:
         raise newer(manifest)
     left, digest = path.stat().st_size - SEAL_BYTES, hashlib.sha256()
@@ -107,8 +107,8 @@ def checked_manifest(path: Path, progress: Progress) -> dict[str, Any]:
             digest.update(chunk)
             left -= len(chunk)
             progress.advance()
-        if file.read() != seal(digest.hexdigest()):
-            raise damaged(path)
+        if file.read() != _seal(digest.hexdigest()):
+            raise _damaged(path)
     return manifest
 
 

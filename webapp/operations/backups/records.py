@@ -64,28 +64,28 @@ def unknown_migrations(migrations: Iterable[Migration]) -> list[Migration]:
     return [migration for migration in migrations if migration not in known]
 
 
-def tables(apps: Apps) -> dict[str, type[models.Model]]:
+def _tables(apps: Apps) -> dict[str, type[models.Model]]:
     every = apps.get_models(include_auto_created=True)
     return {model._meta.label_lower: model for model in every if model._meta.can_migrate(connection)}
 
 
-def as_text(value: Any) -> str:
+def _as_text(value: Any) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def dump(migrations: list[Migration]) -> Iterator[bytes]:
     """The snapshot's pages, as JSON."""
-    for name, model in tables(MigrationLoader(None).project_state(migrations).apps).items():
+    for name, model in _tables(MigrationLoader(None).project_state(migrations).apps).items():
         if name in PASSING:
             continue
         columns = [field.attname for field in model._meta.concrete_fields if not field.generated]
-        head = json.dumps({"model": name, "columns": columns, "last_id": last_id(model)}).removesuffix("}")
+        head = json.dumps({"model": name, "columns": columns, "last_id": _last_id(model)}).removesuffix("}")
         rows = model._base_manager.using(SNAPSHOT).order_by("pk").values_list(*columns).iterator(200)
-        for lines in paged(json.dumps(row, default=as_text) for row in rows):
+        for lines in _paged(json.dumps(row, default=_as_text) for row in rows):
             yield (head + ', "rows": [\n' + ",\n".join(lines) + "\n]}\n").encode()
 
 
-def paged(lines: Iterable[str]) -> Iterator[list[str]]:
+def _paged(lines: Iterable[str]) -> Iterator[list[str]]:
     page: list[str] = []
     size = 0
     for line in lines:
@@ -97,27 +97,27 @@ def paged(lines: Iterable[str]) -> Iterator[list[str]]:
     yield page
 
 
-def last_id(model: type[models.Model]) -> int | None:
+def _last_id(model: type[models.Model]) -> int | None:
     if model._meta.auto_field is None:
         return None
     with connections[SNAPSHOT].cursor() as cursor:
         if connections[SNAPSHOT].vendor == "sqlite":
             cursor.execute("SELECT MAX(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
         else:
-            cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", id_column(model))
+            cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", _id_column(model))
         return cursor.fetchone()[0]
 
 
-def set_last_id(model: type[models.Model], last: int) -> None:
+def _set_last_id(model: type[models.Model], last: int) -> None:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
             cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [model._meta.db_table, last])
         else:
-            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [*id_column(model), last])
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [*_id_column(model), last])
 
 
-def id_column(model: type[models.Model]) -> list[Any]:
+def _id_column(model: type[models.Model]) -> list[Any]:
     return [model._meta.db_table, model._meta.pk.column]
 
 
@@ -132,17 +132,17 @@ def loading(migrations: list[Migration], pages: Iterable[bytes]) -> Iterator[Non
         state = executor.migrate(migrations, [(graph.nodes[step], False) for step in steps])
         if connection.vendor == "postgresql":  # Adding a foreign key turns on its immediate checking.
             connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
-        by_name = tables(state.apps)
+        by_name = _tables(state.apps)
         for model in by_name.values():  # A migration may have made rows that the backup holds as well.
             connection.cursor().execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         for text in pages:
             page: Page = json.loads(text)
-            insert(by_name[page["model"]], page)
+            _insert(by_name[page["model"]], page)
         connection.check_constraints()
         yield
 
 
-def insert(model: type[models.Model], page: Page) -> None:
+def _insert(model: type[models.Model], page: Page) -> None:
     """In SQL, since the ORM would stamp `auto_now` columns with the present time."""
     by_name = {field.attname: field for field in model._meta.concrete_fields}
     fields = [by_name[column] for column in page["columns"]]
@@ -166,4 +166,4 @@ def insert(model: type[models.Model], page: Page) -> None:
     except DatabaseError as error:
         raise Refusal(f"The database did not take the records of {page['model']}: {error}") from error
     if page["last_id"]:
-        set_last_id(model, page["last_id"])
+        _set_last_id(model, page["last_id"])

@@ -22,7 +22,7 @@ from webapp.storage.local import DRAFT, DurableStorage, walk
 UPLOADS_AT_ONCE = 8
 
 
-def require_empty_database() -> None:
+def _require_empty_database() -> None:
     if connection.introspection.table_names():
         raise Refusal(
             f"The database {connection.settings_dict['NAME']} is not empty, so it is left alone. "
@@ -35,7 +35,7 @@ def restore(path: Path, progress: Progress) -> list[str]:
 
     The database is left at the backup's migrations, for the caller to bring up to date.
     """
-    require_empty_database()
+    _require_empty_database()
     manifest = archive.checked_manifest(path, progress)
     migrations = [(app, name) for app, name in manifest["migrations"]]
     if records.unknown_migrations(migrations):
@@ -46,7 +46,7 @@ def restore(path: Path, progress: Progress) -> list[str]:
     if not manifest["files"] and owner != manifest["installation"]:
         raise Refusal(f"{path} holds records alone, and their photos are not in {storage_name()}.")
     pages = (gzip.decompress(page.read()) for _, page, _ in archive.members(path, archive.RECORDS))
-    with taken_back_on_failure() as written, records.loading(migrations, counted(pages, progress)):
+    with _taken_back_on_failure() as written, records.loading(migrations, _counted(pages, progress)):
         progress.stage("Restoring photos and models", 0)
         for name, content, size in archive.members(path, archive.FILES):
             file = File(content)
@@ -59,7 +59,7 @@ def restore(path: Path, progress: Progress) -> list[str]:
     return missing
 
 
-def counted(pages: Iterable[bytes], progress: Progress) -> Iterator[bytes]:
+def _counted(pages: Iterable[bytes], progress: Progress) -> Iterator[bytes]:
     progress.stage("Loading the records", 0)
     for page in pages:
         yield page
@@ -67,7 +67,7 @@ def counted(pages: Iterable[bytes], progress: Progress) -> Iterator[bytes]:
 
 
 @contextmanager
-def taken_back_on_failure() -> Iterator[list[str]]:
+def _taken_back_on_failure() -> Iterator[list[str]]:
     written: list[str] = []
     try:
         yield written
@@ -88,21 +88,21 @@ def move(progress: Progress) -> Path:
         raise Refusal("Name the PostgreSQL database to move to in DATABASE_URL.")
     if not old.exists():
         raise Refusal(f"There is nothing to move: {old} does not exist.")
-    require_empty_database()
+    _require_empty_database()
     if settings.S3_BUCKET and owner_of(default_storage) is not None:
         raise Refusal(f"{storage_name()} is not empty: it holds an installation's files.")
     with records.snapshot(settings.SQLITE):
         migrations = records.applied_migrations(records.SNAPSHOT)
         if records.unknown_migrations(migrations):
             raise Refusal(f"{old} comes from a newer Leafscout. Upgrade first.")
-        with records.loading(migrations, counted(records.dump(migrations), progress)):
+        with records.loading(migrations, _counted(records.dump(migrations), progress)):
             if settings.S3_BUCKET:
-                upload_files(local, progress)
+                _upload_files(local, progress)
     # Under its old name, a `serve` without the new settings would carry on with stale records.
     return old.rename(old.with_name(f"{old.name}.moved"))
 
 
-def upload_files(local: DurableStorage, progress: Progress) -> None:
+def _upload_files(local: DurableStorage, progress: Progress) -> None:
     def upload(name: str) -> None:
         if name != MARK and not name.endswith(DRAFT) and not default_storage.exists(name):
             with local.open(name) as file:

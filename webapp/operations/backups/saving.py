@@ -29,7 +29,7 @@ from webapp.operations.ownership import owner_of
 from webapp.storage.local import DRAFT, sync_folder
 
 
-def manifest(*, files: bool) -> dict[str, Any]:
+def _manifest(*, files: bool) -> dict[str, Any]:
     return {
         "release": version("leafscout"),
         "created_at": timezone.now().isoformat(),
@@ -39,7 +39,7 @@ def manifest(*, files: bool) -> dict[str, Any]:
     }
 
 
-def write_records(writer: archive.Writer, migrations: list[records.Migration], progress: Progress) -> None:
+def _write_records(writer: archive.Writer, migrations: list[records.Migration], progress: Progress) -> None:
     progress.stage(_("Saving the records"), 0)
     if records.applied_migrations(SNAPSHOT) != migrations:
         raise Refusal(_("The database was upgraded during the backup. Run it again."))
@@ -50,9 +50,9 @@ def write_records(writer: archive.Writer, migrations: list[records.Migration], p
 
 def save_records(path: Path, progress: Progress) -> None:
     """The database alone, whichever release last migrated it."""
-    facts = manifest(files=False)
+    facts = _manifest(files=False)
     with archive.writing(path, facts) as writer, records.snapshot():
-        write_records(writer, facts["migrations"], progress)
+        _write_records(writer, facts["migrations"], progress)
 
 
 def _beside_an_earlier(path: Path, missing_count: int) -> Path:
@@ -64,11 +64,11 @@ def save_backup(
     path: Path, progress: Progress, if_incomplete: Callable[[Path, int], Path] = _beside_an_earlier
 ) -> Backup:
     """`if_incomplete` chooses the file's name, from `path` and the number of files that the backup lacks."""
-    check_target(path)
+    _check_target(path)
     draft = path.with_name(f"leafscout-{secrets.token_hex(8)}{DRAFT}")
     try:
         if missing := _write_backup(draft, progress):
-            check_target(path := if_incomplete(path, len(missing)))
+            _check_target(path := if_incomplete(path, len(missing)))
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -88,7 +88,7 @@ def _write_backup(path: Path, progress: Progress) -> set[str]:
     Files are copied first, and then those that a snapshot adds to them. If one of these has been deleted
     meanwhile, a later snapshot is taken. So nothing in the server has to wait for a backup.
     """
-    facts = manifest(files=True)
+    facts = _manifest(files=True)
     with archive.writing(path, facts) as writer:
         copier = Copier(writer, progress)
         missing = copier.copy("default")
@@ -96,7 +96,7 @@ def _write_backup(path: Path, progress: Progress) -> set[str]:
             with records.snapshot():
                 missed_before, missing = missing, copier.copy(SNAPSHOT)
                 if missing <= missed_before:
-                    write_records(writer, facts["migrations"], progress)
+                    _write_records(writer, facts["migrations"], progress)
                     break
         if missing:
             writer.add_bytes(archive.MISSING, "".join(f"{name}\n" for name in sorted(missing)).encode())
@@ -113,7 +113,7 @@ def record_backup(backup: Backup, user: User | None) -> None:
         notify(active_admins(), lambda: backup.shortfall, reverse("operations:status"))
 
 
-def check_target(path: Path) -> None:
+def _check_target(path: Path) -> None:
     if path.exists() and not (path.is_file() and (not path.stat().st_size or archive.is_backup(path))):
         raise Refusal(_("%s exists and is not a backup, so it is left alone. Choose another name.") % path)
     if path.resolve().is_relative_to(Path(settings.MEDIA_ROOT).resolve()):

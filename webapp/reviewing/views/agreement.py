@@ -17,7 +17,7 @@ def agreement_page(request: UserRequest, slug: str) -> HttpResponse:
     context = {
         "subject": subject,
         "figures": figures,
-        "chart": weekly_chart(figures),
+        "chart": _weekly_chart(figures),
         "shortfalls": set(Shortfall.objects.filter(subject=subject).values_list("yardstick", flat=True)),
         "audit_share": AUDIT_SHARE,
         "weeks": WEEKS,
@@ -25,7 +25,7 @@ def agreement_page(request: UserRequest, slug: str) -> HttpResponse:
     return render(request, "reviewing/agreement.html", context)
 
 
-def weekly_chart(figures: Agreement) -> Chart | None:
+def _weekly_chart(figures: Agreement) -> Chart | None:
     points = [(week.monday, week.estimate.share) for week in figures.weeks if week.estimate.share is not None]
     if len(points) < 2:
         return None

@@ -32,14 +32,14 @@ PILES = [
 """The statuses of cases that are not over yet."""
 
 
-def chosen_cases(request: UserRequest) -> QueueFilter:
+def _chosen_cases(request: UserRequest) -> QueueFilter:
     return QueueFilter(request.GET, Observation.objects.visible_to(request.user), request=request)
 
 
 @reviewers_only
 @never_cache
 def queue(request: UserRequest) -> HttpResponse:
-    chosen = chosen_cases(request)
+    chosen = _chosen_cases(request)
     try:
         cases, cursor = stretch(chosen.qs, request.GET.get("after", ""), GRID_SIZE)
     except Refusal:
@@ -78,7 +78,7 @@ def case(request: UserRequest, pk: UUID, template: str = "reviewing/case.html") 
 def opened(request: UserRequest, pk: UUID) -> HttpResponse:
     """The page calls this on showing a case, which it may have loaded minutes before."""
     observation = get_object_or_404(Observation.objects.visible_to(request.user), pk=pk)
-    cases = chosen_cases(request).qs
+    cases = _chosen_cases(request).qs
     around = open_case(case=observation, reviewer=request.user, cases=cases)
     request.user.notices.filter(about(observation)).mark_read()
     names = ", ".join(map(str, around.colleagues))

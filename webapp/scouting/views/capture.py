@@ -20,7 +20,7 @@ from webapp.scouting.observations import sender_key
 from webapp.subjects.models import Subject
 
 
-def choices(request: UserRequest) -> dict[str, Any]:
+def _choices(request: UserRequest) -> dict[str, Any]:
     farms = request.user.visible_farms().prefetch_related(
         Prefetch("fields", Field.objects.only("name", "farm"))
     )
@@ -28,12 +28,12 @@ def choices(request: UserRequest) -> dict[str, Any]:
 
 
 def capture(request: UserRequest, **context: Any) -> HttpResponse:
-    context |= {"form": DetailsForm(), "max_photos": MAX_PHOTOS, "quality": quality, **choices(request)}
+    context |= {"form": DetailsForm(), "max_photos": MAX_PHOTOS, "quality": quality, **_choices(request)}
     return render(request, "scouting/capture.html", context)
 
 
 def bulk(request: UserRequest) -> HttpResponse:
-    return render(request, "scouting/bulk.html", choices(request))
+    return render(request, "scouting/bulk.html", _choices(request))
 
 
 @never_cache

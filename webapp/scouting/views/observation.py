@@ -21,19 +21,19 @@ from webapp.ui.concurrent_edits import editing_row
 from webapp.ui.forms import refusals_as_errors, refusals_as_messages, submitted
 
 
-def visible(request: UserRequest, pk: UUID) -> Observation:
+def _visible(request: UserRequest, pk: UUID) -> Observation:
     return get_object_or_404(Observation.objects.visible_to(request.user).for_display(), pk=pk)
 
 
-def editable(request: UserRequest, pk: UUID) -> Observation:
-    observation = visible(request, pk)
+def _editable(request: UserRequest, pk: UUID) -> Observation:
+    observation = _visible(request, pk)
     if not observation.may_be_edited_by(request.user):
         raise PermissionDenied
     return observation
 
 
 def detail(request: UserRequest, pk: UUID, template: str = "scouting/observation.html") -> HttpResponse:
-    observation = visible(request, pk)
+    observation = _visible(request, pk)
     context = {
         "observation": observation,
         "may_edit": observation.may_be_edited_by(request.user),
@@ -56,14 +56,14 @@ def answer(request: UserRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def diagnose_again(request: UserRequest, pk: UUID) -> HttpResponse:
-    observation = visible(request, pk)
+    observation = _visible(request, pk)
     if observation.job:
         retry(observation.job)
     return redirect(observation)
 
 
 def edit(request: UserRequest, pk: UUID) -> HttpResponse:
-    observation = editable(request, pk)
+    observation = _editable(request, pk)
     with timezone.override(observation.farm.zone):
         with editing_row(request, observation):
             form = EditForm(submitted(request), instance=observation, editor=request.user)
@@ -77,7 +77,7 @@ def edit(request: UserRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def remove_photo(request: UserRequest, pk: UUID, link: int) -> HttpResponse:
-    observation = editable(request, pk)
+    observation = _editable(request, pk)
     with refusals_as_messages(request):
         editing.remove_photo(observation=observation, editor=request.user, link_id=link)
     return redirect(observation)
@@ -85,7 +85,7 @@ def remove_photo(request: UserRequest, pk: UUID, link: int) -> HttpResponse:
 
 @require_POST
 def delete(request: UserRequest, pk: UUID) -> HttpResponse:
-    observation = visible(request, pk)
+    observation = _visible(request, pk)
     # Its sender, whose page may be from before a decision, is told why not.
     if not (request.user.pk == observation.scout_id or observation.may_be_deleted_by(request.user)):
         raise PermissionDenied

@@ -76,7 +76,7 @@ def manifest(request: HttpRequest) -> HttpResponse:
     return JsonResponse(content, content_type="application/manifest+json")
 
 
-def copy_url(page: str) -> str:
+def _copy_url(page: str) -> str:
     return reverse("scouting:offline", args=[page])
 
 
@@ -94,9 +94,9 @@ def service_worker(request: HttpRequest) -> HttpResponse:
     site = {
         "version": assets_digest(),
         "assets": [static(name) for name in ASSETS],
-        "copies": {reverse(view): copy_url(page) for page, view in [("send", "home"), *FORMS.items()]},
+        "copies": {reverse(view): _copy_url(page) for page, view in [("send", "home"), *FORMS.items()]},
         "onlineOnly": [reverse(view) for view in ONLINE_ONLY],
-        "noConnection": copy_url("elsewhere"),
+        "noConnection": _copy_url("elsewhere"),
         "signOut": reverse("accounts:sign_out"),
     }
     script = f'import {{ serve }} from "{static("js/scouting/offline.js")}";\nserve({json.dumps(site)});\n'

@@ -31,7 +31,7 @@ def subject_list(request: UserRequest) -> HttpResponse:
             "labels": subject.labels.count(),
             "photos": sum(label_counts(subject).values()),
             "model": live_model(subject),
-            "cover": cover(request, subject),
+            "cover": _cover(request, subject),
         }
         for subject in Subject.objects.all()
     ]
@@ -39,7 +39,7 @@ def subject_list(request: UserRequest) -> HttpResponse:
     return render(request, "subjects/list.html", {"cards": cards, "steps": steps})
 
 
-def cover(request: UserRequest, subject: Subject) -> list[Item]:
+def _cover(request: UserRequest, subject: Subject) -> list[Item]:
     # In order of digest, which is as good as a draw from all the labels.
     return list(subject.items.kept().visible_to(request.user).order_by("photo_id")[:COVER_PHOTOS])
 

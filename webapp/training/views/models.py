@@ -70,11 +70,11 @@ def model_page(request: UserRequest, pk: int) -> HttpResponse:
         "has_onnx": model.files.has(ONNX_FILE),
     }
     if trial := Trial.objects.filter(candidate=model).first():
-        context |= {"trial": trial, "tallies": tally_rows(trial)}
+        context |= {"trial": trial, "tallies": _tally_rows(trial)}
     return render(request, "training/model.html", context)
 
 
-def tally_rows(trial: Trial) -> list[tuple[str, Tally, bool]]:
+def _tally_rows(trial: Trial) -> list[tuple[str, Tally, bool]]:
     """All photos, each origin, and the labels on which the two differ. True marks an objection."""
     comparison = trial.comparison
     origins = {"field": _("From the field"), "imported": _("Imported")}
@@ -91,7 +91,7 @@ def tally_rows(trial: Trial) -> list[tuple[str, Tally, bool]]:
     ]
 
 
-def shown_photos(
+def _shown_photos(
     request: UserRequest, model: TrainedModel, page: Page, labels: tuple[str, ...]
 ) -> list[dict[str, Any]]:
     """The page's rows with their photos, and with the values of the keys in `labels` as people see them."""
@@ -112,7 +112,7 @@ def scored_photos(request: UserRequest, pk: int) -> HttpResponse:
         "page": page,
         "truth": today.shown(truth),
         "guess": today.shown(guess),
-        "photos": shown_photos(request, model, page, ("truth", "guess")),
+        "photos": _shown_photos(request, model, page, ("truth", "guess")),
     }
     return render(request, "training/photos.html", context)
 
@@ -121,7 +121,7 @@ def scored_photos(request: UserRequest, pk: int) -> HttpResponse:
 def differences(request: UserRequest, pk: int) -> HttpResponse:
     trial = get_object_or_404(Trial, candidate=find_model(pk))
     page = page_of(request, trial.differences)
-    photos = shown_photos(request, trial.candidate, page, ("truth", "live", "candidate"))
+    photos = _shown_photos(request, trial.candidate, page, ("truth", "live", "candidate"))
     context = {"model": trial.candidate, "trial": trial, "page": page, "photos": photos}
     return render(request, "training/differences.html", context)
 
@@ -144,19 +144,19 @@ def side_by_side(request: UserRequest, subject: Subject) -> HttpResponse:
         }
         for model in models
     ]
-    settings = columns([model.card["settings"] for model in models])
+    settings = _columns([model.card["settings"] for model in models])
     context = {
         "subject": subject,
         "models": models,
         "is_cut": len(ids) > len(models),
         "same_photos": len({model.version_id or -model.pk for model in models}) == 1,
         "settings": [(name, values) for name, values in settings if len(set(values) - {None}) > 1],
-        "labels": columns(f1_scores),
+        "labels": _columns(f1_scores),
         "charts": charts.loss_and_accuracy({str(model): (model.curves, "validation_") for model in models}),
     }
     return render(request, "training/side_by_side.html", context)
 
 
-def columns(tables: list[dict[str, Any]]) -> list[tuple[str, list[Any]]]:
+def _columns(tables: list[dict[str, Any]]) -> list[tuple[str, list[Any]]]:
     """A row for each key of any table, with every table's value for it."""
     return [(key, [table.get(key) for table in tables]) for key in sorted(set().union(*tables))]

@@ -28,15 +28,15 @@ def schedule_list(request: UserRequest, subject: Subject) -> HttpResponse:
 @admins_only
 @subject_page
 def new_schedule(request: UserRequest, subject: Subject) -> HttpResponse:
-    return schedule_form(request, Schedule(subject=subject))
+    return _schedule_form(request, Schedule(subject=subject))
 
 
 @admins_only
 def edit(request: UserRequest, pk: int) -> HttpResponse:
-    return schedule_form(request, get_object_or_404(Schedule, pk=pk))
+    return _schedule_form(request, get_object_or_404(Schedule, pk=pk))
 
 
-def schedule_form(request: UserRequest, schedule: Schedule) -> HttpResponse:
+def _schedule_form(request: UserRequest, schedule: Schedule) -> HttpResponse:
     with editing_row(request, schedule):
         form = ScheduleForm(submitted(request), instance=schedule)
         if form.is_valid():
