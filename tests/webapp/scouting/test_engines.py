@@ -1,4 +1,4 @@
-"""Capturing and sending in Chromium, Firefox and a private WebKit window."""
+"""Capturing and sending in Chromium, Firefox and WebKit, whose private windows cannot store a photo."""
 
 import hashlib
 import io
@@ -77,6 +77,24 @@ def test_nothing_is_lost_without_a_signal(window, network, file):
     assert originals(Observation.objects.get()) == [jpeg()]
 
 
+def test_a_lost_receipt_does_not_swallow_the_next_plant(window, network, file):
+    window.open("/send/")
+    window.click("#more summary")
+    window.type("[name=note]", "Row 4")
+    window.until(lambda: window.run(DRAFTS))
+    window.pick("#gallery", file(jpeg(1)))
+    network.fault = "no receipt"
+    window.click("#send")
+    window.until(Observation.objects.exists)
+    window.sees("#not-saved" if window.is_private else "#queue [data-when=waiting]")
+    network.fault = None
+    window.open("/send/")
+    window.pick("#gallery", file(jpeg(2)))
+    window.click("#send")
+    window.sees(".facts")
+    assert sorted(map(originals, Observation.objects.all())) == sorted([[jpeg(1)], [jpeg(2)]])
+
+
 def test_a_note_outlasts_the_page_before_there_is_a_photo(window):
     window.open("/send/")
     window.click("#more summary")
@@ -85,7 +103,18 @@ def test_a_note_outlasts_the_page_before_there_is_a_photo(window):
     window.open("/observations/")
     window.open("/send/")
     window.sees("[name=note]")
-    assert window.value("[name=note]") == "Row 4"
+    window.type("[name=note]", ", far end")
+    window.until(lambda: [draft["form"]["note"] for draft in window.run(DRAFTS)] == ["Row 4, far end"])
+
+
+def test_a_page_that_is_left_while_it_reads_holds_up_no_other(window):
+    window.open("/observations/")
+    leave_reading = "(kept) => addEventListener('pagehide', () => kept.entries().catch(() => {}), true)"
+    window.run(f"return {STORAGE}.then({leave_reading})")
+    window.open("/send/")
+    window.click("#more summary")
+    window.type("[name=note]", "Row 4")
+    window.until(lambda: [draft["form"]["note"] for draft in window.run(DRAFTS)] == ["Row 4"])
 
 
 def test_a_refusal_is_shown_and_nothing_says_saved(window, file):

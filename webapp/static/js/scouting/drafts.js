@@ -20,14 +20,15 @@ class Draft {
     this.become({});
     const follow = () => this.inTurn(() => this.follow());
     otherTabs.addEventListener("message", follow);
-    document.addEventListener("visibilitychange", follow);
+    // WebKit suspends a page that is being left, and a transaction begun then would hold up every later page.
+    document.addEventListener("visibilitychange", () => document.hidden || follow());
     addEventListener("beforeunload", (event) => this.unkept && this.read() && event.preventDefault());
     document.getElementById("stop-correcting").onclick = () => this.clear();
   }
 
   // `slot` is where it is stored, and `id` that of its entry, which while `correcting` is the refused one's.
-  become({ correcting, id = correcting ?? newId(), slot = `${this.kind}/${id}`, revision }) {
-    Object.assign(this, { correcting, id, slot, revision, attempted: undefined });
+  become({ correcting, id = correcting ?? newId(), slot = `${this.kind}/${id}`, revision, attempted }) {
+    Object.assign(this, { correcting, id, slot, revision, attempted });
     show("correcting", correcting);
   }
 
@@ -48,9 +49,9 @@ class Draft {
   }
 
   async store() {
-    const { slot, id, correcting } = this;
-    const revision = newId();
-    const stored = saveDraft({ ...this.read(), sender, kind: slot, id, correcting, revision, savedAt: Date.now() });
+    const { slot, id, correcting, attempted } = this;
+    const [revision, savedAt] = [newId(), Date.now()];
+    const stored = saveDraft({ ...this.read(), sender, kind: slot, id, correcting, attempted, revision, savedAt });
     this.unkept = await stored.then(() => false, () => true);
     if (this.unkept) return;
     this.revision = revision;
@@ -58,11 +59,17 @@ class Draft {
     otherTabs.postMessage(slot);
   }
 
-  async forget() {
+  async unstore() {
     const { slot } = this;
-    this.become({});
+    this.revision = undefined;
     await removeDraft(sender, slot);
     otherTabs.postMessage(slot);
+  }
+
+  forget() {
+    const removed = this.unstore();
+    this.become({});
+    return removed;
   }
 
   async follow() {
@@ -125,6 +132,8 @@ class Draft {
       if (changed && !this.correcting && this.kind !== "visit") this.id = newId();
       this.attempted = attempt;
       const entry = { id: this.id, kind: this.kind, sender, savedAt: Date.now(), form: content.form, ...parts };
+      // An outdated copy would bring this id back after a reload, for another plant.
+      if (this.unkept) await this.unstore().catch(() => {});
       if (!(await save(entry, this.slot))) return false;
       this.write(null);
       await this.forget().catch(() => {});

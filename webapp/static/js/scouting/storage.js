@@ -2,6 +2,23 @@
 // An entry's kind is "observation", "visit", or "photos" for those added to an observation.
 
 let database;
+const unfinished = new Set();
+let present = Promise.resolve(); // Pending while the page is suspended.
+
+// WebKit suspends a page that is left, for Back. A transaction that it has open would hold up every later page.
+addEventListener("pagehide", ({ persisted }) => {
+  if (!persisted) return;
+  present = new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+  unfinished.forEach(abort);
+});
+
+function abort(transaction) {
+  try {
+    transaction.abort();
+  } catch {
+    // It is being committed, which needs no more of the page.
+  }
+}
 
 function open() {
   return new Promise((resolve, reject) => {
@@ -17,9 +34,12 @@ function open() {
 
 // Resolves once the change is on the disk, with the result of the request that `work` returns.
 async function transact(mode, work) {
+  let transaction;
   try {
     const connection = await (database ??= open());
-    const transaction = connection.transaction(["outbox", "drafts"], mode, { durability: "strict" });
+    await present;
+    transaction = connection.transaction(["outbox", "drafts"], mode, { durability: "strict" });
+    unfinished.add(transaction);
     const request = work(transaction.objectStore("outbox"), transaction.objectStore("drafts"));
     return await new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(request.result);
@@ -29,6 +49,8 @@ async function transact(mode, work) {
   } catch (error) {
     database = undefined; // A phone may close the connection while the page is in the background.
     throw error;
+  } finally {
+    unfinished.delete(transaction);
   }
 }
 
