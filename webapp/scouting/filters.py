@@ -52,7 +52,7 @@ class ObservationFilter(FilterSet):
         "diagnosis",
         "isnull",
         exclude=True,
-        label=_("Model"),
+        label=_("Answer"),
         widget=either(_("Has answered"), _("No answer yet")),
     )
     rated = filters.BooleanFilter(
