@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
 from threading import Semaphore
-from typing import IO, Any
+from typing import IO, Any, cast
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
@@ -51,14 +51,18 @@ class Buffering:
 
     def run(self, environ: WSGIEnvironment) -> tuple[str, list[tuple[str, str]], Any]:
         head: list[Any] = []
-        content = self.threads.submit(self.application, environ, lambda *parts: head.extend(parts)).result()
+
+        def start_response(*parts: Any) -> Any:
+            head.extend(parts)
+
+        content = self.threads.submit(self.application, environ, cast(StartResponse, start_response)).result()
         return head[0], head[1], content
 
 
 @contextmanager
 def _received(source: IO[bytes], length: int) -> Iterator[IO[bytes]]:
     """Reads as empty if the connection broke or the disk filled up. Django's middleware then says which."""
-    body = SpooledTemporaryFile(SMALL_BYTES, dir=settings.SCRATCH)  # noqa: SIM115
+    body = SpooledTemporaryFile(SMALL_BYTES, dir=str(settings.SCRATCH))  # noqa: SIM115
     try:
         yield body if _copy(source, body, length) else io.BytesIO()
     finally:

@@ -44,7 +44,7 @@ def fail_on_photo(job: Job, digests: Sequence[str], cause: str) -> None:
 def _is_intact(digest: str) -> bool:
     try:
         with stored_sample(digest).open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == digest  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest() == digest  # type: ignore[call-overload]
     except OSError:
         return False
 
