@@ -9,8 +9,8 @@ from django.http import StreamingHttpResponse
 from django.utils import translation
 
 from webapp.accounts.models import ApiToken
-from webapp.bodies import SMALL_BYTES
-from webapp.buffering import EXPORTS, Buffering
+from webapp.server.buffering import EXPORTS, Buffering
+from webapp.server.request_bodies import SMALL_BYTES
 
 
 def test_exports_speak_their_requests_language_and_give_their_place_back(rf, db):
