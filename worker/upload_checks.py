@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext as _
 
 from mlcore.datasets.labelling import MAX_LABEL_LENGTH
-from mlcore.datasets.labels import label_key, tidy
+from mlcore.datasets.labels import tidy
 from mlcore.errors import ModelError
 from mlcore.inference.model_card import CARD_FILE, MODEL_FILES, ModelCard
 from mlcore.inference.predictions import Prediction
@@ -19,6 +19,7 @@ from mlcore.limits import MB
 from mlcore.samples import Sample
 from mlcore.synthetic import LABELS, draw_leaf
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.transfers import MAX_MODEL_BYTES
 
 if TYPE_CHECKING:
@@ -75,8 +76,8 @@ def check_fit(card: ModelCard, subject: Subject) -> None:
                 limit=MAX_LABEL_LENGTH
             )
         )
-    own = subject.labels_by_key()
-    if own and own.keys().isdisjoint(map(label_key, card.labels)):
+    today = TodaysLabels(subject)
+    if today.labels and not any(map(today.find, card.labels)):
         raise ModelError(
             _(
                 "The model knows none of this subject's labels; its own include {labels}. Upload it "

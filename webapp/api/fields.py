@@ -17,7 +17,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from webapp.accounts.models import Farm
 from webapp.api.access import IsReviewer, caller
@@ -31,6 +30,7 @@ from webapp.fields.editing import delete_field, import_fields
 from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
 from webapp.subjects.models import Label, Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.ui.concurrent_edits import editing_row
 
 
@@ -164,9 +164,9 @@ def _day_counted(request: Request, given: dict[str, Any]) -> date:
 
 
 def _by_label(subject: Subject, counts: dict[str, int]) -> dict[Label, int]:
-    labels, affected = subject.labels_by_key(), dict[Label, int]()
+    today, affected = TodaysLabels(subject), dict[Label, int]()
     for name, count in counts.items():
-        if (label := labels.get(label_key(name))) is None:
+        if (label := today.find(name)) is None:
             raise Refusal(_("%(label)s is no disease of %(subject)s.") % {"label": name, "subject": subject})
         # A form that was kept from before two labels were merged names both.
         if count and affected.get(label):

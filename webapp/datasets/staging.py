@@ -30,6 +30,7 @@ from webapp.datasets.room import reserve_room, stored_size
 from webapp.photos.models import Photo
 from webapp.photos.storing import Intake, save_photos, take_in
 from webapp.subjects.models import Label
+from webapp.subjects.naming import TodaysLabels
 
 BATCH = 4 * THREADS
 BATCH_BYTES = 64 * MB
@@ -71,7 +72,7 @@ def stage(source: Import, origin: Path | IO[bytes], progress: Progress) -> bool:
     encoding, on_listed = source.encoding or None, partial(_reserve_for_listed, source)
     with open_dataset(origin, encoding, progress, settings.SCRATCH, source.label, on_listed) as dataset:
         remark(source, dataset.skipped)
-        staging = Staging(source, dataset.default_split, source.subject.labels_by_key())
+        staging = Staging(source, dataset.default_split, TodaysLabels(source.subject).by_key)
         wanted = _sort_out(staging, dataset, progress)
         _add_labels(staging, wanted)
         _store_all(staging, wanted, progress)
@@ -133,7 +134,7 @@ def _add_labels(staging: Staging, wanted: list[Entry]) -> None:
     labels = source.subject.labels_named(sorted({entry.sample.label for entry in wanted}))
     source.new_labels += [label.pk for label in labels.values() if label.pk not in before]
     source.save(update_fields=["new_labels"])
-    staging.labels = source.subject.labels_by_key()
+    staging.labels = TodaysLabels(source.subject).by_key
 
 
 def _sort_out(staging: Staging, dataset: Dataset, progress: Progress) -> list[Entry]:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Self
 
-from mlcore.datasets.labels import label_key
 from webapp.fields.models import Field, Visit
 from webapp.subjects.models import Label
+from webapp.subjects.naming import TodaysLabels
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,8 @@ def changes_since_sent(visit: Visit, counted: Counted) -> dict[str, Any]:
     before, now = visit.sent or Counted.of(visit).as_json(), counted.as_json()
     names = [name for name in ("field", "day", "inspected", "note") if before[name] != now[name]]
     changes = {name: getattr(counted, name) for name in names}
-    old, new = _by_present_label(visit, before["affected"]), Counter(counted.affected)
+    old = Counter(TodaysLabels(visit.subject).totals(before["affected"].items()))
+    new = Counter(counted.affected)
     if counts := {label: new[label] for label in {*old, *new} if old[label] != new[label]}:
         changes["affected"] = counts
     return changes
-
-
-def _by_present_label(visit: Visit, counts: dict[str, int]) -> Counter[Label]:
-    """Labels may have been merged since."""
-    labels, found = visit.subject.labels_by_key(), Counter[Label]()
-    for name, count in counts.items():
-        if label := labels.get(label_key(name)):
-            found[label] += count
-    return found

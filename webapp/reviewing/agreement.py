@@ -13,12 +13,12 @@ from typing import NamedTuple, TypeVar
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from mlcore.datasets.labels import label_key
 from mlcore.evaluation.metrics import wilson
 from webapp.fields.weeks import monday_of
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label, Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import TrainedModel, live_model
 
 WEEKS = 12
@@ -133,12 +133,12 @@ def estimate(cases: list[Case]) -> Estimate:
 
 def _precision_on_test(subject: Subject, model: TrainedModel) -> dict[Label | None, float]:
     """Under today's labels, from the confusion matrix, so that merged labels count as one."""
-    labels = subject.labels_by_key()
+    today = TodaysLabels(subject)
     given, right = Counter[Label | None](), Counter[Label | None]()
     for truth, guesses in model.scores["confusion"].items():
         for guess, count in guesses.items():
-            label = labels.get(label_key(guess))
-            right[label] += count * (label == labels.get(label_key(truth)))
+            label = today.find(guess)
+            right[label] += count * (label == today.find(truth))
             given[label] += count
     return {label: right[label] / count for label, count in given.items() if count}
 

@@ -10,11 +10,13 @@ from mlcore.errors import Refusal
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
+from webapp.subjects.naming import TodaysLabels
 
 
 def find_labels(subject: Subject, names: Sequence[str], new: Sequence[str] = ()) -> list[Label]:
     """The labels with these names. Only a name that is also in `new` may make one."""
-    known = {label_key(str(label)): label for label in subject.labels.all()} | subject.labels_by_key()
+    today = TodaysLabels(subject)
+    known = {label_key(str(label)): label for label in today.labels} | today.by_key
     wanted = {label_key(name) for name in new}
     for name in names:
         if (key := label_key(name)) in known:

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from mlcore.inference.predictions import Prediction, combine
 from webapp.accounts.models import User
@@ -18,7 +17,7 @@ from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, requeue, wake
 from webapp.scouting.models import Observation, Urgency
 from webapp.subjects.models import Label, Subject
-from webapp.training.labels import renamed
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import LiveModel, TrainedModel, live_model
 
 
@@ -89,20 +88,8 @@ def out_of_date(model: TrainedModel) -> QuerySet[Observation]:
     return unreviewed.exclude(diagnosis__model=model).exclude(job__state=State.QUEUED)
 
 
-def labels_of(model: TrainedModel) -> dict[str, Label]:
-    """Today's label for each of the model's names."""
-    known = model.subject.labels_by_key()
-    return {
-        name: known.get(label_key(name)) or model.subject.label_named(name) for name in model.card["labels"]
-    }
-
-
-def under_labels(prediction: Prediction, labels: dict[str, Label]) -> Prediction:
-    return renamed(prediction, {name: label.name for name, label in labels.items()})
-
-
 def store_diagnosis(
-    job: Job, model: TrainedModel, labels: dict[str, Label], predictions: Sequence[Prediction]
+    job: Job, model: TrainedModel, today: TodaysLabels, predictions: Sequence[Prediction]
 ) -> None:
     """One answer from the predictions for an observation's photos. Call it inside `job.finishing()`."""
     observation = Observation.objects.select_for_update().filter(job=job).first()
@@ -111,12 +98,11 @@ def store_diagnosis(
     changes: dict[str, object] = {"job": None}
     # A review is measured against the diagnosis that the agronomist saw.
     if not (observation.outcome and observation.diagnosis_id):
-        by_name = {label.name: label for label in labels.values()}
-        predictions = [under_labels(prediction, labels) for prediction in predictions]
-        answer = combine(predictions, [name for name, label in by_name.items() if label.healthy])
+        predictions = [today.renamed(prediction) for prediction in predictions]
+        answer = combine(predictions, [label.name for label in today.labels if label.healthy])
         changes["diagnosis"] = observation.diagnoses.create(
             model=model,
-            label=by_name[answer.label],
+            label=today[answer.label],
             confidence=answer.confidence,
             sure=answer.sure,
             doubt=answer.doubt or "",
@@ -124,7 +110,7 @@ def store_diagnosis(
             similar=list(answer.similar),
             turn=answer.turn,
         )
-        suspected = any(by_name[each.label].notifiable for each in (answer, *predictions))
+        suspected = any(today[each.label].notifiable for each in (answer, *predictions))
         changes["urgency"] = urgency(notifiable=suspected, sure=answer.sure)
     Observation.objects.filter(pk=observation.pk).update(**changes)
 

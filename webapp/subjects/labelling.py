@@ -11,6 +11,7 @@ from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.subjects.models import Label, Subject
+from webapp.subjects.naming import TodaysLabels
 
 INHERITED = ("scientific_name", "eppo_code", "advice", "incidence_threshold", "angle")
 MARKS = ("healthy", "notifiable")
@@ -19,7 +20,7 @@ MARKS = ("healthy", "notifiable")
 def _check_name(subject: Subject, name: str, own: Label | None = None) -> None:
     if not tidy(name):
         raise Refusal(_("A label needs a name."))
-    holder = subject.labels_by_key().get(label_key(name))
+    holder = TodaysLabels(subject).find(name)
     if holder is None or holder == own:
         return
     if label_key(holder.name) == label_key(name):
@@ -163,10 +164,10 @@ def revive_label(subject: Subject, pk: int) -> Label:
     """The label with that id, made again if it was deleted. One that has taken its name stands for it."""
     if not (deleted := subject.deleted_labels.filter(pk=pk).first()):
         return subject.labels.get(pk=pk)
-    taken = subject.labels_by_key()
-    if holder := taken.get(label_key(deleted.values["name"])):
+    today = TodaysLabels(subject)
+    if holder := today.find(deleted.values["name"]):
         return holder
-    aliases = [name for name in deleted.values["aliases"] if label_key(name) not in taken]
+    aliases = [name for name in deleted.values["aliases"] if not today.find(name)]
     label = subject.labels.create(pk=pk, **deleted.values | {"aliases": aliases})
     deleted.delete()
     return label

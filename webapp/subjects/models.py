@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from mlcore.datasets.labels import label_key, tidy
 from webapp.subjects.label_defaults import angle_named, sounds_healthy
+from webapp.subjects.naming import TodaysLabels
 
 
 class Subject(models.Model):
@@ -49,20 +50,22 @@ class Subject(models.Model):
         """Until the transaction ends, others who change this subject's labels or dataset wait."""
         Subject.objects.filter(pk=self.pk).update(kind=models.F("kind"))
 
-    def labels_by_key(self) -> dict[str, "Label"]:
-        """Finds today's label from `label_key` of any name it has had, such as an old model's."""
-        return {
-            label_key(name): label for label in self.labels.all() for name in (label.name, *label.aliases)
-        }
-
     def label_named(self, name: str) -> "Label":
         """The label with that name or alias, made if there is none."""
-        return self.labels_by_key().get(label_key(name)) or self.labels_named([name])[name]
+        return self.labels_covering([name])[name]
+
+    def labels_covering(self, names: Collection[str]) -> TodaysLabels:
+        """Today's labels, with one made for each name that has none. Only making one takes the lock."""
+        today = TodaysLabels(self)
+        if all(map(today.find, names)):
+            return today
+        self.labels_named(names)
+        return TodaysLabels(self)
 
     @transaction.atomic
     def labels_named(self, names: Collection[str]) -> dict[str, "Label"]:
         self.lock()
-        known = self.labels_by_key()
+        known = TodaysLabels(self).by_key
         for name in names:
             if label_key(name) not in known:
                 known[label_key(name)] = self.labels.create(

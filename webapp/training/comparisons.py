@@ -14,7 +14,6 @@ from mlcore.samples import Sample
 from webapp.datasets.models import Version
 from webapp.photos.cache import StoredResults
 from webapp.subjects.naming import TodaysLabels
-from webapp.training.labels import renamed
 from webapp.training.models import TrainedModel, live_model
 from webapp.training.verdicts import Verdict
 
@@ -47,12 +46,11 @@ def _compare_models(live: "Model", candidate: "Model", version: Version, progres
     ]
     progress.stage(_("Comparing with the live model"), 2 * len(samples))
     before, after = (_answers(model, samples, today, progress) for model in (live, candidate))
-    labels = today.labels.values()
     return compare(
         _pairs(samples, before, after, today, version.field_digests()),
-        notifiable={label.name for label in labels if label.notifiable},
+        notifiable={label.name for label in today.labels if label.notifiable},
         # A label that has been deleted is no loss.
-        unknown=(old - new) & {label.name for label in labels},
+        unknown=(old - new) & {label.name for label in today.labels},
     )
 
 
@@ -60,9 +58,8 @@ def _answers(
     model: "Model", samples: Sequence[Sample], today: TodaysLabels, progress: Progress
 ) -> dict[str, Prediction]:
     """By digest, in today's labels, for the photos that can be read."""
-    names = {label: today.name(label) for label in model.card.labels}
     return {
-        sample.digest: renamed(answer, names)
+        sample.digest: today.renamed(answer)
         for sample, answer in zip(samples, model.predict(samples, StoredResults(), progress), strict=True)
         if isinstance(answer, Prediction)
     }

@@ -22,9 +22,10 @@ from webapp.photos.cache import StoredResults
 from webapp.photos.models import stored_sample
 from webapp.photos.storing import as_jpeg
 from webapp.scouting import diagnosing, explaining, predicting, retrying
-from webapp.scouting.diagnosing import NoLiveModel, Priority, labels_of
+from webapp.scouting.diagnosing import NoLiveModel, Priority
 from webapp.scouting.models import Explanation, Observation
 from webapp.subjects.models import Subject
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import LiveModel, TrainedModel, live_model
 from worker.model_cache import load_model
 from worker.registry import every, handles, handles_batch, warms
@@ -72,7 +73,7 @@ def diagnose(jobs: list[Job]) -> None:
 def _diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) -> None:
     samples = [stored_sample(digest) for _job, digests in cases for digest in digests]
     answers = iter(load_model(trained).predict(samples, StoredResults()))
-    labels = labels_of(trained)
+    today = trained.subject.labels_covering(trained.card["labels"])
     with transaction.atomic():  # One write to the disk for the batch.
         for job, digests in cases:
             own = list(islice(answers, len(digests)))
@@ -81,9 +82,7 @@ def _diagnose_cases(trained: TrainedModel, cases: list[tuple[Job, list[str]]]) -
                 retrying.fail_on_photo(job, digests, str(fault))
                 continue
             with job.finishing():
-                diagnosing.store_diagnosis(
-                    job, trained, labels, [a for a in own if isinstance(a, Prediction)]
-                )
+                diagnosing.store_diagnosis(job, trained, today, [a for a in own if isinstance(a, Prediction)])
                 if job.error:
                     retrying.release_alike(job, trained.subject_id)
 
@@ -95,7 +94,8 @@ def predict(job: Job, payload: payloads.Predict, progress: Progress) -> None:
     if isinstance(answer, PhotoError):
         outcome: dict[str, object] = {"error": str(answer)}
     else:
-        outcome = diagnosing.under_labels(answer, labels_of(trained)).as_json() | {"model": trained.pk}
+        today = trained.subject.labels_covering(trained.card["labels"])
+        outcome = today.renamed(answer).as_json() | {"model": trained.pk}
     with job.finishing() as result:
         result.update(outcome)
 
@@ -108,7 +108,8 @@ def draw_maps(job: Job, payload: payloads.Explain, progress: Progress) -> None:
     if (explanation := wanted.first()) is None:
         return
     diagnosis = explanation.diagnosis
-    name = next(name for name, label in labels_of(diagnosis.model).items() if label == diagnosis.label)
+    today = TodaysLabels(diagnosis.model.subject)
+    name = next(name for name in diagnosis.model.card["labels"] if today.find(name) == diagnosis.label)
     with stored_sample(explanation.link.photo_id).open() as file:
         maps = explain(load_model(diagnosis.model), read_photo(file).image, name)
     pictures = {key: as_jpeg(image, MAP_SIDE).getvalue() for key, image in maps.items()}

@@ -91,7 +91,7 @@ def examine(job: Job, payload: payloads.Examine, progress: Progress) -> None:
     from worker.renamed import Renamed
 
     trained = find_model(payload.model)
-    model = Renamed.of(read_model(trained.files), TodaysLabels(trained.subject).name)
+    model = Renamed.of(read_model(trained.files), TodaysLabels(trained.subject))
     samples = unseen(freeze(trained.subject).samples(), model.trained_on)
     if not samples:
         raise ModelError(

@@ -15,7 +15,7 @@ from webapp.jobs.models import Job
 from webapp.photos.models import CachedResult, Photo, file_name
 from webapp.reviewing.decisions import review
 from webapp.scouting import predicting
-from webapp.scouting.diagnosing import diagnose_waiting, labels_of, store_diagnosis
+from webapp.scouting.diagnosing import diagnose_waiting, store_diagnosis
 from webapp.scouting.models import Diagnosis, ExplanationMap, Observation, Urgency
 from worker.model_cache import load_model
 
@@ -28,7 +28,7 @@ def detail(observation):
 
 
 def answer_with(observation, model, *predictions):
-    store_diagnosis(observation.job, model, labels_of(model), predictions)
+    store_diagnosis(observation.job, model, model.subject.labels_covering(model.card["labels"]), predictions)
     observation.refresh_from_db()
     return observation.diagnosis
 

@@ -13,7 +13,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mlcore.datasets.labels import label_key
 from mlcore.errors import Refusal
 from webapp.api.access import caller
 from webapp.api.conventions import validated
@@ -26,6 +25,7 @@ from webapp.datasets.models import Edit, Item, ItemQuerySet, SplitName
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
 from webapp.photos.models import Size
 from webapp.photos.serving import photo_response
+from webapp.subjects.naming import TodaysLabels
 
 FILTERS = [
     OpenApiParameter("label", int, description="A label's id."),
@@ -103,7 +103,7 @@ class ItemViewSet(DatasetPart):
     def edit(self, request: Request, slug: str) -> Response:
         """Change items among those that the filters match. `restore` and `delete` act on removed ones."""
         given = validated(ItemEditSerializer, request.data)
-        label = self.subject.labels_by_key().get(label_key(given.get("label", "")))
+        label = TodaysLabels(self.subject).find(given.get("label", ""))
         if "label" in given and label is None:
             raise Refusal(f"{self.subject} has no label called {given['label']!r}.")
         filters = request.query_params.copy()

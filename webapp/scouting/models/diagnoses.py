@@ -1,6 +1,5 @@
 """What the model said of an observation, and the pictures of why."""
 
-from collections import defaultdict
 from datetime import timedelta
 
 from django.db import models
@@ -8,11 +7,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from mlcore.datasets.labels import label_key
 from webapp.jobs.models import Job
 from webapp.scouting.models.observations import Observation
 from webapp.scouting.models.photos import ObservationPhoto
 from webapp.subjects.models import Label
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import TrainedModel
 
 
@@ -33,10 +32,8 @@ class Diagnosis(models.Model):
 
     def likeliest(self) -> list[tuple[Label, float]]:
         """The best guesses under today's labels, which may have been merged since."""
-        labels, shares = self.label.subject.labels_by_key(), defaultdict[Label, float](float)
-        for guess in self.top:
-            if label := labels.get(label_key(guess["label"])):
-                shares[label] += guess["confidence"]
+        guesses = ((guess["label"], guess["confidence"]) for guess in self.top)
+        shares = TodaysLabels(self.label.subject).totals(guesses)
         return sorted(shares.items(), key=lambda pair: -pair[1])
 
 

@@ -5,9 +5,9 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from mlcore.datasets.labels import label_key
 from webapp.photos.organs import ORGANS, organ_name
 from webapp.scouting import explaining, observations
+from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import TrainedModel
 
 register = template.Library()
@@ -28,11 +28,10 @@ def server_time() -> str:
 
 @register.inclusion_tag("scouting/knowledge.html")
 def model_knowledge(model: TrainedModel) -> dict[str, Any]:
-    labels = model.subject.labels_by_key()
-    learnt = {labels.get(label_key(name)) for name in model.card["labels"]}
-    in_order = dict.fromkeys(labels.values())
+    today = TodaysLabels(model.subject)
+    learnt = {today.find(name) for name in model.card["labels"]}
     return {
         "model": model,
-        "known": [label for label in in_order if label in learnt],
-        "unknown": [label for label in in_order if label not in learnt],
+        "known": [label for label in today.labels if label in learnt],
+        "unknown": [label for label in today.labels if label not in learnt],
     }
