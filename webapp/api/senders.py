@@ -48,4 +48,6 @@ class ClockSerializer(serializers.Serializer):
 def clock_of(request: Request) -> Clock:
     """Where the last contact is not given, nothing was recorded before the caller had an account."""
     given = {name: request.headers[key] for name, key in CLOCK_HEADERS.items() if key in request.headers}
-    return Clock(**{"last_contact": caller(request).date_joined} | validated(ClockSerializer, given))
+    values = validated(ClockSerializer, given)
+    values.setdefault("last_contact", caller(request).date_joined)
+    return Clock(**values)

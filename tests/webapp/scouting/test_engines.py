@@ -51,13 +51,13 @@ def originals(observation):
 
 def test_photos_and_a_note_arrive_whole(window, file):
     window.open("/send/")
-    window.click("#more summary")
+    window.press("#more summary")
     window.type("[name=note]", "By the well")
     window.pick("#camera", file(jpeg(1)))
     window.sees("#shots li")
     window.pick("#gallery", file(jpeg(2)))
     window.sees("#shots li + li")
-    window.click("#send")
+    window.press("#send")
     window.sees(".facts", "By the well")
     assert originals(Observation.objects.get()) == [jpeg(1), jpeg(2)]
     window.open("/send/")
@@ -69,35 +69,35 @@ def test_nothing_is_lost_without_a_signal(window, network, file):
     window.pick("#gallery", file(jpeg()))
     window.sees("#shots li")
     network.fault = "down"
-    window.click("#send")
+    window.press("#send")
     window.sees("#not-saved" if window.is_private else "#queue [data-when=waiting]")
     network.fault = None
-    window.click("#send" if window.is_private else "#send-now")
+    window.press("#send" if window.is_private else "#send-now")
     window.sees(".facts")
     assert originals(Observation.objects.get()) == [jpeg()]
 
 
 def test_a_lost_receipt_does_not_swallow_the_next_plant(window, network, file):
     window.open("/send/")
-    window.click("#more summary")
+    window.press("#more summary")
     window.type("[name=note]", "Row 4")
     window.until(lambda: window.run(DRAFTS))
     window.pick("#gallery", file(jpeg(1)))
     network.fault = "no receipt"
-    window.click("#send")
+    window.press("#send")
     window.until(Observation.objects.exists)
     window.sees("#not-saved" if window.is_private else "#queue [data-when=waiting]")
     network.fault = None
     window.open("/send/")
     window.pick("#gallery", file(jpeg(2)))
-    window.click("#send")
+    window.press("#send")
     window.sees(".facts")
     assert sorted(map(originals, Observation.objects.all())) == sorted([[jpeg(1)], [jpeg(2)]])
 
 
 def test_a_note_outlasts_the_page_before_there_is_a_photo(window):
     window.open("/send/")
-    window.click("#more summary")
+    window.press("#more summary")
     window.type("[name=note]", "Row 4")
     window.until(lambda: [draft["form"]["note"] for draft in window.run(DRAFTS)] == ["Row 4"])
     window.open("/observations/")
@@ -112,7 +112,7 @@ def test_a_page_that_is_left_while_it_reads_holds_up_no_other(window):
     leave_reading = "(kept) => addEventListener('pagehide', () => kept.entries().catch(() => {}), true)"
     window.run(f"return {STORAGE}.then({leave_reading})")
     window.open("/send/")
-    window.click("#more summary")
+    window.press("#more summary")
     window.type("[name=note]", "Row 4")
     window.until(lambda: [draft["form"]["note"] for draft in window.run(DRAFTS)] == ["Row 4"])
 
@@ -121,7 +121,7 @@ def test_a_refusal_is_shown_and_nothing_says_saved(window, file):
     window.open("/send/")
     window.run("const wait = setTimeout; setTimeout = (work, ms, ...rest) => wait(work, ms * 1000, ...rest)")
     window.pick("#gallery", file(b"no photo"))
-    window.click("#send")
+    window.press("#send")
     window.sees("#not-saved" if window.is_private else "#queue", "The file is not a photo")
     assert not window.find("#saved").is_displayed()
 
@@ -139,20 +139,22 @@ def test_a_smaller_photo_keeps_its_time_stays_upright_and_is_known_again(window,
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:06:03 10:00:00"
     large = file(jpeg(1, (3072, 768), quality=95, exif=exif))
     window.open("/send/")
-    window.click("[name=smaller]")
+    window.press("[name=smaller]")
+    window.sees("[name=smaller]:checked")
     window.open("/send/")
+    window.sees("[name=smaller]:checked")
     window.pick("#gallery", large, file(jpeg(2)))
     window.sees("#shots li + li")
-    window.click("#send")
+    window.press("#send")
     window.sees(".facts")
     first, second = originals(sent := Observation.objects.get())
     assert ImageOps.exif_transpose(Image.open(io.BytesIO(first))).size == (512, 2048) and second == jpeg(2)
     assert (sent.time_source, str(sent.day)) == ("photo", "2024-06-03")
 
     window.open("/send/many/")
-    window.click("[name=smaller]")
+    window.press("[name=smaller]")
     window.pick("#files", large)
-    window.click("#send")
+    window.press("#send")
     window.sees("[data-count=repeats]", "1")
     assert Observation.objects.count() == 1
 
@@ -166,7 +168,7 @@ def test_an_added_photo_is_a_copy_and_leaves_the_comment(window, network, send, 
     window.sees("#retry" if window.is_private else "#queue [data-when=waiting]")
     picked.write_bytes(b"")
     network.fault = None
-    window.click("#retry [data-does=retry]" if window.is_private else "#send-now")
+    window.press("#retry [data-does=retry]" if window.is_private else "#send-now")
     window.sees(".strip li + li")
     assert originals(sent) == [jpeg(1), jpeg(2)]
     assert window.value("#comment-text") == "Also on the"
@@ -180,7 +182,7 @@ def test_a_photo_added_after_the_sign_in_has_ended_arrives_later(window, sign_in
     window.sees("#sign-in-beside" if window.is_private else "#signed-out")
     sign_in()
     if window.is_private:
-        window.click("#retry [data-does=retry]")
+        window.press("#retry [data-does=retry]")
     else:
         window.open(sent.get_absolute_url())
     window.sees(".strip li + li")

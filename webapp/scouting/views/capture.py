@@ -9,6 +9,7 @@ from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 
 from mlcore import limits, quality
 from webapp.accounts.access import UserRequest
@@ -26,11 +27,13 @@ def choices(request: UserRequest) -> dict[str, Any]:
     return {"subjects": Subject.objects.all(), "farms": farms, "max_bytes": limits.MAX_PHOTO_BYTES}
 
 
+@gzip_page
 def capture(request: UserRequest, **context: Any) -> HttpResponse:
     context |= {"form": DetailsForm(), "max_photos": MAX_PHOTOS, "quality": quality, **choices(request)}
     return render(request, "scouting/capture.html", context)
 
 
+@gzip_page
 def bulk(request: UserRequest) -> HttpResponse:
     return render(request, "scouting/bulk.html", choices(request))
 
