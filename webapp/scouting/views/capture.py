@@ -9,6 +9,7 @@ from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 
 from mlcore import limits
 from mlcore.images import quality
@@ -27,11 +28,13 @@ def _choices(request: UserRequest) -> dict[str, Any]:
     return {"subjects": Subject.objects.all(), "farms": farms, "max_bytes": limits.MAX_PHOTO_BYTES}
 
 
+@gzip_page
 def capture(request: UserRequest, **context: Any) -> HttpResponse:
     context |= {"form": DetailsForm(), "max_photos": MAX_PHOTOS, "quality": quality, **_choices(request)}
     return render(request, "scouting/capture.html", context)
 
 
+@gzip_page
 def bulk(request: UserRequest) -> HttpResponse:
     return render(request, "scouting/bulk.html", _choices(request))
 
