@@ -24,7 +24,7 @@ def bodies(world):
     shared = {
         "subjects:new subjects:edit api:subject-list api:subject-detail": {"name": "Oats", "kind": "disease"},
         "subjects:labels api:label-list": {"name": "mosaic"},
-        "subjects:merge_label api:label-merge": {"into": ids["healthy"]},
+        "subjects:merge_label api:label-merge": {"into": ids["unused_label"]},
         "datasets:edit api:item-edit": {"action": "remove", "ids": [ids["item"]]},
         "datasets:settle api:finding-fix api:finding-dismiss": {"kind": "near-duplicate", "everything": True},
         "datasets:read_again api:import-read-again": {"encoding": "cp850"},

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from mlcore.catalogue import find_method
+from mlcore.catalogue.heads import DINOV2_NAME
 from mlcore.errors import TrainingError
 from mlcore.methods.photo_counts import check_counts
 from mlcore.training.recipe import Recipe
@@ -83,7 +84,8 @@ def after_import(subject: Subject, user: User | None) -> Job | None:
     if is_waiting(subject, recipe := quick_recipe(subject)):
         return None
     run = start_run(subject=subject, recipe=recipe, user=user, cause=Run.Cause.IMPORT)
-    if recipe.method == Recipe.method:  # The check reuses this method's embeddings, so it takes seconds.
+    # The check reuses this backbone's embeddings, so it takes seconds.
+    if run.recipe["settings"]["backbone"] == DINOV2_NAME:
         start_check(subject=subject, user=user)
     return run.job
 
