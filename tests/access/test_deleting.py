@@ -10,6 +10,7 @@ from tests.fixtures.cases import fresh
 from webapp.alerts.scan import raise_alerts
 from webapp.datasets.versions import freeze
 from webapp.photos.models import CachedResult, Photo, file_name
+from webapp.reviewing.models import standing_review
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_pages_outlive_a_merged_label_and_deleted_models_and_fields(world, do):
     spot = world.subject.label_named("leaf_spot")
     assert do("post", "subjects/beans/labels/{label}/merge/", into=spot.pk) == 200
     case = fresh(world.case)
-    assert case.review.label == case.diagnosis.label == case.labels.get() == spot
+    assert standing_review(case).label == case.diagnosis.label == case.labels.get() == spot
     assert {sample.label for sample in freeze(world.subject).samples()} == {"healthy", "leaf_spot"}
     for path in ("models/{model}/", "studies/{study}/", "visits/{visit}/", "fields/{field}/"):
         assert do("delete", path) == 204, path

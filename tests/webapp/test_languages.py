@@ -23,8 +23,8 @@ from tests.fixtures.people import PASSWORD
 from tests.fixtures.records import MONDAY, Records
 from tests.fixtures.work import jpeg, stored_photo, upload
 from webapp.jobs.models import Job
+from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import review
-from webapp.subjects.labelling import merge_labels
 
 CHINESE = {"Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8"}
 NAME, ADVICE, NOTE = "菜豆锈病", "清除病残体，实行轮作。", "叶背有锈色孢子堆"

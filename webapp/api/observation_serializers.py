@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from webapp.api.relations import OwnFarm, OwnField
 from webapp.api.reviews import ReviewSerializer
+from webapp.reviewing.models import standing_review
 from webapp.scouting.editing import EDITABLE
 from webapp.scouting.models import Diagnosis, Observation, ObservationPhoto
 from webapp.scouting.time_and_place import validate_time
@@ -104,7 +105,7 @@ class ObservationSerializer(serializers.ModelSerializer):
     photos = ObservationPhotoSerializer(many=True)
     diagnosis = DiagnosisSerializer(allow_null=True)
     diagnosis_state = serializers.CharField(help_text="done, waiting, failed, or no_model.")
-    review = ReviewSerializer(allow_null=True)
+    review = serializers.SerializerMethodField()
     advice = AdviceSerializer(
         source="advised_labels",
         many=True,
@@ -120,6 +121,14 @@ class ObservationSerializer(serializers.ModelSerializer):
             *("day", "latitude", "longitude", "position_source", "organ", "growth_stage", "severity"),
             *("severity_class", "note", "photos", "diagnosis_state", "diagnosis", "review", "advice"),
         ]
+
+    @extend_schema_field(ReviewSerializer(allow_null=True))
+    def get_review(self, observation: Observation) -> dict[str, Any] | None:
+        review = standing_review(observation)
+        return ReviewSerializer(review, context=self.context).data if review else None
+
+    def to_representation(self, instance: Observation) -> dict[str, Any]:
+        return super().to_representation(instance) | instance.shown_rating._asdict()
 
 
 class ObservationDetailsSerializer(serializers.ModelSerializer):

@@ -25,6 +25,7 @@ from webapp.api import observation_serializers as shapes
 from webapp.api.access import caller
 from webapp.api.conventions import StorableJSON, validated
 from webapp.api.senders import IsSender, clock_of
+from webapp.reviewing.models import with_reviews
 from webapp.scouting import editing
 from webapp.scouting.explaining import similar_photos
 from webapp.scouting.filters import ObservationFilter
@@ -69,7 +70,7 @@ class ObservationViewSet(viewsets.ReadOnlyModelViewSet):
     lookup_value_regex = "[0-9a-fA-F-]{32,36}"
 
     def get_queryset(self) -> QuerySet[Observation]:
-        return Observation.objects.visible_to(caller(self.request)).for_display()
+        return with_reviews(Observation.objects.visible_to(caller(self.request)))
 
     def get_object(self) -> Observation:
         try:

@@ -12,6 +12,7 @@ from webapp.api.access import IsReviewer, caller
 from webapp.api.observation_serializers import ObservationSerializer
 from webapp.api.observations import NewestFirst, ObservationViewSet
 from webapp.reviewing.decisions import state_of
+from webapp.reviewing.models import with_reviews
 from webapp.reviewing.queue import QueueFilter, stretch
 from webapp.scouting.models import Observation
 from webapp.scouting.paging import Page
@@ -50,7 +51,7 @@ class QueueViewSet(viewsets.ReadOnlyModelViewSet):
         return Observation.objects.visible_to(caller(self.request))
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return super().filter_queryset(queryset) if self.action == "list" else queryset.for_display()
+        return super().filter_queryset(queryset) if self.action == "list" else with_reviews(queryset)
 
 
 router = SimpleRouter()

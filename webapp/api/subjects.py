@@ -18,6 +18,8 @@ from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
+from webapp.label_edits.merging import merge_labels
+from webapp.label_edits.saving import save_label
 from webapp.subjects import labelling
 from webapp.subjects.forms import LABEL_FIELDS, OTHER_LANGUAGES, TRANSLATIONS
 from webapp.subjects.models import Label, Subject
@@ -111,7 +113,7 @@ class SubjectLabelSerializer(serializers.ModelSerializer):
     def update(self, instance: Label, validated_data: dict[str, Any]) -> Label:
         for name, value in validated_data.items():
             setattr(instance, name, value)
-        labelling.save_label(label=instance)
+        save_label(label=instance)
         return instance
 
     def create(self, validated_data: dict[str, Any]) -> Label:
@@ -158,7 +160,7 @@ class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
         """Gives this label's photos, diagnoses and reviews to another, which is returned."""
         label = self.get_object()
         into = get_object_or_404(self.subject.labels, pk=validated(MergeSerializer, request.data)["into"])
-        merged = labelling.merge_labels(label=label, into=into, user=caller(request))
+        merged = merge_labels(label=label, into=into, user=caller(request))
         return Response(self.get_serializer(merged).data)
 
 

@@ -109,11 +109,6 @@ class VisitCount(models.Model):
     def __str__(self) -> str:
         return f"{self.label}: {self.affected}"
 
-    def absorb(self, other: "VisitCount") -> None:
-        """When two labels are merged, the plants counted under either name have the one disease."""
-        self.affected = min(self.affected + other.affected, self.visit.inspected)
-        self.save()
-
 
 class Incidence:
     """The share of inspected plants that were affected, with Wilson's 95% interval."""

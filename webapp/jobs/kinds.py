@@ -8,6 +8,7 @@ class JobKind(StrEnum):
     PREDICT = "predict"
     EXPLAIN = "explain"
     RESCORE = "rescore"
+    REORDER_QUEUE = "reorder_queue"
 
     IMPORT = "datasets.import"
     CHECK_HEALTH = "datasets.check"

@@ -39,6 +39,11 @@ class Rescore(Payload):
     subject: int
 
 
+class ReorderQueue(Payload):
+    kind = JobKind.REORDER_QUEUE
+    subject: int
+
+
 class Import(Payload):
     kind = JobKind.IMPORT
     source: int = Field(validation_alias="import", serialization_alias="import")

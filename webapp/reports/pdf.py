@@ -22,6 +22,8 @@ from webapp.reports.fonts import REGULAR
 from webapp.reports.pdf_layout import Paper
 from webapp.reports.pdf_map import sketch
 from webapp.reports.scope import Scope, confirmed_as
+from webapp.reviewing.models import standing_review
+from webapp.scouting.models import Observation, ObservationPhoto
 from webapp.ui.template_tags import percent
 
 MAX_NAMED_FARMS = 3
@@ -219,7 +221,7 @@ def _diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
                 paper.paragraph(f"{plant.field or _('No field')}, {_day(plant.day)}", "note"),
             ]
             for plant in latest[:PHOTOS_ACROSS]
-            if (link := plant.photos.exclude(pk__in=plant.review.left_out if plant.review else []).first())
+            if (link := _first_kept_photo(plant))
         ]
         if photos or advice[label.id]:
             paper.heading(_disease(label), (80 if photos else 30) * mm)
@@ -227,6 +229,11 @@ def _diseases(paper: Paper, scope: Scope, report: DiseaseReport) -> None:
         if advice[label.id]:
             paper.heading(_("Advice"), 20 * mm, "subheading")
             paper.write(advice[label.id])
+
+
+def _first_kept_photo(plant: Observation) -> ObservationPhoto | None:
+    review = standing_review(plant)
+    return plant.photos.exclude(pk__in=review.left_out if review else []).first()
 
 
 def _picture(digest: str) -> platypus.Image | None:

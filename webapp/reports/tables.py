@@ -17,6 +17,7 @@ from webapp.fields.models import Field, Incidence, Visit
 from webapp.photos.organs import organ_name
 from webapp.reviewing.models import Review
 from webapp.scouting.models import Observation, Outcome
+from webapp.scouting.severity import Rating, shown_rating
 from webapp.subjects.models import Label
 
 BATCH = 500
@@ -101,9 +102,12 @@ def read(records: QuerySet, columns: Columns) -> Iterator[Row]:
         yield dict(zip(paths, record, strict=True))
 
 
-def _label_terms() -> dict[int, Term]:
-    labels = Label.objects.only("name", "display_name", "translated_names")
-    return {label.pk: Term(label.name, label) for label in labels}
+def _labels_by_id() -> dict[int, Label]:
+    return Label.objects.only("name", "display_name", "translated_names", "healthy").in_bulk()
+
+
+def _label_term(*labels: Label) -> Term:
+    return Term("; ".join(label.name for label in labels), "; ".join(map(str, labels)))
 
 
 def _people_terms(ids: Iterable[int]) -> dict[int, Term]:
@@ -119,7 +123,7 @@ def observation_table(observations: QuerySet[Observation]) -> Table:
 def _observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
     statuses = {"": Term("unreviewed", _("Unreviewed"))} | {each: Term(each, each.label) for each in Outcome}
     for rows in batched(read(observations.order_by("created_at", "pk"), OBSERVATION_COLUMNS), BATCH):
-        labels = _label_terms()  # Afresh, as one may be added during a long export.
+        labels = _labels_by_id()  # Afresh, as one may be added during a long export.
         ids, confirmed = [row["id"] for row in rows], defaultdict(list)
         links = Observation.labels.through.objects.filter(observation__in=ids).order_by("label__name")
         for pk, label in links.values_list("observation", "label"):
@@ -129,12 +133,15 @@ def _observation_rows(observations: QuerySet[Observation]) -> Iterator[Row]:
         people = _people_terms([*reviewers.values(), *(row["scout"] for row in rows)])
         for row in rows:
             found = confirmed[row["id"]]
+            rating = shown_rating(Rating(row["severity_percent"], row["horsfall_barratt_class"]), found)
             yield _placed(row) | {
                 "id": str(row["id"]),
                 "status": statuses[row["status"]],
-                "confirmed_labels": Term("; ".join(found), "; ".join(label.shown for label in found)),
+                "confirmed_labels": _label_term(*found),
+                "severity_percent": rating.severity,
+                "horsfall_barratt_class": rating.severity_class,
                 "organ": Term(row["organ"], organ_name(row["organ"])),
-                "model_label": labels.get(row["model_label"]),
+                "model_label": _label_term(guess) if (guess := labels.get(row["model_label"])) else None,
                 "scout": people[row["scout"]],
                 "reviewer": people.get(reviewers.get(row["id"], 0)) if row["status"] else None,
             }
@@ -158,7 +165,7 @@ def _visit_rows(visits: QuerySet[Visit]) -> Iterator[Row]:
     # Filtering by a label must not narrow the counts too.
     whole = Visit.objects.filter(pk__in=visits.values("pk")).order_by("day", "pk", "counts__label__name")
     for rows in batched(read(whole, VISIT_COLUMNS), BATCH):
-        labels, people = _label_terms(), _people_terms(row["scout"] for row in rows)
+        labels, people = _labels_by_id(), _people_terms(row["scout"] for row in rows)
         for row in rows:
             found = Incidence(row["affected"], row["inspected"]) if row["label"] else None
             for column, part in INCIDENCE_PARTS.items():
@@ -166,7 +173,7 @@ def _visit_rows(visits: QuerySet[Visit]) -> Iterator[Row]:
             yield row | {
                 "visit": str(row["visit"]),
                 "scout": people[row["scout"]],
-                "label": labels.get(row["label"]),
+                "label": _label_term(label) if (label := labels.get(row["label"])) else None,
             }
 
 

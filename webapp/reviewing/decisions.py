@@ -14,11 +14,12 @@ from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.datasets.reviewed_photos import drop_observation, set_reviewed
 from webapp.reviewing.conversation import add_comment, announce
-from webapp.reviewing.models import Review
+from webapp.reviewing.models import Review, standing_review
 from webapp.reviewing.outcomes import outcome_for
 from webapp.reviewing.ratings import check_rating, rating_before, rating_if_diseased, rating_under
 from webapp.scouting.models import Observation
 from webapp.scouting.severity import midpoint
+from webapp.scouting.urgency import set_urgency
 from webapp.subjects.models import Label
 
 
@@ -28,7 +29,7 @@ class Conflict(Refusal):
 
 def state_of(observation: Observation) -> str:
     """Changes with whatever a decision rests on: the standing review, the model's answer, the photos."""
-    standing, diagnosis = observation.review, observation.diagnosis
+    standing, diagnosis = standing_review(observation), observation.diagnosis
     parts = [observation.subject_id, standing.pk if standing else 0, diagnosis.label_id if diagnosis else 0]
     return ".".join(map(str, [*parts, *(link.pk for link in observation.photos.all())]))
 
@@ -43,7 +44,7 @@ def lock(pk: UUID) -> Observation:
 def _check_unchanged(observation: Observation, seen: str) -> None:
     if seen == state_of(observation):
         return
-    if standing := observation.review:
+    if standing := standing_review(observation):
         names = {"reviewer": standing.reviewer, "decision": standing}
         raise Conflict(_("%(reviewer)s decided this case meanwhile (%(decision)s).") % names)
     raise Conflict(_("The diagnosis, the photos or the decision changed while you were looking."))
@@ -83,7 +84,7 @@ def review(
         severity_class=severity_class,
         former_severity=case.severity,
         former_severity_class=case.severity_class,
-        replaces=case.review,
+        replaces=standing_review(case),
     )
     made.labels.set(labels)
     if severity is not None:
@@ -118,7 +119,7 @@ def confirm_many(*, reviewer: User, seen: Mapping[UUID, str]) -> tuple[list[Revi
 def undo(*, decision: Review, actor: User) -> None:
     """Take back the standing review. The one it replaced stands again, or the case returns to the queue."""
     case = lock(decision.observation_id)
-    if case.review != decision:
+    if standing_review(case) != decision:
         raise Conflict(_("That decision no longer stands, so it cannot be undone."))
     case.severity, case.severity_class = rating_before(case, decision)
     decision.observation, decision.undone_at = case, timezone.now()
@@ -129,13 +130,16 @@ def undo(*, decision: Review, actor: User) -> None:
 
 
 def apply(case: Observation, standing: Review | None) -> None:
-    case.severity, case.severity_class = rating_under(standing, (case.severity, case.severity_class))
+    case.severity, case.severity_class = rating_under(standing, case.rating)
     Observation.objects.filter(pk=case.pk).update(
         outcome=standing.outcome if standing else "",
         reviewed_at=standing.created_at if standing else None,
+        reviewed_severity=standing.severity if standing else None,
         severity=case.severity,
         severity_class=case.severity_class,
     )
+    if standing is None:
+        set_urgency(case)
     labels = list(standing.labels.all()) if standing else []
     case.labels.set(labels)
     if standing and len(labels) == 1:

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from webapp.scouting.models import Diagnosis, Observation, Outcome
+from webapp.scouting.models import Diagnosis, Observation, ObservationQuerySet, Outcome
 from webapp.subjects.models import Label, Subject
 
 VERDICTS = (Outcome.CONFIRMED, Outcome.CORRECTED, Outcome.SEVERAL)
@@ -61,6 +61,17 @@ class Review(models.Model):
         if self.left_out:
             parts.append(_("photos set aside: %d") % len(self.left_out))
         return "; ".join(parts)
+
+
+def standing_review(case: Observation) -> Review | None:
+    """The agronomist's decision that holds now."""
+    standing = [review for review in case.reviews.all() if not review.undone_at] if case.outcome else []
+    return max(standing, key=lambda review: review.pk, default=None)
+
+
+def with_reviews(cases: ObservationQuerySet) -> ObservationQuerySet:
+    """With all that a row of a list shows, its standing review included, in a fixed number of queries."""
+    return cases.for_display().prefetch_related("reviews__labels", "reviews__reviewer")
 
 
 class Viewing(models.Model):

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.jobs.clock import recent
-from webapp.reviewing.models import Viewing
+from webapp.reviewing.models import Viewing, with_reviews
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation, Outcome
 from webapp.scouting.paging import MOMENT, read_cursor
@@ -76,7 +76,7 @@ def stretch(cases: QuerySet[Observation], cursor: str, size: int) -> tuple[list[
         ids = beyond(cases, Place.read(cursor), size + 1)
     else:
         ids = list(cases.order_by(*ORDER).values_list("pk", flat=True)[: size + 1])
-    rows = list(Observation.objects.filter(pk__in=ids[:size]).for_display().order_by(*ORDER))
+    rows = list(with_reviews(Observation.objects.filter(pk__in=ids[:size])).order_by(*ORDER))
     return rows, str(Place.of(rows[-1])) if rows and len(ids) > size else None
 
 

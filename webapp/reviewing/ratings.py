@@ -9,13 +9,10 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from mlcore.errors import Refusal
-from webapp.reviewing.models import Review
+from webapp.reviewing.models import Review, standing_review
 from webapp.scouting.models import Observation
-from webapp.scouting.severity import check_rating_fits
+from webapp.scouting.severity import Rating, check_rating_fits
 from webapp.subjects.models import Label
-
-Rating = tuple[float | None, int | None]
-"""A percentage, and the Horsfall-Barratt class that it stands for."""
 
 
 def check_rating(severity: float | None, labels: Sequence[Label]) -> None:
@@ -26,15 +23,15 @@ def check_rating(severity: float | None, labels: Sequence[Label]) -> None:
 
 def rating_if_diseased(case: Observation) -> Rating:
     """The case's own rating, or the one that its standing review set aside."""
-    if not case.severity and (standing := case.review) and standing.finds_health:
-        return standing.former_severity, standing.former_severity_class
-    return case.severity, case.severity_class
+    if not case.severity and (standing := standing_review(case)) and standing.finds_health:
+        return Rating(standing.former_severity, standing.former_severity_class)
+    return case.rating
 
 
 def rating_before(case: Observation, decision: Review) -> Rating:
     """What undoing the standing review leaves. A rating that someone has changed since then stays."""
     if decision.severity is not None and case.severity == decision.severity:
-        return decision.former_severity, decision.former_severity_class
+        return Rating(decision.former_severity, decision.former_severity_class)
     return rating_if_diseased(case)
 
 
@@ -43,5 +40,5 @@ def rating_under(standing: Review | None, rating: Rating) -> Rating:
     if not (standing and standing.finds_health):
         return rating
     if standing.severity == 0:
-        return standing.severity, standing.severity_class
-    return (None, None) if rating[0] else rating
+        return Rating(standing.severity, standing.severity_class)
+    return Rating(None, None) if rating.severity else rating

@@ -1,7 +1,6 @@
 """Asking the workers for diagnoses, and storing what they answer."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from uuid import UUID
 
 from django.db import transaction
@@ -15,20 +14,12 @@ from webapp.jobs import payloads
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, requeue, wake
-from webapp.scouting.models import Observation, Urgency
-from webapp.subjects.models import Label, Subject
+from webapp.scouting.models import Diagnosis, Observation
+from webapp.scouting.priorities import Priority
+from webapp.scouting.urgency import set_urgency
+from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import LiveModel, TrainedModel, live_model
-
-
-class Priority(IntEnum):
-    """Of the jobs in the diagnose queue, by how long their person can wait."""
-
-    PREDICT = 30
-    SCOUT = 20
-    HEAT_MAP = 10
-    BULK = 0
-    RESCORE = -10
 
 
 class NoLiveModel(Refusal):
@@ -95,38 +86,29 @@ def store_diagnosis(
     observation = Observation.objects.select_for_update().filter(job=job).first()
     if observation is None:
         return
-    changes: dict[str, object] = {"job": None}
+    row = Observation.objects.filter(pk=observation.pk)
     # A review is measured against the diagnosis that the agronomist saw.
-    if not (observation.outcome and observation.diagnosis_id):
-        predictions = [today.renamed(prediction) for prediction in predictions]
-        answer = combine(predictions, [label.name for label in today.labels if label.healthy])
-        changes["diagnosis"] = observation.diagnoses.create(
-            model=model,
-            label=today[answer.label],
-            confidence=answer.confidence,
-            sure=answer.sure,
-            doubt=answer.doubt or "",
-            top=answer.as_json()["top"],
-            similar=list(answer.similar),
-            turn=answer.turn,
-        )
-        suspected = any(today[each.label].notifiable for each in (answer, *predictions))
-        changes["urgency"] = urgency(notifiable=suspected, sure=answer.sure)
-    Observation.objects.filter(pk=observation.pk).update(**changes)
-
-
-def urgency(*, notifiable: bool, sure: bool) -> Urgency:
-    if notifiable:
-        return Urgency.NOTIFIABLE
-    return Urgency.ROUTINE if sure else Urgency.UNSURE
-
-
-def reorder_queue(instance: Label, **signal: object) -> None:
-    """Before a label is saved: waiting cases move up if it becomes notifiable, and back if it stops being."""
-    if not Label.objects.filter(pk=instance.pk).exclude(notifiable=instance.notifiable).exists():
+    if observation.outcome and observation.diagnosis_id:
+        row.update(job=None)
         return
-    waiting = Observation.objects.filter(outcome="", diagnosis__label=instance)
-    for sure in (True, False):
-        waiting.filter(diagnosis__sure=sure).update(
-            urgency=urgency(notifiable=instance.notifiable, sure=sure)
-        )
+    renamed = [today.renamed(prediction) for prediction in predictions]
+    row.update(job=None, diagnosis=_add_diagnosis(observation, model, today, renamed))
+    set_urgency(observation)
+
+
+def _add_diagnosis(
+    observation: Observation, model: TrainedModel, today: TodaysLabels, predictions: Sequence[Prediction]
+) -> Diagnosis:
+    answer = combine(predictions, [label.name for label in today.labels if label.healthy])
+    diagnosis = observation.diagnoses.create(
+        model=model,
+        label=today[answer.label],
+        confidence=answer.confidence,
+        sure=answer.sure,
+        doubt=answer.doubt or "",
+        top=answer.as_json()["top"],
+        similar=list(answer.similar),
+        turn=answer.turn,
+    )
+    diagnosis.other_labels.add(*{today[each.label] for each in predictions if each.label != answer.label})
+    return diagnosis

@@ -12,7 +12,9 @@ def closed_details(observation: Observation, editor: User) -> set[str]:
     closed = {"subject"} if observation.outcome else set()
     if observation.is_closed_to(editor):
         closed |= {"field", "taken_at"}
-        if (review := observation.review) and (review.severity is not None or review.finds_health):
+        if observation.reviewed_severity is not None or any(
+            each.healthy for each in observation.labels.all()
+        ):
             closed |= {"severity", "severity_class"}
     return closed
 

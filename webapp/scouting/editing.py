@@ -15,11 +15,13 @@ from webapp.datasets.models import Item
 from webapp.notices.models import Notice
 from webapp.photos.organs import organ_name
 from webapp.photos.storing import release_photos
-from webapp.scouting.diagnosing import Priority, diagnosis_job
+from webapp.scouting.diagnosing import diagnosis_job
 from webapp.scouting.edit_locks import check_deletable, check_details_open, check_photos_open
-from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source, Urgency
+from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, Source
 from webapp.scouting.observations import attach, read_photos, take_turn
+from webapp.scouting.priorities import Priority
 from webapp.scouting.severity import check_rating_fits, midpoint
+from webapp.scouting.urgency import set_urgency
 
 EDITABLE = ["subject", "field", "taken_at", "organ", "growth_stage", "severity", "severity_class", "note"]
 
@@ -91,7 +93,7 @@ def add_photos(*, observation: Observation, editor: User, files: Sequence[IO[byt
         attach(observation, new)
         observation.events.create(actor=editor, action="photo_added")
         if observation.outcome:
-            observation.outcome, observation.reviewed_at = "", None
+            observation.outcome, observation.reviewed_at, observation.reviewed_severity = "", None, None
             observation.labels.clear()
             observation.events.create(actor=editor, action="reopened")
         diagnose_afresh(observation)
@@ -118,9 +120,10 @@ def remove_photo(*, observation: Observation, editor: User, link_id: int) -> Non
 
 def diagnose_afresh(observation: Observation) -> None:
     """The answer so far was to another question, so it stays in the history alone."""
-    observation.diagnosis, observation.urgency = None, Urgency.UNSURE
+    observation.diagnosis = None
     observation.job = diagnosis_job(observation, Priority.SCOUT)
     observation.save()
+    set_urgency(observation)
 
 
 @transaction.atomic

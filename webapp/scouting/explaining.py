@@ -11,8 +11,8 @@ from webapp.datasets.visible_items import similar_items
 from webapp.jobs import payloads
 from webapp.jobs.models import Queue
 from webapp.jobs.sending import enqueue
-from webapp.scouting.diagnosing import Priority
 from webapp.scouting.models import MAX_PHOTOS, Explanation, Observation, ObservationPhoto
+from webapp.scouting.priorities import Priority
 
 SIMILAR_SHOWN = 6
 MAPS_KEPT = timedelta(days=14)

@@ -56,7 +56,7 @@ class ObservationFilter(FilterSet):
         widget=either(_("Has answered"), _("No answer yet")),
     )
     rated = filters.BooleanFilter(
-        "severity", "isnull", exclude=True, label=_("Severity"), widget=either(_("Rated"), _("Not rated"))
+        "severity", method="with_rating", label=_("Severity"), widget=either(_("Rated"), _("Not rated"))
     )
     since = filters.DateFilter("day", "gte", label=_("From"), widget=DATE)
     until = filters.DateFilter("day", "lte", label=_("To"), widget=DATE)
@@ -96,6 +96,13 @@ class ObservationFilter(FilterSet):
 
     def with_certainty(self, rows: QuerySet, name: str, sure: bool) -> QuerySet:
         return rows.filter(Exists(Diagnosis.objects.filter(pk=OuterRef("diagnosis"), sure=sure)))
+
+    def with_rating(self, rows: QuerySet, name: str, rated: bool) -> QuerySet:
+        """By what `Observation.shown_rating` shows."""
+        links = Observation.labels.through.objects.filter(observation=OuterRef("pk"))
+        healthy = Exists(links) & ~Exists(links.filter(label__healthy=False))
+        shown = Q(severity=0) | (Q(severity__gt=0) & ~healthy)
+        return rows.filter(shown) if rated else rows.exclude(shown)
 
 
 def _matching(rows: QuerySet, column: str, matches: QuerySet, key: str) -> QuerySet:

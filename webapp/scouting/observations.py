@@ -13,8 +13,9 @@ from mlcore.errors import PhotoError, Refusal
 from webapp.accounts.models import Farm, User
 from webapp.fields.models import Field
 from webapp.photos.storing import Intake, save_photos, take_in
-from webapp.scouting.diagnosing import Priority, diagnosis_job
+from webapp.scouting.diagnosing import diagnosis_job
 from webapp.scouting.models import MAX_PHOTOS, DeletedObservation, Observation, ObservationPhoto, Source
+from webapp.scouting.priorities import Priority
 from webapp.scouting.time_and_place import Phone, set_field, set_position, set_time
 from webapp.subjects.models import Subject
 

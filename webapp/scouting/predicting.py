@@ -16,7 +16,8 @@ from webapp.jobs import payloads
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue, wait_for
-from webapp.scouting.diagnosing import NoLiveModel, Priority
+from webapp.scouting.diagnosing import NoLiveModel
+from webapp.scouting.priorities import Priority
 from webapp.storage.local import delete_older
 from webapp.subjects.models import Subject
 from webapp.training.models import LiveModel

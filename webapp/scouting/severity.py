@@ -1,6 +1,7 @@
 """The Horsfall-Barratt scale, whose classes are narrow near 0% and 100%, where the eye judges best."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -19,6 +20,12 @@ CLASSES = dict(
 )
 
 
+class Rating(NamedTuple):
+    severity: float | None
+    """In percent."""
+    severity_class: int | None
+
+
 def class_choices() -> list[tuple[int, str]]:
     return [
         (number, f"{number} ({low}%)" if low == high else f"{number} ({low}–{high}%)")
@@ -34,3 +41,10 @@ def midpoint(number: int) -> float:
 def check_rating_fits(severity: float | None, labels: Iterable[Label]) -> None:
     if severity and any(label.healthy for label in labels):
         raise Refusal(_("A healthy plant has no severity. Clear the severity, or choose a disease."))
+
+
+def shown_rating(stored: Rating, found: Sequence[Label]) -> Rating:
+    """A healthy plant shows no severity. Its rating stays stored, as its label can be unmarked again."""
+    if stored.severity and found and all(label.healthy for label in found):
+        return Rating(None, None)
+    return stored

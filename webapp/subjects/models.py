@@ -1,6 +1,6 @@
 """The questions asked of photos, and their answers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import count
 from typing import Any
 
@@ -133,6 +133,11 @@ class Label(models.Model):
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         self.subject.deleted_labels.create(id=self.pk, values=model_to_dict(self, exclude=["id", "subject"]))
         return super().delete(*args, **kwargs)
+
+    def set_aliases(self, names: Iterable[str]) -> None:
+        """Keeps one spelling of each name, and none of its own."""
+        spellings = {label_key(name): name for name in names}
+        self.aliases = [name for key, name in spellings.items() if key != label_key(self.name)]
 
     @property
     def local_advice(self) -> str:

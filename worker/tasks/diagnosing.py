@@ -21,9 +21,10 @@ from webapp.jobs.models import Job, Queue
 from webapp.photos.cache import StoredResults
 from webapp.photos.models import stored_sample
 from webapp.photos.storing import as_jpeg
-from webapp.scouting import diagnosing, explaining, predicting, retrying
-from webapp.scouting.diagnosing import NoLiveModel, Priority
+from webapp.scouting import diagnosing, explaining, predicting, retrying, urgency
+from webapp.scouting.diagnosing import NoLiveModel
 from webapp.scouting.models import Explanation, Observation
+from webapp.scouting.priorities import Priority
 from webapp.subjects.models import Subject
 from webapp.subjects.naming import TodaysLabels
 from webapp.training.models import LiveModel, TrainedModel, live_model
@@ -129,5 +130,14 @@ def rescore(job: Job, payload: payloads.Rescore, progress: Progress) -> None:
     for batch in batched(ids):
         diagnosing.queue_matching(stale, batch, Priority.RESCORE)
         progress.advance(len(batch))
+    with job.finishing() as result:
+        result["observations"] = len(ids)
+
+
+@handles(payloads.ReorderQueue)
+def reorder_queue(job: Job, payload: payloads.ReorderQueue, progress: Progress) -> None:
+    ids = list(urgency.misplaced(payload.subject))
+    for batch in batched(ids, urgency.CASES_A_WRITE):
+        urgency.move_cases(batch)
     with job.finishing() as result:
         result["observations"] = len(ids)

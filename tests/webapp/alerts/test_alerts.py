@@ -6,8 +6,8 @@ from webapp.accounts.models import Role
 from webapp.alerts import scan
 from webapp.alerts.models import Alert
 from webapp.alerts.scan import raise_alerts
+from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import undo
-from webapp.subjects.labelling import merge_labels
 
 
 def test_a_first_detection_is_suspected_then_confirmed_once_each(seen, news, agronomist):

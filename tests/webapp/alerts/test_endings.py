@@ -10,9 +10,9 @@ from webapp.accounts.models import Role
 from webapp.alerts.models import Alert
 from webapp.alerts.scan import raise_alerts
 from webapp.fields.editing import delete_field
+from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import undo
 from webapp.scouting.editing import diagnose_afresh
-from webapp.subjects.labelling import merge_labels
 
 
 def openings(texts):

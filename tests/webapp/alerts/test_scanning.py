@@ -15,6 +15,7 @@ from webapp.alerts.scan import raise_alerts
 from webapp.fields.visits import correct_visit
 from webapp.fields.weeks import monday_of
 from webapp.reviewing.decisions import undo
+from webapp.reviewing.models import standing_review
 
 FARMS = 24
 
@@ -100,7 +101,7 @@ def test_after_any_changes_a_scan_of_every_farm_finds_nothing_more(
     cases, visits = [seen()], [visit(0)]
 
     def take_back():
-        if review := fresh(draw.choice(cases)).review:
+        if review := standing_review(fresh(draw.choice(cases))):
             undo(decision=review, actor=agronomist)
 
     actions = [

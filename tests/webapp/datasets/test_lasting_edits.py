@@ -8,7 +8,9 @@ import pytest
 from tests.fixtures.datasets import add_items, folders, zipped
 from webapp.datasets import editing, importing
 from webapp.datasets.versions import freeze, label_counts
-from webapp.subjects.labelling import delete_label, merge_labels, save_label
+from webapp.label_edits.merging import merge_labels
+from webapp.label_edits.saving import save_label
+from webapp.subjects.labelling import delete_label
 from webapp.subjects.models import Subject
 
 PAGE = "/subjects/beans/photos/"

@@ -15,8 +15,8 @@ from webapp.datasets.reviewed_photos import drop_observation, forget_photos, set
 from webapp.datasets.version_diff import changes_between
 from webapp.datasets.versions import freeze, label_counts, new_labels_since
 from webapp.datasets.visible_items import similar_items
+from webapp.label_edits.saving import save_label
 from webapp.photos.models import file_name
-from webapp.subjects.labelling import save_label
 
 
 def splits(version):

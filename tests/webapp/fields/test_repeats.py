@@ -7,7 +7,7 @@ import pytest
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Role
 from webapp.fields.models import Visit
-from webapp.subjects.labelling import merge_labels
+from webapp.label_edits.merging import merge_labels
 
 ID = uuid4()
 ADDRESS = f"/api/v1/visits/{ID}/"

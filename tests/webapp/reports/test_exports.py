@@ -2,6 +2,8 @@ import csv
 import io
 import json
 from datetime import date, datetime
+from io import BytesIO
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -12,6 +14,7 @@ from pypdf import PdfReader
 from tests.fixtures.cases import decide
 from tests.fixtures.work import jpeg, stored_photo
 from webapp.accounts.models import AuditEntry
+from webapp.operations.farm_export import export_response
 from webapp.reports import formats, tables
 from webapp.reviewing.decisions import undo
 
@@ -204,3 +207,44 @@ def test_the_longest_names_and_advice_fit_a_pdf(records, agronomist, api):
     answer = api(agronomist).post("/api/v1/report.pdf?since=2024-06-03&until=2024-06-03", remarks)
     text = "".join(page.extract_text() for page in PdfReader(io.BytesIO(answer.content)).pages)
     assert [text.count(word) for word in ("Rotate", "轮", "afterwards")] == [1000, 400, 400]
+
+
+def test_a_label_marked_healthy_hides_its_ratings_until_it_is_unmarked(records, admin, api, web):
+    plant = records.observe(records.north, confirmed=[records.rust], severity_class=7)
+    get = api(admin).get
+
+    def mark(healthy):
+        address = f"/api/v1/subjects/{records.subject.slug}/labels/{records.rust.pk}/"
+        assert api(admin).patch(address, {"healthy": healthy}, format="json").status_code == 200
+
+    def ratings():
+        [feature] = json.loads(get(f"{EXPORT}.geojson").getvalue())["features"]
+        with ZipFile(BytesIO(export_response(records.farm, admin).getvalue())) as archive:
+            record = json.loads(archive.read("observations.jsonl"))
+        row, shown = feature["properties"], get(f"/api/v1/observations/{plant.pk}/").json()
+        return {
+            (row["severity_percent"], row["horsfall_barratt_class"]),
+            *((each["severity"], each["severity_class"]) for each in (record, shown)),
+        }
+
+    def counted_as_rated():
+        return {
+            bool(get("/api/v1/report/?since=2024-06-01&until=2024-06-30").json()["severity"]),
+            bool(csv_rows(get(f"{EXPORT}.csv?rated=true"))),
+            not csv_rows(get(f"{EXPORT}.csv?rated=false")),
+            "Horsfall-Barratt 7" in web(admin).get(plant.get_absolute_url()).text,
+        }
+
+    mark(True)
+    assert (ratings(), counted_as_rated()) == ({(None, None)}, {False})
+    mark(False)
+    assert (ratings(), counted_as_rated()) == ({(62.5, 7)}, {True})
+
+
+def test_a_plant_with_a_disease_left_keeps_its_rating_and_an_unrated_one_has_none(records, admin, api):
+    records.observe(records.north, confirmed=[records.rust, records.spot], severity=30, note="two")
+    records.observe(records.north, confirmed=[records.spot], note="unrated")
+    records.subject.labels.filter(name="rust").update(healthy=True)
+    for rated, expected in [("true", ("two", "30.0")), ("false", ("unrated", ""))]:
+        [row] = csv_rows(api(admin).get(f"{EXPORT}.csv?rated={rated}"))
+        assert (row["note"], row["severity_percent"]) == expected

@@ -6,11 +6,11 @@ from django.db import connection
 from tests.fixtures.cases import decide, diagnose, fresh, make_case, notices
 from tests.fixtures.work import upload
 from webapp.datasets.models import Item
+from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import Conflict, state_of
-from webapp.reviewing.models import Review
+from webapp.reviewing.models import Review, standing_review
 from webapp.scouting.editing import add_photos, delete_observation, edit_observation
 from webapp.scouting.models import Urgency
-from webapp.subjects.labelling import merge_labels
 
 
 def items(case):
@@ -87,7 +87,7 @@ def test_bad_input_changes_nothing(new_case, review, subject, given, cause):
 def test_who_may_review(new_case, review, undo, api, scout, neighbour, outsider, admin):
     case = new_case()
     assert [review(case, by, label="rust").status_code for by in (scout, outsider, admin)] == [403, 404, 201]
-    assert [undo(fresh(case).review, by=by).status_code for by in (scout, outsider)] == [403, 404]
+    assert [undo(standing_review(fresh(case)), by=by).status_code for by in (scout, outsider)] == [403, 404]
     for part in ("reviews", "history", "comments"):
         address = f"/api/v1/observations/{case.pk}/{part}/"
         assert [api(by).get(address).status_code for by in (scout, neighbour, outsider)] == [200, 404, 404]
@@ -116,12 +116,12 @@ def test_undo_steps_back_through_earlier_reviews(new_case, agronomist, undo):
 
     undo(second)
     case = fresh(case)
-    assert (case.review, case.outcome, case.reviewed_at) == (first, "confirmed", first.created_at)
+    assert (standing_review(case), case.outcome, case.reviewed_at) == (first, "confirmed", first.created_at)
     assert (items(case), case.severity, case.severity_class) == (["rust"], 40, None)
 
     undo(first)
     case = fresh(case)
-    assert (case.review, case.outcome, case.reviewed_at, items(case)) == (None, "", None, [])
+    assert (standing_review(case), case.outcome, case.reviewed_at, items(case)) == (None, "", None, [])
     assert (case.severity, case.severity_class, case.labels.count()) == (4.5, 3, 0)
     assert [str(each) for each in case.reviews.all()] == ["Confirmed: Rust", "Corrected: Blight"]
 
@@ -138,7 +138,7 @@ def test_another_photo_returns_the_case_to_the_queue(new_case, agronomist, scout
     case = new_case()
     asked = decide(case, agronomist, outcome="retake")
     add_photos(observation=case, editor=scout, files=[upload(9999)])
-    assert fresh(case).review is None
+    assert standing_review(fresh(case)) is None
     assert undo(asked).json()["skipped"]
     undo(decide(case, agronomist, "rust"))
     assert fresh(case).outcome == ""
@@ -233,7 +233,7 @@ def test_a_review_follows_a_merge_of_labels(new_case, subject, admin, undo, give
     assert (fresh(replaced).outcome, items(replaced)) == ("laboratory", [])
     undo(later)
     for case in map(fresh, (standing, replaced)):
-        assert (str(case.review), case.outcome) == (result, case.review.outcome)
+        assert (str(standing_review(case)), case.outcome) == (result, standing_review(case).outcome)
         assert items(case) == ([case.labels.get().name] if case.outcome != "several" else [])
 
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.fixtures.cases import decide, fresh
 from tests.fixtures.desk import press, showing
 from webapp.datasets.models import Item
-from webapp.reviewing.models import Review
+from webapp.reviewing.models import Review, standing_review
 
 
 def test_a_whole_queue_by_keyboard(new_case, browse, agronomist, subject):
@@ -53,7 +53,7 @@ def test_a_whole_queue_by_keyboard(new_case, browse, agronomist, subject):
     expect(page.locator("#thread li").last).to_contain_text("Closer")
     press(page, "r")
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    assert [str(fresh(case).review) for case in (second, third, fourth, last)] == [
+    assert [str(standing_review(fresh(case))) for case in (second, third, fourth, last)] == [
         "Corrected: Healthy",
         "Several diseases: Leaf spot, Rust",
         "Corrected: Mosaic",

@@ -10,10 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.fixtures.cases import decide, fresh
+from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import undo
 from webapp.reviewing.history import history
 from webapp.scouting.models import Observation
-from webapp.subjects.labelling import merge_labels
 
 DECISIONS = [("healthy", None), ("healthy", 0), ("rust", None), ("rust", 20), ("blight", 60)]
 
@@ -78,3 +78,16 @@ def test_the_migration_sets_stored_ratings_aside(new_case, agronomist):
     assert (rating(healthy), rating(diseased)) == ((None, None), (30, None))
     undo(decision=made, actor=agronomist)
     assert rating(healthy) == (60, None)
+
+
+def test_the_migration_copies_the_standing_reviews_rating(new_case, agronomist):
+    rated, replaced, undone = cases = [new_case() for _ in range(3)]
+    for case in cases:
+        decide(case, agronomist, "rust", severity=20)
+    decide(replaced, agronomist, "blight")
+    undo(decision=decide(undone, agronomist, "blight", severity=50), actor=agronomist)
+    assert [fresh(case).reviewed_severity for case in (rated, replaced, undone)] == [20, None, 20]
+    Observation.objects.update(reviewed_severity=None)
+    migration = import_module("webapp.reviewing.migrations.0003_copy_reviewed_severity")
+    migration.copy_ratings(apps, SimpleNamespace(connection=connection))
+    assert [fresh(case).reviewed_severity for case in cases] == [20, None, 20]

@@ -12,6 +12,7 @@ from tests.fixtures.work import jpeg, upload
 from webapp.datasets.models import Item
 from webapp.jobs.claims import claim_next
 from webapp.jobs.models import Job
+from webapp.label_edits.saving import save_label
 from webapp.photos.models import CachedResult, Photo, file_name
 from webapp.reviewing.decisions import review
 from webapp.scouting import predicting
@@ -107,7 +108,7 @@ def test_a_disease_in_one_photo_rules_out_healthy_and_sets_urgency(send, subject
 
     assert urgencies() == [Urgency.ROUTINE, Urgency.UNSURE]
     rust.notifiable = True
-    rust.save()
+    save_label(label=rust)
     assert urgencies() == [Urgency.NOTIFIABLE] * 2
     answer_with(later := send(), model, sick)
     assert later.urgency == Urgency.NOTIFIABLE

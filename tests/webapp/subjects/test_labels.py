@@ -1,6 +1,8 @@
 from datetime import date
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from tests.fixtures.datasets import add_items
 from tests.fixtures.forms import OpenForm
@@ -8,9 +10,11 @@ from tests.fixtures.models import make_model
 from webapp.datasets.versions import freeze, label_counts
 from webapp.fields.models import Field
 from webapp.fields.visits import record_visit
+from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import review
 from webapp.scouting.models import Observation
 from webapp.subjects.label_defaults import sounds_healthy
+from webapp.subjects.labelling import links_to_labels
 from webapp.subjects.models import Subject
 
 API = "/api/v1/subjects/beans/labels/"
@@ -182,3 +186,12 @@ def test_only_an_unused_label_can_be_deleted(subject, api, admin, farm, scout):
         for name in ("rust", "spot", "typo")
     ]
     assert statuses == [400, 400, 204]
+
+
+def test_a_merge_moves_every_link_that_any_app_has_to_a_label(subject, admin):
+    label, into = subject.label_named("roya"), subject.label_named("rust")
+    with CaptureQueriesContext(connection) as queries:
+        merge_labels(label=label, into=into, user=admin)
+    for link in links_to_labels():
+        move = f'UPDATE "{link.model._meta.db_table}" SET "{link.column}" = {into.pk} '
+        assert any(query["sql"].startswith(move) for query in queries), link

@@ -2,11 +2,13 @@ from django import template
 
 from webapp.reviewing.decisions import state_of
 from webapp.reviewing.history import history
+from webapp.reviewing.models import standing_review
 from webapp.scouting.models import Diagnosis
 from webapp.subjects.models import Label
 
 register = template.Library()
 register.filter(history)
+register.filter(standing_review)
 register.filter(state_of)
 
 

@@ -17,6 +17,7 @@ from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.reviewing.case_context import field_observations, field_visits, unanswered
 from webapp.reviewing.conversation import about
 from webapp.reviewing.decisions import state_of
+from webapp.reviewing.models import with_reviews
 from webapp.reviewing.queue import QueueFilter, count_up_to_limit, open_case, stretch
 from webapp.scouting.explaining import similar_photos
 from webapp.scouting.models import Observation, Outcome
@@ -61,7 +62,7 @@ def queue(request: UserRequest) -> HttpResponse:
 @reviewers_only
 @never_cache
 def case(request: UserRequest, pk: UUID, template: str = "reviewing/case.html") -> HttpResponse:
-    observation = get_object_or_404(Observation.objects.visible_to(request.user).for_display(), pk=pk)
+    observation = get_object_or_404(with_reviews(Observation.objects.visible_to(request.user)), pk=pk)
     context = {
         "observation": observation,
         "question": unanswered([observation]).get(observation.pk),

@@ -19,6 +19,9 @@ class Diagnosis(models.Model):
     observation = models.ForeignKey(Observation, models.CASCADE, related_name="diagnoses")
     model = models.ForeignKey(TrainedModel, models.RESTRICT, related_name="diagnoses")
     label = models.ForeignKey(Label, models.RESTRICT, related_name="+")
+    other_labels = models.ManyToManyField(
+        Label, related_name="+", help_text="The best guesses for single photos, where they are not `label`."
+    )
     confidence = models.FloatField()
     sure = models.BooleanField()
     doubt = models.CharField(max_length=20, blank=True)

@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -16,9 +16,6 @@ from webapp.fields.models import Field
 from webapp.jobs.models import Job, State
 from webapp.scouting import severity as scales
 from webapp.subjects.models import Label, Subject
-
-if TYPE_CHECKING:
-    from webapp.reviewing.models import Review
 
 AUDIT_SHARE = 0.1
 MAX_PHOTOS = 5
@@ -62,7 +59,7 @@ class ObservationQuerySet(models.QuerySet["Observation"]):
         # Prefetched rather than joined, so that the planner is left with one table and its best index.
         return self.prefetch_related(
             *("farm", "field", "scout", "job", "subject", "labels", "photos__photo"),
-            *("diagnosis__label__subject__labels", "reviews__labels", "reviews__reviewer"),
+            "diagnosis__label__subject__labels",
         )
 
 
@@ -108,6 +105,7 @@ class Observation(models.Model):
     outcome = models.CharField(max_length=16, choices=Outcome, blank=True, help_text="Empty until reviewed.")
     labels = models.ManyToManyField(Label, related_name="observations")
     reviewed_at = models.DateTimeField(null=True)
+    reviewed_severity = models.FloatField(null=True, help_text="The rating that the reviewer gave, if any.")
     audited = models.BooleanField(
         default=drawn_for_audit, help_text="In the random sample that measures agreement with the model."
     )
@@ -175,10 +173,12 @@ class Observation(models.Model):
         return reverse("scouting:observation", args=[self.pk])
 
     @property
-    def review(self) -> "Review | None":
-        """The agronomist's standing decision."""
-        standing = [review for review in self.reviews.all() if not review.undone_at] if self.outcome else []
-        return max(standing, key=lambda review: review.pk, default=None)
+    def rating(self) -> scales.Rating:
+        return scales.Rating(self.severity, self.severity_class)
+
+    @property
+    def shown_rating(self) -> scales.Rating:
+        return scales.shown_rating(self.rating, list(self.labels.all()))
 
     @property
     def diagnosis_state(self) -> str:

@@ -32,7 +32,7 @@ def _editable(request: UserRequest, pk: UUID) -> Observation:
     return observation
 
 
-def detail(request: UserRequest, pk: UUID, template: str = "scouting/observation.html") -> HttpResponse:
+def detail(request: UserRequest, pk: UUID, template: str = "observation.html") -> HttpResponse:
     observation = _visible(request, pk)
     context = {
         "observation": observation,

@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
 from webapp.datasets.versions import label_counts
+from webapp.label_edits.merging import merge_labels
+from webapp.label_edits.saving import save_label
 from webapp.subjects import labelling
 from webapp.subjects.forms import LabelForm, MergeForm, NewLabelForm
 from webapp.subjects.models import Subject
@@ -47,7 +49,7 @@ def label_page(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
         form = LabelForm(submitted(request), subject.labels.get(pk=pk), advice_only=not request.user.is_admin)
         if form.is_valid():
             with refusals_as_errors(form):
-                labelling.save_label(label=form.instance)
+                save_label(label=form.instance)
                 messages.success(request, _("Saved %s.") % form.instance)
                 return redirect("subjects:labels", subject.slug)
     context = {
@@ -68,7 +70,7 @@ def merge(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise Refusal(_("Choose another label of the same subject."))
     before = form.cleaned_data["into"]
-    into = labelling.merge_labels(label=label, into=before, user=request.user)
+    into = merge_labels(label=label, into=before, user=request.user)
     messages.success(request, _("Merged %(label)s into %(into)s.") % {"label": label, "into": into})
     if into.healthy and not before.healthy:
         messages.info(request, _("%s is now marked healthy.") % into)

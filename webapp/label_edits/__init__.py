@@ -1,0 +1,1 @@
+"""Changes to a label that reach into other apps. Pages and the API both make them here."""
