@@ -18,4 +18,7 @@ export function keepDraft(article) {
 export function restoreDraft(article) {
   const draft = stored("drafts")?.find(({ url }) => url === article.dataset.url);
   for (const [id, entry] of draft?.entries ?? []) Object.assign(article.querySelector(`#${id}`) ?? {}, entry);
+  // A comment returns to its box when the server's answer is lost, though it may have arrived.
+  const box = article.querySelector("#comment-text");
+  if (box.value.trim() === article.querySelector("#history > :last-child .note")?.textContent) box.value = "";
 }

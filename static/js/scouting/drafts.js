@@ -3,7 +3,7 @@
 
 import { sender, show } from "./app.js";
 import { save } from "./saving.js";
-import { loadDraft, loadDrafts, removeDraft, saveDraft } from "./storage.js";
+import { keepInTab, keptInTab, loadDraft, loadDrafts, removeDraft, saveDraft } from "./storage.js";
 import { copyOf, newId } from "./upload.js";
 
 const otherTabs = new BroadcastChannel("drafts");
@@ -44,6 +44,7 @@ class Draft {
       this.due = false;
       if (this.read()) return this.store();
       show("not-saved", false);
+      keepInTab(sender, this.kind, null);
       return this.revision && this.forget();
     });
   }
@@ -51,8 +52,10 @@ class Draft {
   async store() {
     const { slot, id, correcting, attempted } = this;
     const [revision, savedAt] = [newId(), Date.now()];
-    const stored = saveDraft({ ...this.read(), sender, kind: slot, id, correcting, attempted, revision, savedAt });
-    this.unkept = await stored.then(() => false, () => true);
+    const draft = { ...this.read(), sender, kind: slot, id, correcting, attempted };
+    this.unkept = await saveDraft({ ...draft, revision, savedAt }).then(() => false, () => true);
+    // A visit that is counted again after a reload would get a new id, though the first may have arrived.
+    keepInTab(sender, this.kind, this.unkept && !draft.photos ? draft : null);
     if (this.unkept) return;
     this.revision = revision;
     if (history.state?.slot !== slot) history.replaceState({ slot }, "");
@@ -68,6 +71,7 @@ class Draft {
 
   forget() {
     const removed = this.unstore();
+    keepInTab(sender, this.kind, null);
     this.become({});
     return removed;
   }
@@ -90,8 +94,9 @@ class Draft {
   // Takes up this tab's draft after a reload, or else the latest. Resolves to whether there was one.
   resume() {
     return this.inTurn(async () => {
-      const drafts = (await loadDrafts(sender, this.kind)).filter(({ form }) => form);
-      const stored = drafts.find(({ slot }) => slot === history.state?.slot) ?? drafts[0];
+      const drafts = (await loadDrafts(sender, this.kind).catch(() => [])).filter(({ form }) => form);
+      const own = keptInTab(sender, this.kind) ?? drafts.find(({ slot }) => slot === history.state?.slot);
+      const stored = own ?? drafts[0];
       if (!stored || this.read()) return false;
       await this.open(stored);
       if (!stored.revision) await this.store();

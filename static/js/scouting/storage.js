@@ -93,6 +93,23 @@ export async function loadDrafts(sender, kind) {
   return all.map(withSlot).sort((a, b) => (b.savedAt ?? 0) - (a.savedAt ?? 0));
 }
 
+// Where the device cannot keep a draft, its tab may. A draft of null removes the one that is there.
+export function keepInTab(sender, kind, draft) {
+  try {
+    sessionStorage.setItem(`draft-${sender}-${kind}`, JSON.stringify(draft));
+  } catch {
+    // The browser forbids this storage too.
+  }
+}
+
+export function keptInTab(sender, kind) {
+  try {
+    return withSlot(JSON.parse(sessionStorage.getItem(`draft-${sender}-${kind}`)));
+  } catch {
+    return null;
+  }
+}
+
 // The server's time when it last took something from this device. It has a slot beside the drafts.
 export const keepReceipt = (sender, at) => saveDraft({ sender, kind: "receipt", at });
 export const lastReceipt = async (sender) => (await loadDraft(sender, "receipt"))?.at;

@@ -143,6 +143,16 @@ def test_a_comment_that_is_not_saved_returns_to_its_box(desk, address, keys):
     expect(desk.locator("#comment-text")).to_have_value(REMARK)
 
 
+def test_a_comment_that_arrived_with_its_decision_leaves_the_box(desk, cases):
+    desk.route(REVIEW, lambda route: (route.fetch(), route.abort()), times=1)
+    press(desk, "c", *REMARK, "Escape", "r")
+    expect(desk.locator("#report")).to_contain_text("Check the connection")
+    press(desk, "r")
+    expect(desk.locator("#history")).to_contain_text(REMARK)
+    expect(desk.locator("#comment-text")).to_have_value("")
+    assert (decided(), comments(cases[0])) == ([(cases[0], "retake")], [REMARK])
+
+
 def test_an_unsent_comment_is_pointed_out_and_outlasts_the_grid(desk, cases):
     press(desk, "c", *REMARK, "Escape", "j")
     expect(desk.locator("#report")).to_contain_text("is not sent")

@@ -29,6 +29,8 @@ STORE_AS_RELEASED = """async (stores) => {
     }
     await new Promise((resolve) => (transaction.oncomplete = resolve));
 }"""
+NO_ROOM = "IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') }; 0"
+NO_DATABASE = "IDBFactory.prototype.open = () => { throw new DOMException('', 'SecurityError') }"
 
 
 @pytest.fixture
@@ -119,9 +121,7 @@ def test_another_plant_does_not_replace_a_refused_one(page, leaving):
 
 
 def test_a_change_after_a_lost_receipt_is_not_taken_for_a_repeat(page):
-    page.evaluate(
-        "IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') }; 0"
-    )
+    page.evaluate(NO_ROOM)
     page.route("**/api/v1/observations/", lambda route: (route.fetch(), route.abort()), times=1)
     pick(page, jpeg(1))
     page.click("#send")
@@ -132,6 +132,29 @@ def test_a_change_after_a_lost_receipt_is_not_taken_for_a_repeat(page):
     pick(page, jpeg(2))
     send(page)
     assert Observation.objects.count() == 2
+
+
+@pytest.mark.parametrize("fault", [NO_ROOM, NO_DATABASE], ids=["no room", "no database"])
+def test_a_visit_that_the_device_cannot_keep_is_saved_once(browse, scout, subject, north, fault):
+    page = browse(scout, **PHONE, service_workers="block")
+    page.add_init_script(fault)
+    page.on("dialog", lambda question: question.accept())
+    page.route("**/api/v1/visits/", lambda route: (route.fetch(), route.abort()), times=1)
+    inspected, save = page.locator("[name=inspected]"), page.get_by_role("button", name="Save the visit")
+    page.goto(f"/visits/new/?field={north.pk}")
+    inspected.fill("20")
+    save.click()
+    expect(page.locator("#not-saved")).to_be_visible()
+    page.reload()
+    expect(inspected).to_have_value("20")
+    save.click()
+    page.wait_for_url(north.get_absolute_url())
+    assert scout.visits.get().inspected == 20
+    page.goto(f"/visits/new/?field={north.pk}")
+    inspected.fill("30")
+    save.click()
+    page.wait_for_url(north.get_absolute_url())
+    assert sorted(scout.visits.values_list("inspected", flat=True)) == [20, 30]
 
 
 def test_a_refused_added_photo_can_go_as_a_new_observation(browse, scout, north, post):
