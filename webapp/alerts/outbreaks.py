@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Max, Min, QuerySet, Sum
+from django.db.models import F, Max, Min, Q, QuerySet, Sum
 
 from webapp.alerts.models import Alert, Ending, Kind, Source
 from webapp.fields.models import VisitCount
@@ -112,10 +112,15 @@ def _by_topic(rows: Iterable[tuple]) -> Iterable[tuple[Topic, tuple]]:
     return ((Topic(*row[:3]), row[3:]) for row in rows)
 
 
+def _with_suspicions(observations: QuerySet[Observation]) -> QuerySet[Observation]:
+    """Joined to the sure `diagnoses` that still count. A later photo that disagrees refutes none."""
+    disputed = Q(diagnosis__doubt="photos_disagree", diagnoses__model=F("diagnosis__model"))
+    return observations.filter(Q(diagnoses=F("diagnosis")) | disputed, diagnoses__sure=True)
+
+
 def _suspected(observations: QuerySet[Observation]) -> Iterable[tuple]:
-    """A guess that the model is not sure of raises no suspicion."""
-    cases = observations.filter(outcome__in=UNSETTLED, diagnosis__sure=True)
-    return cases.values_list("farm", "field", "diagnosis__label", "day").annotate(Min("created_at"))
+    cases = _with_suspicions(observations.filter(outcome__in=UNSETTLED))
+    return cases.values_list("farm", "field", "diagnoses__label", "day").annotate(Min("created_at"))
 
 
 def _confirmed(observations: QuerySet[Observation]) -> Iterable[tuple]:
@@ -130,8 +135,8 @@ def _counted(farms: Collection[int]) -> Iterable[tuple]:
 
 
 def _dismissed(observations: QuerySet[Observation]) -> Iterable[tuple]:
-    cases = observations.filter(outcome__in=DISMISSED, diagnosis__sure=True, reviewed_at__isnull=False)
-    days = cases.values_list("farm", "field", "diagnosis__label", "day", "outcome")
+    cases = _with_suspicions(observations.filter(outcome__in=DISMISSED, reviewed_at__isnull=False))
+    days = cases.values_list("farm", "field", "diagnoses__label", "day", "outcome")
     return days.annotate(Max("reviewed_at"))
 
 

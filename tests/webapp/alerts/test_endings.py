@@ -113,6 +113,17 @@ def test_a_suspicion_stands_while_the_model_looks_at_a_new_photo(seen, news):
     assert endings() == [""]
 
 
+@pytest.mark.parametrize(("verdict", "told"), [("blight", "Notifiable"), ("healthy", "All clear")])
+def test_a_photo_that_disagrees_leaves_the_suspicion_to_an_agronomist(seen, news, agronomist, verdict, told):
+    case = seen("blight")
+    news()
+    diagnose(case, "blight", sure=False)
+    case.diagnoses.filter(sure=False).update(doubt="photos_disagree")
+    assert (news(), endings()) == ([], [""])
+    decide(case, agronomist, verdict)
+    assert openings(news()) == [told]
+
+
 def test_no_all_clear_hides_other_evidence(seen, visit, news, farm, agronomist):
     counted, alone = seen(), seen(field=farm.fields.create(name="South"))
     news()
