@@ -9,6 +9,7 @@ from tests.fixtures.forms import OpenForm
 from tests.fixtures.people import make_user
 from webapp.accounts.models import AuditEntry, Role
 from webapp.fields.models import Visit
+from webapp.label_edits.merging import merge_labels
 from webapp.subjects.models import Label, Subject
 
 
@@ -110,11 +111,11 @@ def test_a_form_opened_earlier_keeps_a_count_changed_since(records, scout, agron
     assert (visit.note, visit.affected()[records.rust]) == ("Wet", 14)
 
 
-def test_merged_labels_add_up_to_no_more_than_was_inspected(records):
-    first, second = records.visit(records.north, rust=70, spot=40).counts.all()
-    first.absorb(second)
-    first.refresh_from_db()
-    assert first.affected == 100
+def test_merged_labels_add_up_to_no_more_than_was_inspected(records, admin):
+    counts = [{"rust": 70, "spot": 40}, {"rust": 7, "spot": 4}, {"rust": 3}, {"spot": 2}]
+    visits = [records.visit(records.north, **each) for each in counts]
+    merge_labels(label=records.spot, into=records.rust, user=admin)
+    assert [visit.counts.get(label=records.rust).affected for visit in visits] == [100, 11, 3, 2]
 
 
 def test_counts_outlast_leaving_the_page_and_a_refusal(records, scout, browse):
