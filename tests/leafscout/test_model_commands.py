@@ -39,7 +39,7 @@ def test_train_and_evaluate_score_the_same_photos(leafscout, tmp_path, held_out)
     evaluated = json.loads(leafscout("evaluate", tmp_path / "model", tmp_path / "data", "--json")[1])
     for key in SCORES:
         assert evaluated[key] == pytest.approx(json.loads(trained)[key], abs=1e-3)
-    assert json.loads((tmp_path / "model" / "model.json").read_text())["settings"] == {"penalty": 0.1}
+    assert json.loads((tmp_path / "model" / "model.json").read_text())["settings"]["penalty"] == 0.1
 
 
 def test_evaluate_scores_all_of_a_dataset_without_splits(leafscout, tmp_path):

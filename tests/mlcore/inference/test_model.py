@@ -87,7 +87,7 @@ def test_the_onnx_file_agrees_with_predict(method, tmp_path, float32):
     onnx.checker.check_model(tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     assert json.loads(session.get_modelmeta().custom_metadata_map["labels"]) == list(LABELS)
-    for image in [leaf_image("healthy", 12), leaf_image("rust", 12), NOISE]:
+    for image in [leaf_image("healthy", 12), leaf_image("rust", 12), NOISE.resize((480, 360))]:
         assert_same_answer(session, image, model.predict([sample_of(image)])[0])
 
 

@@ -94,7 +94,8 @@ def test_the_last_layer_is_the_linear_svm_that_scikit_learn_finds(tmp_path, monk
     monkeypatch.setattr(svm, "PENALTIES", (1,))
     run = run_of(spec_of("silhouette-svm"), tmp_path)
     classifier = silhouette_svm.fit(run).classifier
-    logits, features = map(np.array, zip(*classifier.read(run.train, run.cache, run.progress), strict=True))
+    outputs = classifier.classify(run.train, run.cache, run.progress)
+    logits, features, _windows = map(np.array, zip(*outputs, strict=True))
     features = features - features.mean(0)
     features /= np.sqrt((features**2).sum(1).mean())
     reference = SVC(kernel="linear", C=1).fit(features, [sample.label for sample in run.train])

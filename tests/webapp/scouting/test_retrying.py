@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from mlcore import limits
-from mlcore.embeddings import backbones
+from mlcore.embeddings.backbones.loading import loaded
 from mlcore.inference.model import Model
 from tests.fixtures.models import real_model
 from tests.fixtures.work import jpeg
@@ -31,7 +31,7 @@ def model(subject):
 def missing_weights(model, folder):
     """The folder of weights holds an empty file, as after a copy that failed."""
     (folder / f"{model.card['embedding_key'].split('/')[0]}.safetensors").touch()
-    backbones.loaded.cache_clear()
+    loaded.cache_clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEAFSCOUT_WEIGHTS", str(folder))
         yield "damaged or cut short"
