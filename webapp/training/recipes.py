@@ -14,9 +14,18 @@ MAX_SEED = 2**31 - 1
 
 def complete(subject: Subject, recipe: Recipe) -> Recipe:
     """Check the recipe and spell out all that it leaves to defaults, so that equal runs compare equal."""
-    settings = find_method(recipe.method).configure(recipe.preset, recipe.settings)
     angles = {label.name: label.angle for label in subject.labels.all() if label.angle is not None}
-    return replace(recipe, settings=settings.model_dump(), kind=cast(Kind, subject.kind), angles=angles)
+    return replace(_with_every_setting(recipe), kind=cast(Kind, subject.kind), angles=angles)
+
+
+def _with_every_setting(recipe: Recipe) -> Recipe:
+    settings = find_method(recipe.method).configure(recipe.preset, recipe.settings)
+    return replace(recipe, settings=settings.model_dump())
+
+
+def same_recipe(one: Recipe, other: Recipe) -> bool:
+    """A recipe that was stored before its method gained a setting has that setting's default."""
+    return _with_every_setting(one) == _with_every_setting(other)
 
 
 def live_recipe(subject: Subject) -> Recipe:

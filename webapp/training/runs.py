@@ -20,7 +20,7 @@ from webapp.notices.sending import notify
 from webapp.subjects.models import Subject
 from webapp.training.files import ModelFiles
 from webapp.training.models import Run, Schedule, Study
-from webapp.training.recipes import complete, quick_recipe
+from webapp.training.recipes import complete, quick_recipe, same_recipe
 
 
 def shortfall(subject: Subject) -> str:
@@ -71,7 +71,8 @@ def start_run(
 def is_waiting(subject: Subject, recipe: Recipe) -> bool:
     """Whether the same run has yet to freeze the dataset, and so will see all that it holds now."""
     waiting = subject.runs.filter(job__state=State.QUEUED, version=None, promote=True)
-    return asdict(complete(subject, recipe)) in waiting.values_list("recipe", flat=True)
+    wanted = complete(subject, recipe)
+    return any(same_recipe(Recipe(**run.recipe), wanted) for run in waiting)
 
 
 @transaction.atomic
@@ -96,4 +97,7 @@ def repeats_earlier(run: Run) -> bool:
         return False
     earlier = Run.objects.in_earnest().filter(version=run.version, model__isnull=False)
     made = earlier.values_list("recipe", "model__folder")
-    return any(recipe == run.recipe and ModelFiles(folder).is_whole() for recipe, folder in made)
+    wanted = Recipe(**run.recipe)
+    return any(
+        same_recipe(Recipe(**recipe), wanted) and ModelFiles(folder).is_whole() for recipe, folder in made
+    )

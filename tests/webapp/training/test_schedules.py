@@ -144,6 +144,21 @@ def test_a_run_whose_model_is_gone_is_not_skipped(subject, leaves, retrain, admi
     assert schedule.runs.get().state == "trained"
 
 
+@pytest.mark.parametrize(("is_finished", "outcome"), [(True, "unchanged"), (False, "duplicate")])
+def test_a_run_from_before_a_method_gained_a_setting_is_not_repeated(
+    subject, leaves, admin, run_jobs, is_finished, outcome
+):
+    schedule = save_schedule(Schedule(subject=subject, method="fast"))
+    earlier = run_schedule(schedule=schedule, user=admin)
+    del earlier.recipe["settings"]["backbone"]
+    earlier.save(update_fields=["recipe"])
+    if is_finished:
+        run_jobs()
+    run_schedule(schedule=schedule, user=admin)
+    run_jobs()
+    assert [run.state for run in schedule.runs.all()] == [outcome, "trained"]
+
+
 def test_a_clock_that_was_a_year_ahead_does_not_stop_retraining(subject, nightly, clock):
     with clock_ahead():
         start_due_runs()
