@@ -140,3 +140,15 @@ def test_going_back_destroys_nothing_that_was_added_since_the_upgrade(tmp_path):
         command = [*COMMAND, "strays", "--delete"]
         subprocess.run(command, input=answer, env=environment(server.home), text=True, capture_output=True)
         assert server.contents()["files"] == left
+
+
+def test_coming_forward_again_says_what_to_move_and_brings_back_everything(tmp_path):
+    server = stocked(tmp_path / "home")
+    server.run("backup", newer := tmp_path / "newer.tar")
+    contents = server.contents()
+    for path in server.home.glob("leafscout.sqlite3*"):
+        path.rename(tmp_path / path.name)
+    assert "Move it elsewhere" in refusal(server.attempt("restore", newer))
+    (server.home / "files").rename(tmp_path / "files")
+    server.run("restore", newer)
+    assert server.contents() == contents

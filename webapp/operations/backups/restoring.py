@@ -30,6 +30,14 @@ def _require_empty_database() -> None:
         )
 
 
+def _require_empty_storage() -> None:
+    if owner_of(default_storage) is not None:
+        way_out = "Name an empty bucket in LEAFSCOUT_S3_BUCKET" if settings.S3_BUCKET else "Move it elsewhere"
+        raise Refusal(
+            f"{storage_name()} is not empty: it holds an installation's files. {way_out}, and try again."
+        )
+
+
 def restore(path: Path, progress: Progress) -> list[str]:
     """Returns the names of the files that the backup lacks.
 
@@ -40,10 +48,9 @@ def restore(path: Path, progress: Progress) -> list[str]:
     migrations = [(app, name) for app, name in manifest["migrations"]]
     if records.unknown_migrations(migrations):
         raise archive.newer(manifest)
-    owner = owner_of(default_storage)
-    if manifest["files"] and owner is not None:
-        raise Refusal(f"{storage_name()} is not empty: it holds an installation's files.")
-    if not manifest["files"] and owner != manifest["installation"]:
+    if manifest["files"]:
+        _require_empty_storage()
+    elif owner_of(default_storage) != manifest["installation"]:
         raise Refusal(f"{path} holds records alone, and their photos are not in {storage_name()}.")
     pages = (gzip.decompress(page.read()) for _, page, _ in archive.members(path, archive.RECORDS))
     with _taken_back_on_failure() as written, records.loading(migrations, _counted(pages, progress)):
@@ -89,8 +96,8 @@ def move(progress: Progress) -> Path:
     if not old.exists():
         raise Refusal(f"There is nothing to move: {old} does not exist.")
     _require_empty_database()
-    if settings.S3_BUCKET and owner_of(default_storage) is not None:
-        raise Refusal(f"{storage_name()} is not empty: it holds an installation's files.")
+    if settings.S3_BUCKET:
+        _require_empty_storage()
     with records.snapshot(settings.SQLITE):
         migrations = records.applied_migrations(records.SNAPSHOT)
         if records.unknown_migrations(migrations):
