@@ -1,8 +1,11 @@
 """Comments on a case, and the notices that they and decisions send."""
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -16,11 +19,14 @@ from webapp.scouting.models import Event, Observation, Outcome
 
 MAX_COMMENT_LENGTH = 4000
 MAX_COMMENTS = 500
+REPEAT_WITHIN = timedelta(hours=1)
 
 
 @transaction.atomic
 def comment(*, observation: Observation, author: User, text: str) -> Event:
     """Tell everyone in the conversation; until a reviewer has joined it, the farm's reviewers."""
+    if earlier := _sent_before(observation, author, text):
+        return earlier
     event = add_comment(observation, author, text)
     others = people_with_access(observation.farm).exclude(pk=author.pk)
     spoken = observation.events.exclude(actor=None).values("actor")
@@ -32,8 +38,22 @@ def comment(*, observation: Observation, author: User, text: str) -> Event:
     return event
 
 
+def _tidied(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\0", "").strip()
+
+
+def _sent_before(observation: Observation, author: User, text: str) -> Event | None:
+    """Someone whose connection lost the answer sends the same words again, alone or with a decision."""
+    recent = observation.events.filter(at__gt=timezone.now() - REPEAT_WITHIN)
+    last = recent.exclude(actor=author, action="reviewed").last()
+    same = last and (last.action, last.actor_id, last.text) == ("comment", author.pk, _tidied(text))
+    return last if same else None
+
+
 def add_comment(observation: Observation, author: User, text: str) -> Event:
-    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    if earlier := _sent_before(observation, author, text):
+        return earlier
+    text = _tidied(text)
     if not text:
         raise Refusal(_("Write a comment first."))
     if len(text) > MAX_COMMENT_LENGTH:

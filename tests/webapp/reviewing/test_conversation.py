@@ -1,10 +1,11 @@
 import pytest
+from django.db.models import F
 from django.utils.translation import override
 
 from tests.fixtures.cases import decide, notices
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Role
-from webapp.reviewing.conversation import comment
+from webapp.reviewing.conversation import REPEAT_WITHIN, comment
 from webapp.reviewing.decisions import undo
 from webapp.reviewing.history import history
 
@@ -24,6 +25,23 @@ def test_comments_go_both_ways(new_case, api, scout, agronomist, colleague, outs
     assert scout.notices.get().url == case.get_absolute_url()
     assert agronomist.notices.first().url == f"/review/{case.pk}/"
     assert (say(outsider, "Hello"), say(scout, "  ")) == (404, 400)
+
+
+def test_a_comment_that_is_sent_again_is_stored_and_told_once(new_case, scout, agronomist):
+    case = new_case()
+
+    def say(user):
+        return comment(observation=case, author=user, text="Any\r\nnews? ")
+
+    assert say(scout) == say(scout)
+    assert len(notices(agronomist)) == 1
+    case.events.update(at=F("at") - REPEAT_WITHIN)
+    for user in (scout, agronomist, scout):
+        say(user)
+    assert case.events.filter(action="comment").count() == 4
+    say(agronomist)
+    decide(case, agronomist, outcome="retake", comment="Any\nnews?")
+    assert case.events.filter(action="comment").count() == 5
 
 
 def test_someone_who_has_left_the_farm_hears_nothing(new_case, scout, agronomist):
