@@ -76,7 +76,7 @@ def timed_job(job: "Job") -> tuple[float, float]:
     """Seconds by the clock and of CPU. The job runs alone, so an import's training run stays queued."""
     from webapp.jobs.claims import claim_next
     from webapp.jobs.models import Job
-    from worker.running import run
+    from worker.job_runner import run
 
     Job.objects.exclude(pk=job.pk).update(state="cancelled")
     clock, cpu = time.perf_counter(), time.process_time()

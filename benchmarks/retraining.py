@@ -63,7 +63,7 @@ def timed_run(subject: "Subject", method: str) -> tuple[float, set[str]]:
     """The seconds from request to verdict, and the digests of the photos that were opened."""
     from webapp.storage.local import DurableStorage
     from webapp.training.runs import start_run
-    from worker.running import drain
+    from worker.job_runner import drain
 
     with patch.object(DurableStorage, "path", autospec=True, side_effect=DurableStorage.path) as paths:
         start = time.perf_counter()

@@ -16,8 +16,8 @@ from leafscout.printing import printable
 from leafscout.schema import has_records, pending_migrations
 from mlcore.errors import Refusal
 from webapp.api.operations import InstallationStatusSerializer
-from webapp.operations.ownership import claim_storage
 from webapp.operations.status import open_failures, read_status
+from webapp.operations.storage_pairing import claim_storage
 from webapp.server.outages import has_room_for
 
 Report = dict[str, Any]

@@ -31,7 +31,7 @@ def open_installation() -> None:
     """For commands that work on what `serve` has set up."""
     start_django()
     from leafscout.schema import pending_migrations
-    from webapp.operations.ownership import claim_storage
+    from webapp.operations.storage_pairing import claim_storage
 
     if pending_migrations():
         raise Refusal("The database is not set up for this version. Run `leafscout serve` first.")

@@ -12,7 +12,7 @@ from filelock import FileLock
 from leafscout.terminal import progress_bars
 from mlcore.errors import Refusal
 from webapp.operations.backups import retention, saving
-from webapp.operations.ownership import claim_storage
+from webapp.operations.storage_pairing import claim_storage
 from webapp.storage.home import home_folder
 
 UPGRADES = "before-upgrade"

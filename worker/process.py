@@ -18,8 +18,8 @@ from webapp.jobs.claims import hand_back, recover_abandoned
 from webapp.jobs.models import HEARTBEAT, Job, Queue, State, Worker
 from webapp.operations.sweeping import clear_scratch
 from webapp.storage.home import place
+from worker.job_runner import OUTAGE_PAUSE, drain, in_hand
 from worker.registry import WARM_UPS, load_tasks
-from worker.running import OUTAGE_PAUSE, drain, in_hand
 
 log = logging.getLogger(__name__)
 

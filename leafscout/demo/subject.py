@@ -17,8 +17,8 @@ from webapp.jobs.models import Job, Queue
 from webapp.subjects.models import Subject
 from webapp.training.models import live_model
 from webapp.training.runs import start_run
+from worker.job_runner import drain
 from worker.registry import load_tasks
-from worker.running import drain
 
 LEAVES_A_LABEL = 40
 WORKER = "demo"

@@ -29,9 +29,9 @@ from webapp.reviewing.decisions import state_of
 from webapp.scouting.models import Explanation
 from webapp.subjects.models import Subject
 from webapp.training.files import ANSWERS_FILE, ONNX_FILE
+from webapp.training.promotion_decisions import Verdict, conclude
 from webapp.training.runs import start_run
 from webapp.training.studies import start_study
-from webapp.training.verdicts import Verdict, conclude
 
 MARKUP = "<x-typed>"
 

@@ -47,7 +47,7 @@ print(json.dumps({"files": files, "observations": list(rows)}, default=str))
 CHORES = """
 from webapp.jobs.models import Job
 from worker.registry import CHORES, load_tasks
-from worker.running import drain
+from worker.job_runner import drain
 
 load_tasks()
 for chore in CHORES:

@@ -21,7 +21,7 @@ from webapp.accounts.models import User
 from webapp.jobs.models import Job
 from webapp.notices.sending import notify
 from worker.registry import load_tasks
-from worker.running import drain
+from worker.job_runner import drain
 
 Job.objects.all().delete()
 notify([User.objects.get_or_create(username="ana", email="ana@example.org")[0]], {TEXT!r}, "/alerts/")

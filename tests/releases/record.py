@@ -87,7 +87,7 @@ def fill(dataset, questions):
     from webapp.alerts.scan import raise_alerts
     from webapp.datasets.importing import import_path
     from webapp.fields.visits import record_visit
-    from webapp.reviewing.conversation import comment
+    from webapp.reviewing.comments import comment
     from webapp.reviewing.decisions import review
     from webapp.scouting.observations import create_observation
     from webapp.subjects.models import Subject

@@ -28,9 +28,9 @@ from webapp.datasets.models import Finding, HealthCheck
 from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
 from webapp.training.models import Schedule
+from webapp.training.promotion_decisions import Verdict, conclude
 from webapp.training.scheduling import save_schedule
 from webapp.training.studies import start_study
-from webapp.training.verdicts import Verdict, conclude
 
 SMALL_PHONE = {"width": 360, "height": 740}
 TOUCH = 44

@@ -9,7 +9,7 @@ from django.utils import timezone
 from tests.fixtures.doors import NEW, join, reset_password, secret_on, signs_in
 from tests.fixtures.people import PASSWORD, make_user
 from tests.fixtures.server import ROOT
-from webapp.accounts.actions import ACTIONS
+from webapp.accounts.audit_actions import ACTIONS
 from webapp.accounts.models import ApiToken, AuditEntry, Invitation, Role, User
 from webapp.accounts.people import first_admin_link
 

@@ -7,27 +7,27 @@ from tests.fixtures.jobs import made_up
 from webapp.jobs.claims import claim_next, recover_abandoned
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.sending import enqueue
-from webapp.operations.backups import planning
+from webapp.operations.backups import scheduling
 from webapp.operations.models import Installation
 
 
 def test_backups_go_on_after_a_start_with_the_clock_a_year_ahead(admin):
-    due = planning.set_plan(user=admin, backups="daily").backup_due_at
+    due = scheduling.set_plan(user=admin, backups="daily").backup_due_at
     with clock_ahead():
-        planning.start_due_backup()
+        scheduling.start_due_backup()
     Job.objects.all().delete()
-    planning.start_due_backup()
+    scheduling.start_due_backup()
     assert (Installation.get().backup_due_at, Job.objects.count()) == (due, 0)
     with clock_ahead(timedelta(days=1)):
-        planning.start_due_backup()
+        scheduling.start_due_backup()
     assert Job.objects.get().kind == "backup"
 
 
 def test_a_scheduler_whose_clock_is_a_minute_behind_repeats_no_backup(admin):
-    wait = planning.set_plan(user=admin, backups="daily").backup_due_at - timezone.now()
+    wait = scheduling.set_plan(user=admin, backups="daily").backup_due_at - timezone.now()
     for offset in (wait, wait - timedelta(minutes=1), wait):
         with clock_ahead(offset):
-            planning.start_due_backup()
+            scheduling.start_due_backup()
         Job.objects.update(state="succeeded")
     assert Job.objects.count() == 1
 

@@ -14,8 +14,8 @@ from webapp.jobs.claims import claim_next
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.server import outages
+from worker.job_runner import run
 from worker.registry import handles
-from worker.running import run
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -14,7 +14,7 @@ from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from webapp.accounts.actions import ACTIONS
+from webapp.accounts.audit_actions import ACTIONS
 
 ALL_FARMS = _("as an agronomist, sees every farm")
 ALL_FARMS_HELP = _("Untick to limit an agronomist to the chosen farms, as scouts always are.")

@@ -1,15 +1,15 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from webapp.accounts.views import entry, people, profile
+from webapp.accounts.views import people, profile, sign_in
 
 app_name = "accounts"
 urlpatterns = [
-    path("sign-in/", entry.sign_in, name="sign_in"),
+    path("sign-in/", sign_in.sign_in, name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("join/<slug:secret>/", entry.join, name="join"),
-    path("password/forgot/", entry.forgot, name="forgot"),
-    path("password/reset/<uidb64>/<token>/", entry.reset, name="reset"),
+    path("join/<slug:secret>/", sign_in.join, name="join"),
+    path("password/forgot/", sign_in.forgot, name="forgot"),
+    path("password/reset/<uidb64>/<token>/", sign_in.reset, name="reset"),
     path("account/", profile.profile, name="profile"),
     path("account/password/", profile.change_password, name="change_password"),
     path("account/tokens/new/", profile.new_token, name="new_token"),

@@ -20,7 +20,7 @@ from webapp.alerts.notifications import with_context, wording
 from webapp.fields.models import Visit, VisitCount
 from webapp.fields.weeks import WEEK, monday_of, sunday_of
 from webapp.jobs import payloads
-from webapp.jobs.clock import horizon
+from webapp.jobs.clock_skew import horizon
 from webapp.jobs.sending import enqueue
 from webapp.notices.sending import mail_footer, mail_readers
 from webapp.scouting.models import Observation

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from webapp.api.access import caller
 from webapp.api.conventions import validated
 from webapp.api.reviews import visible_case
-from webapp.reviewing.conversation import MAX_COMMENT_LENGTH, comment
+from webapp.reviewing.comments import MAX_COMMENT_LENGTH, comment
 from webapp.reviewing.history import VERBS, history
 
 

@@ -22,15 +22,15 @@ from webapp.accounts.models import Farm
 from webapp.api.access import IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.api.observation_serializers import Address
+from webapp.api.phone_headers import IsSender, clock_of
 from webapp.api.relations import OwnFarm, OwnField
-from webapp.api.senders import IsSender, clock_of
 from webapp.fields import visits
 from webapp.fields.boundaries import boundary_of
 from webapp.fields.editing import delete_field, import_fields
 from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
 from webapp.subjects.models import Label, Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.ui.concurrent_edits import editing_row
 
 

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from webapp.api.access import caller
 from webapp.api.observation_serializers import ExplanationSerializer
 from webapp.photos.serving import photo_response
-from webapp.scouting.explaining import explanation_of
+from webapp.scouting.explanations import explanation_of
 from webapp.scouting.models import ExplanationMap, ObservationPhoto
 
 JPEG = {(200, "image/jpeg"): OpenApiTypes.BINARY}

@@ -24,10 +24,10 @@ from webapp.api import observation_photos, predictions
 from webapp.api import observation_serializers as shapes
 from webapp.api.access import caller
 from webapp.api.conventions import StorableJSON, validated
-from webapp.api.senders import IsSender, clock_of
+from webapp.api.phone_headers import IsSender, clock_of
 from webapp.reviewing.models import with_reviews
 from webapp.scouting import editing
-from webapp.scouting.explaining import similar_photos
+from webapp.scouting.explanations import similar_photos
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation
 from webapp.scouting.observations import Deleted, IdTaken, create_observation, sent_before

@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from webapp.api.access import IsAdmin, caller
 from webapp.api.conventions import QueuedSerializer, queued
 from webapp.jobs.models import Worker
-from webapp.operations.backups import planning
+from webapp.operations.backups import scheduling
 from webapp.operations.models import Backup, Installation
 from webapp.operations.status import read_status
 
@@ -26,7 +26,7 @@ class BackupSerializer(serializers.ModelSerializer):
 class BackupPlanSerializer(serializers.ModelSerializer):
     class Meta:
         model = Installation
-        fields = [*planning.PLAN_FIELDS, "backup_due_at"]
+        fields = [*scheduling.PLAN_FIELDS, "backup_due_at"]
         read_only_fields = ["backup_due_at"]
 
 
@@ -77,7 +77,7 @@ class BackupsView(generics.ListAPIView):
     @extend_schema(request=None, responses={202: QueuedSerializer})
     def post(self, request: Request) -> Response:
         """Have a worker write a backup into its backup folder."""
-        return queued(planning.request_backup(user=caller(request)))
+        return queued(scheduling.request_backup(user=caller(request)))
 
 
 class BackupPlanView(generics.RetrieveUpdateAPIView):
@@ -88,7 +88,7 @@ class BackupPlanView(generics.RetrieveUpdateAPIView):
         return Installation.get()
 
     def perform_update(self, serializer: serializers.BaseSerializer) -> None:
-        serializer.instance = planning.set_plan(user=caller(self.request), **serializer.validated_data)
+        serializer.instance = scheduling.set_plan(user=caller(self.request), **serializer.validated_data)
 
 
 urlpatterns = [

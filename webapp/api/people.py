@@ -12,8 +12,8 @@ from rest_framework.routers import SimpleRouter
 
 from webapp.accounts import passwords, people
 from webapp.accounts.access import editing_person
-from webapp.accounts.links import shareable
 from webapp.accounts.models import AuditEntry, Invitation, Role, User
+from webapp.accounts.shared_links import shareable
 from webapp.api.access import IsAdmin, caller
 from webapp.api.conventions import KnownKeysOnly, validated
 from webapp.api.relations import OwnFarm

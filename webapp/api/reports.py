@@ -22,10 +22,10 @@ from webapp.api.access import IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
-from webapp.reports import tables
+from webapp.reports import export_tables
 from webapp.reports.building import build_report
-from webapp.reports.figures import DiseaseReport
-from webapp.reports.formats import CONTENT_TYPES, as_attachment, download
+from webapp.reports.contents import DiseaseReport
+from webapp.reports.export_formats import CONTENT_TYPES, as_attachment, download
 from webapp.reports.forms import ScopeForm
 from webapp.reports.scope import Scope
 from webapp.scouting.filters import ObservationFilter
@@ -78,7 +78,7 @@ def report_as_pdf(request: Request) -> HttpResponseBase:
     return as_attachment(response, f"{slugify(' '.join(map(str, parts)), allow_unicode=True)}.pdf")
 
 
-def _export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table], kind: str) -> Any:
+def _export_view(rows: Any, filters: type, table: Callable[[Any], export_tables.Table], kind: str) -> Any:
     class Export(GenericAPIView):
         queryset = rows.none()
         filterset_class = filters
@@ -101,10 +101,16 @@ def _export_view(rows: Any, filters: type, table: Callable[[Any], tables.Table],
     return Export.as_view()
 
 
-EXPORTS: list[tuple[str, Any, type, Callable[[Any], tables.Table], list[str]]] = [
-    ("observations", Observation.objects, ObservationFilter, tables.observation_table, [*CONTENT_TYPES]),
-    ("visits", Visit.objects, VisitFilter, tables.visit_table, ["csv", "xlsx"]),
-    ("fields", Field.objects, FieldFilter, tables.field_table, ["geojson"]),
+EXPORTS: list[tuple[str, Any, type, Callable[[Any], export_tables.Table], list[str]]] = [
+    (
+        "observations",
+        Observation.objects,
+        ObservationFilter,
+        export_tables.observation_table,
+        [*CONTENT_TYPES],
+    ),
+    ("visits", Visit.objects, VisitFilter, export_tables.visit_table, ["csv", "xlsx"]),
+    ("fields", Field.objects, FieldFilter, export_tables.field_table, ["geojson"]),
 ]
 
 urlpatterns = [

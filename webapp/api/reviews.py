@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from webapp.api.access import IsReviewer, caller
 from webapp.api.conventions import validated
 from webapp.reviewing import decisions
-from webapp.reviewing.conversation import MAX_COMMENT_LENGTH
+from webapp.reviewing.comments import MAX_COMMENT_LENGTH
 from webapp.reviewing.models import Review
 from webapp.reviewing.outcomes import find_labels
 from webapp.scouting.models import Observation, Outcome

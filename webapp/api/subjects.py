@@ -20,7 +20,7 @@ from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
 from webapp.label_edits.merging import merge_labels
 from webapp.label_edits.saving import save_label
-from webapp.subjects import labelling
+from webapp.subjects import label_lifecycle
 from webapp.subjects.forms import LABEL_FIELDS, OTHER_LANGUAGES, TRANSLATIONS
 from webapp.subjects.models import Label, Subject
 from webapp.ui.concurrent_edits import editing_row
@@ -117,7 +117,9 @@ class SubjectLabelSerializer(serializers.ModelSerializer):
         return instance
 
     def create(self, validated_data: dict[str, Any]) -> Label:
-        label = labelling.add_label(subject=validated_data.pop("subject"), name=validated_data.pop("name"))
+        label = label_lifecycle.add_label(
+            subject=validated_data.pop("subject"), name=validated_data.pop("name")
+        )
         # A form that leaves out `healthy` reads as false, which would overrule the guess from the name.
         return self.update(
             label, {name: v for name, v in validated_data.items() if name in self.initial_data}
@@ -152,7 +154,7 @@ class LabelViewSet(SubjectPart, viewsets.ModelViewSet):
         serializer.save()
 
     def perform_destroy(self, instance: Label) -> None:
-        labelling.delete_label(label=instance, user=caller(self.request))
+        label_lifecycle.delete_label(label=instance, user=caller(self.request))
 
     @extend_schema(request=MergeSerializer)
     @action(["post"], detail=True)

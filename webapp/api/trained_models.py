@@ -16,11 +16,11 @@ from webapp.api.access import IsAdmin, IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import QueuedSerializer, queued, validated
 from webapp.api.recipes import BySubject, SubjectField
 from webapp.datasets.visible_items import with_items
-from webapp.training import promotions, transfers
+from webapp.training import model_transfers, promotions
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import Promotion, TrainedModel, Trial
+from webapp.training.promotion_decisions import request_trial
 from webapp.training.studies import request_examination
-from webapp.training.verdicts import request_trial
 
 starts_job = extend_schema(request=None, responses={202: QueuedSerializer})
 gives_file = extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
@@ -84,7 +84,7 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     def create(self, request: Request) -> Response:
         """Upload a model made by `leafscout train`, as a candidate."""
         asked = validated(ModelUploadSerializer, request.data)
-        return queued(transfers.upload_model(**asked, user=caller(request)))
+        return queued(model_transfers.upload_model(**asked, user=caller(request)))
 
     def perform_destroy(self, instance: TrainedModel) -> None:
         promotions.delete_model(model=instance, user=caller(self.request))
@@ -124,19 +124,19 @@ class ModelViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @gives_file
     @action(detail=True, permission_classes=[IsAdmin])
     def download(self, request: Request, pk: str) -> StreamingHttpResponse:
-        return transfers.model_response(model=self.get_object(), user=caller(request))
+        return model_transfers.model_response(model=self.get_object(), user=caller(request))
 
     @gives_file
     @action(detail=True, permission_classes=[IsAdmin])
     def onnx(self, request: Request, pk: str) -> FileResponse:
         if not (model := self.get_object()).files.has(ONNX_FILE):
             raise NotFound("The ONNX file has not been made yet: POST to this address to make it.")
-        return transfers.onnx_response(model=model, user=caller(request))
+        return model_transfers.onnx_response(model=model, user=caller(request))
 
     @starts_job
     @onnx.mapping.post
     def make_onnx(self, request: Request, pk: str) -> Response:
-        return queued(transfers.request_onnx(model=self.get_object(), user=caller(request)))
+        return queued(model_transfers.request_onnx(model=self.get_object(), user=caller(request)))
 
     @extend_schema(
         parameters=[OpenApiParameter("truth"), OpenApiParameter("guess")],

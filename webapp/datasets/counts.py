@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from webapp.datasets.models import ItemQuerySet, SplitName, Version
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 Row = dict[str, Any]
 COLUMNS = (*SplitName.values, "unassigned", "total")

@@ -8,7 +8,7 @@ from mlcore.batches import batched
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.datasets.models import Item, ItemQuerySet, Member
-from webapp.datasets.pieces import discard_pieces
+from webapp.datasets.upload_pieces import discard_pieces
 from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue

@@ -15,7 +15,7 @@ from webapp.accounts.models import User, audit
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Edit, EditedItem, Item, ItemQuerySet
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
-from webapp.subjects.labelling import revive_label
+from webapp.subjects.label_lifecycle import revive_label
 from webapp.subjects.models import Label, Subject
 
 UNDO_DEPTH = 50

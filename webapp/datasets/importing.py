@@ -19,12 +19,12 @@ from mlcore.progress import SILENT, Progress
 from webapp.datasets.counts import split_counts
 from webapp.datasets.deleting import delete_items
 from webapp.datasets.models import Import, Item, Remark
-from webapp.datasets.pieces import discard_pieces
 from webapp.datasets.splitting import settle_splits
 from webapp.datasets.staging import remark, stage
+from webapp.datasets.upload_pieces import discard_pieces
 from webapp.datasets.uploads import LIFETIME, queue_import
 from webapp.jobs.models import Job, State
-from webapp.subjects.labelling import drop_unused_labels
+from webapp.subjects.label_lifecycle import drop_unused_labels
 from webapp.subjects.models import Subject
 
 

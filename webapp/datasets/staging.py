@@ -24,13 +24,13 @@ from mlcore.images.decoding import cause
 from mlcore.limits import MB
 from mlcore.progress import Progress
 from mlcore.samples import Split
+from webapp.datasets.disk_space import reserve_room, stored_size
 from webapp.datasets.models import Import, Item, Remark
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
-from webapp.datasets.room import reserve_room, stored_size
 from webapp.photos.models import Photo
 from webapp.photos.storing import Intake, save_photos, take_in
 from webapp.subjects.models import Label
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 BATCH = 4 * THREADS
 BATCH_BYTES = 64 * MB

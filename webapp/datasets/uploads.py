@@ -19,9 +19,9 @@ from mlcore.datasets.archives.members import check_encoding
 from mlcore.errors import Refusal
 from mlcore.limits import GB, MAX_ARCHIVE_BYTES, MB
 from webapp.accounts.models import User
+from webapp.datasets.disk_space import IDLE, STORED_PERCENT, check_room
 from webapp.datasets.models import Import
-from webapp.datasets.pieces import UPLOADS
-from webapp.datasets.room import IDLE, STORED_PERCENT, check_room
+from webapp.datasets.upload_pieces import UPLOADS
 from webapp.jobs import payloads
 from webapp.jobs.sending import enqueue
 from webapp.subjects.models import Subject

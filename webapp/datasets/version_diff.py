@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from webapp.datasets.models import Member, Version
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 class ChangeKind(models.TextChoices):

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.fields.models import DeletedVisit, Field, Visit, VisitCount
-from webapp.fields.repeats import Counted, changes_since_sent
+from webapp.fields.resent_visits import Counted, changes_since_sent
 from webapp.subjects.models import Label, Subject
 
 MAX_PLANTS = 1_000_000

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from webapp.jobs.clock import recent
+from webapp.jobs.clock_skew import recent
 from webapp.jobs.models import SILENCE, Job, State
 
 MAX_ATTEMPTS = 3

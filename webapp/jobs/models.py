@@ -13,7 +13,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from webapp.accounts.models import User
-from webapp.jobs.clock import recent
+from webapp.jobs.clock_skew import recent
 from webapp.server.logs import current_request_id
 
 HEARTBEAT = timedelta(seconds=5)

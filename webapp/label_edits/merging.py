@@ -10,11 +10,11 @@ from webapp.accounts.models import User, audit
 from webapp.alerts.models import Alert
 from webapp.datasets.models import EditedItem, Finding, Item
 from webapp.fields.models import Visit, VisitCount
-from webapp.reviewing.merging import settle_reviews
+from webapp.reviewing.merged_labels import settle_reviews
 from webapp.reviewing.models import Review
 from webapp.scouting.models import Diagnosis, Observation
 from webapp.scouting.urgency import reorder_queue
-from webapp.subjects.labelling import still_there
+from webapp.subjects.label_lifecycle import still_there
 from webapp.subjects.models import Label
 
 INHERITED = ("scientific_name", "eppo_code", "advice", "incidence_threshold", "angle")

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from mlcore.datasets.labels import tidy
 from webapp.scouting.urgency import reorder_queue
-from webapp.subjects.labelling import check_name, still_there
+from webapp.subjects.label_lifecycle import check_name, still_there
 from webapp.subjects.models import Label
 
 

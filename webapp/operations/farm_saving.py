@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from webapp.accounts.models import Farm
-from webapp.scouting.calendar import recount_days
+from webapp.scouting.local_days import recount_days
 
 
 @transaction.atomic

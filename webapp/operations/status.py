@@ -15,13 +15,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from mlcore.limits import GB
-from webapp.jobs.clock import is_recent
+from webapp.jobs.clock_skew import is_recent
 from webapp.jobs.health import broker_answers, queue_states
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import SILENCE, Job, State, Worker
 from webapp.operations.backups.health import backup_warnings
 from webapp.operations.models import Backup, Installation
-from webapp.operations.ownership import MARK, storage_name
+from webapp.operations.storage_pairing import MARK, storage_name
 from webapp.scouting import retrying
 from webapp.server.outages import StorageDown, has_room_for
 

@@ -13,15 +13,15 @@ from django.db import transaction
 
 from mlcore.batches import batched
 from webapp.datasets.models import Piece
-from webapp.datasets.pieces import UPLOADS as PIECES
-from webapp.jobs.discarding import remove_files
+from webapp.datasets.upload_pieces import UPLOADS as PIECES
+from webapp.jobs.file_deletion import remove_files
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.operations.sweeping import is_old
 from webapp.photos.models import PHOTO_FOLDERS, Photo
 from webapp.photos.storing import remove_unused
 from webapp.storage.local import list_folder, walk
-from webapp.training import transfers
+from webapp.training import model_transfers
 from webapp.training.models import TrainedModel
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
@@ -52,8 +52,8 @@ def _stray_models() -> Iterator[str]:
 
 
 def _stray_uploads() -> set[str]:
-    stored = {*walk(default_storage, PIECES), *walk(default_storage, transfers.UPLOADS)}
-    models = transfers.uploads_of(Job.objects.filter(kind=JobKind.UPLOAD_MODEL))
+    stored = {*walk(default_storage, PIECES), *walk(default_storage, model_transfers.UPLOADS)}
+    models = model_transfers.uploads_of(Job.objects.filter(kind=JobKind.UPLOAD_MODEL))
     return stored - {*Piece.objects.values_list("file_name", flat=True), *models}
 
 
@@ -61,7 +61,7 @@ def delete_strays(names: list[str]) -> None:
     """A photo that has been sent again since it was listed stays."""
     _delete_photos({digest for name in names if (digest := _digest_of(name))})
     others = [name for name in names if not _digest_of(name)]
-    folders = {str(PurePosixPath(name).parent) for name in others} - {transfers.UPLOADS}
+    folders = {str(PurePosixPath(name).parent) for name in others} - {model_transfers.UPLOADS}
     remove_files([*others, *folders])
 
 

@@ -19,7 +19,7 @@ from webapp.jobs import payloads
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
-from webapp.operations.ownership import claim_storage
+from webapp.operations.storage_pairing import claim_storage
 from webapp.photos.storing import remove_unused, unused_photos
 from webapp.storage.local import DRAFT, walk
 

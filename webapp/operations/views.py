@@ -17,7 +17,7 @@ from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.models import ApiToken, Farm, Role
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
-from webapp.operations.backups import planning
+from webapp.operations.backups import scheduling
 from webapp.operations.farm_deletion import request_deletion
 from webapp.operations.farm_export import export_response
 from webapp.operations.metrics import Metrics
@@ -31,7 +31,7 @@ from webapp.ui.forms import refusals_as_errors, submitted
 class PlanForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Installation
-        fields = planning.PLAN_FIELDS
+        fields = scheduling.PLAN_FIELDS
         widgets = {"backup_hour": forms.Select(choices=[(hour, f"{hour:02}:00") for hour in range(24)])}
 
 
@@ -46,7 +46,7 @@ def status(request: UserRequest) -> HttpResponse:
     with editing_row(request, installation):
         form = PlanForm(submitted(request), instance=installation)
         if form.is_valid():
-            planning.set_plan(user=request.user, **form.cleaned_data)
+            scheduling.set_plan(user=request.user, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("operations:status")
     failed = open_failures()
@@ -66,7 +66,7 @@ def status(request: UserRequest) -> HttpResponse:
 @admins_only
 @require_POST
 def back_up(request: UserRequest) -> HttpResponse:
-    planning.request_backup(user=request.user)
+    scheduling.request_backup(user=request.user)
     return redirect("operations:status")
 
 

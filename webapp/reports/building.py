@@ -9,8 +9,7 @@ from typing import Any
 from django.db.models import Model
 
 from webapp.fields.weeks import WEEK, monday_of, sunday_of
-from webapp.reports.detections import first_detections
-from webapp.reports.figures import (
+from webapp.reports.contents import (
     Counts,
     DiseaseReport,
     FieldCounts,
@@ -21,7 +20,8 @@ from webapp.reports.figures import (
     ReviewBacklog,
     WeekCounts,
 )
-from webapp.reports.progress import incidence_curves, severity_ratings
+from webapp.reports.detections import first_detections
+from webapp.reports.disease_progress import incidence_curves, severity_ratings
 from webapp.reports.scope import NO_FIELD, Scope, having
 from webapp.reports.tallies import Tallies, Tally, count_observations, summed
 from webapp.scouting.models import Outcome

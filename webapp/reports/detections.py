@@ -7,7 +7,7 @@ from django.db.models import Max, OuterRef, Subquery
 from mlcore.batches import batched
 from webapp.alerts.outbreaks import SEASON_GAP
 from webapp.fields.models import VisitCount
-from webapp.reports.figures import FirstDetection, IncidenceCurve
+from webapp.reports.contents import FirstDetection, IncidenceCurve
 from webapp.reports.scope import Scope, confirmed_as, having
 from webapp.reports.tallies import Tallies, Tally
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from webapp.fields.maps import map_of
-from webapp.reports.figures import DiseaseReport, ReportLabel
+from webapp.reports.contents import DiseaseReport, ReportLabel
 from webapp.reports.scope import Scope, confirmed_as
 
 MAX_POINTS = 250

@@ -15,9 +15,9 @@ from reportlab.lib.units import mm
 
 from webapp.accounts.models import Farm
 from webapp.photos.models import Size, file_name
+from webapp.reports.chart_drawings import incidence_charts, weekly_charts
+from webapp.reports.contents import DiseaseReport, IncidenceCurve, Named, ReportLabel
 from webapp.reports.disease_map import disease_map
-from webapp.reports.drawings import incidence_charts, weekly_charts
-from webapp.reports.figures import DiseaseReport, IncidenceCurve, Named, ReportLabel
 from webapp.reports.fonts import REGULAR
 from webapp.reports.pdf_layout import Paper
 from webapp.reports.pdf_map import sketch

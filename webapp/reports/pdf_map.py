@@ -8,9 +8,9 @@ from reportlab.graphics.shapes import FILL_EVEN_ODD, Circle, Drawing, Path, Poly
 from reportlab.lib.colors import HexColor, linearlyInterpolatedColor, white
 from shapely.geometry import shape
 
-from webapp.reports.captions import add_captions
 from webapp.reports.fonts import REGULAR
 from webapp.reports.pdf_layout import GREEN, INK, RULE, TINT
+from webapp.reports.pdf_map_labels import add_captions
 
 WIDTH, HEIGHT, BORDER = 490, 250, 16
 RED, DARKEST = HexColor("#9c2216"), HexColor("#dd9c90")

@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from webapp.accounts.models import Farm, User
 from webapp.alerts.models import Alert
 from webapp.fields.models import Field, Visit
-from webapp.reports.figures import Figure, Named, ReportLabel
+from webapp.reports.contents import Figure, Named, ReportLabel
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation
 from webapp.subjects.models import Subject

@@ -5,8 +5,8 @@ from django.shortcuts import render
 
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.reports.building import build_report
+from webapp.reports.chart_drawings import incidence_charts, weekly_charts
 from webapp.reports.disease_map import MAX_POINTS, disease_map
-from webapp.reports.drawings import incidence_charts, weekly_charts
 from webapp.reports.forms import ScopeForm
 from webapp.subjects.models import Subject
 from webapp.ui.charts import MAX_SERIES

@@ -18,7 +18,7 @@ from webapp.fields.weeks import monday_of
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Observation, Outcome
 from webapp.subjects.models import Label, Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import TrainedModel, live_model
 
 WEEKS = 12

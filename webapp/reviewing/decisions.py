@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
 from webapp.datasets.reviewed_photos import drop_observation, set_reviewed
-from webapp.reviewing.conversation import add_comment, announce
+from webapp.reviewing.comments import add_comment, announce
 from webapp.reviewing.models import Review, standing_review
 from webapp.reviewing.outcomes import outcome_for
 from webapp.reviewing.ratings import check_rating, rating_before, rating_if_diseased, rating_under

@@ -10,7 +10,7 @@ from mlcore.errors import Refusal
 from webapp.reviewing.models import VERDICTS
 from webapp.scouting.models import Diagnosis, Observation, Outcome
 from webapp.subjects.models import Label, Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 def find_labels(subject: Subject, names: Sequence[str], new: Sequence[str] = ()) -> list[Label]:

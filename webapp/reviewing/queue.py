@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from mlcore.errors import Refusal
 from webapp.accounts.models import User
-from webapp.jobs.clock import recent
+from webapp.jobs.clock_skew import recent
 from webapp.reviewing.models import Viewing, with_reviews
 from webapp.scouting.filters import ObservationFilter
 from webapp.scouting.models import Observation, Outcome

@@ -18,7 +18,7 @@ from webapp.scouting.models import Diagnosis, Observation
 from webapp.scouting.priorities import Priority
 from webapp.scouting.urgency import set_urgency
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import LiveModel, TrainedModel, live_model
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Case, Count, Min, Q, QuerySet, When
 
 from webapp.jobs.claims import MAX_ATTEMPTS
-from webapp.jobs.clock import recent
+from webapp.jobs.clock_skew import recent
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import requeue, wake
 from webapp.photos.models import stored_sample

@@ -51,7 +51,7 @@ MIDDLEWARE = [
     "webapp.accounts.languages.ChosenLanguage",
     "django_htmx.middleware.HtmxMiddleware",
     "webapp.server.middleware.SignInRequired",
-    "webapp.server.admission.AdmitBody",
+    "webapp.server.body_admission.AdmitBody",
     "django.middleware.csrf.CsrfViewMiddleware",  # The first to read the body.
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from mlcore.datasets.labels import label_key, tidy
 from webapp.subjects.label_defaults import angle_named, sounds_healthy
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 class Subject(models.Model):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.ui.charts import MAX_SERIES, Chart, line_chart
 
 Curves = Sequence[Mapping[str, float]]

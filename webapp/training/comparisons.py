@@ -13,9 +13,9 @@ from mlcore.progress import Progress
 from mlcore.samples import Sample
 from webapp.datasets.models import Version
 from webapp.photos.cache import StoredResults
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import TrainedModel, live_model
-from webapp.training.verdicts import Verdict
+from webapp.training.promotion_decisions import Verdict
 
 if TYPE_CHECKING:
     from mlcore.inference.model import Model

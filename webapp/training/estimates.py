@@ -10,7 +10,7 @@ from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.versions import label_counts
 from webapp.jobs import payloads
-from webapp.jobs.clock import recent
+from webapp.jobs.clock_skew import recent
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, Queue, State
 from webapp.jobs.sending import enqueue

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from mlcore.errors import ModelError
 from mlcore.inference.model_card import MODEL_FILES
-from webapp.jobs.discarding import remove_files
+from webapp.jobs.file_deletion import remove_files
 
 ANSWERS_FILE = "answers.json"
 ONNX_FILE = "model.onnx"

@@ -5,14 +5,14 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from webapp.datasets.versions import new_labels_since
-from webapp.jobs.clock import is_recent
+from webapp.jobs.clock_skew import is_recent
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
 from webapp.subjects.models import Subject
+from webapp.training.model_transfers import UPLOAD_LIFETIME
 from webapp.training.models import Run, TrainedModel, live_model
 from webapp.training.promotions import predecessor
 from webapp.training.runs import shortfall
-from webapp.training.transfers import UPLOAD_LIFETIME
 
 
 class TrainingOverview:

@@ -14,7 +14,7 @@ from mlcore.training.recipe import Recipe
 from webapp.accounts.models import User
 from webapp.datasets.models import Version
 from webapp.datasets.versions import label_counts, new_labels_since
-from webapp.jobs.clock import correct_due_time
+from webapp.jobs.clock_skew import correct_due_time
 from webapp.subjects.models import Subject
 from webapp.training.models import Promotion, Run, Schedule
 from webapp.training.recipes import complete, live_recipe

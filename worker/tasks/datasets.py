@@ -6,7 +6,7 @@ from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.datasets import health_checks, importing
 from webapp.datasets.models import Import
-from webapp.datasets.pieces import whole_upload
+from webapp.datasets.upload_pieces import whole_upload
 from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.photos.storing import remove_unused

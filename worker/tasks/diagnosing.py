@@ -21,12 +21,12 @@ from webapp.jobs.models import Job, Queue
 from webapp.photos.cache import StoredResults
 from webapp.photos.models import stored_sample
 from webapp.photos.storing import as_jpeg
-from webapp.scouting import diagnosing, explaining, predicting, retrying, urgency
+from webapp.scouting import diagnosing, explanations, predicting, retrying, urgency
 from webapp.scouting.diagnosing import NoLiveModel
 from webapp.scouting.models import Explanation, Observation
 from webapp.scouting.priorities import Priority
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import LiveModel, TrainedModel, live_model
 from worker.model_cache import load_model
 from worker.registry import every, handles, handles_batch, warms
@@ -38,7 +38,7 @@ MAP_SIDE = 1024
 every(seconds=5)(diagnosing.diagnose_waiting)
 every(seconds=30)(predicting.forget_abandoned)
 every(minutes=1)(retrying.probe_failures)
-every(hours=6)(explaining.forget_old_maps)
+every(hours=6)(explanations.forget_old_maps)
 
 
 def _model_of(subject: Subject) -> TrainedModel:

@@ -6,7 +6,7 @@ from django.core.mail import EmailMessage
 
 from mlcore.progress import Progress
 from webapp.jobs import payloads
-from webapp.jobs.clock import recent
+from webapp.jobs.clock_skew import recent
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
 from webapp.jobs.sending import retry

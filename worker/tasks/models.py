@@ -18,16 +18,16 @@ from webapp.jobs import payloads
 from webapp.jobs.models import Job
 from webapp.photos.cache import StoredResults
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.comparisons import judge
 from webapp.training.files import ONNX_FILE, stored
+from webapp.training.model_transfers import ARCHIVE, remove_stale_uploads, upload_names
 from webapp.training.models import TrainedModel
+from webapp.training.promotion_decisions import conclude
 from webapp.training.promotions import add_model
-from webapp.training.transfers import ARCHIVE, remove_stale_uploads, upload_names
-from webapp.training.verdicts import conclude
 from worker.model_cache import find_model, load_model, read_model
+from worker.model_upload_checks import check_answers, check_fit, unzip
 from worker.registry import every, handles
-from worker.upload_checks import check_answers, check_fit, unzip
 
 every(hours=1)(remove_stale_uploads)
 
@@ -88,7 +88,7 @@ def export(job: Job, payload: payloads.ExportOnnx, progress: Progress) -> None:
 @handles(payloads.Examine)
 def examine(job: Job, payload: payloads.Examine, progress: Progress) -> None:
     from mlcore.evaluation.studies import study
-    from worker.renamed import Renamed
+    from worker.renamed_model import Renamed
 
     trained = find_model(payload.model)
     model = Renamed.of(read_model(trained.files), TodaysLabels(trained.subject))

@@ -11,13 +11,13 @@ from webapp.jobs import payloads
 from webapp.jobs.models import Interrupted, Job
 from webapp.notices.sending import notify
 from webapp.operations import farm_deletion, sweeping
-from webapp.operations.backups import planning, retention, saving
+from webapp.operations.backups import retention, saving, scheduling
 from webapp.operations.models import Backup, Installation
 from webapp.server.outages import outage
 from worker import shared_embedding
 from worker.registry import every, handles
 
-every(seconds=30)(planning.start_due_backup)
+every(seconds=30)(scheduling.start_due_backup)
 every(minutes=10)(sweeping.ask_for_sweep)
 
 

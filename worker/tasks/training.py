@@ -20,10 +20,10 @@ from webapp.photos.cache import StoredResults
 from webapp.training.comparisons import judge
 from webapp.training.files import ANSWERS_FILE, Answer, stored
 from webapp.training.models import Run, Study
+from webapp.training.promotion_decisions import conclude, tell_admins
 from webapp.training.promotions import add_model
 from webapp.training.runs import repeats_earlier
 from webapp.training.scheduling import start_due_runs
-from webapp.training.verdicts import conclude, tell_admins
 from worker.model_cache import load_model
 from worker.registry import every, handles
 from worker.shared_embedding import share_embedding

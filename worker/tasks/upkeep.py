@@ -9,8 +9,8 @@ from mlcore.progress import Progress
 from webapp.accounts.models import Invitation
 from webapp.jobs import payloads
 from webapp.jobs.claims import recover_abandoned
-from webapp.jobs.clock import recent
-from webapp.jobs.discarding import remove_files
+from webapp.jobs.clock_skew import recent
+from webapp.jobs.file_deletion import remove_files
 from webapp.jobs.models import Job, State, Worker
 from worker.registry import every, handles
 

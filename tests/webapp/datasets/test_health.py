@@ -13,7 +13,7 @@ from tests.fixtures.work import jpeg
 from webapp.datasets import editing, health_checks
 from webapp.datasets.health import open_findings
 from webapp.datasets.versions import label_counts
-from webapp.subjects.labelling import delete_label
+from webapp.subjects.label_lifecycle import delete_label
 
 API = "/api/v1/subjects/beans/"
 PAGE = "/subjects/beans/health/"

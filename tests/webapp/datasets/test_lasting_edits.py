@@ -10,7 +10,7 @@ from webapp.datasets import editing, importing
 from webapp.datasets.versions import freeze, label_counts
 from webapp.label_edits.merging import merge_labels
 from webapp.label_edits.saving import save_label
-from webapp.subjects.labelling import delete_label
+from webapp.subjects.label_lifecycle import delete_label
 from webapp.subjects.models import Subject
 
 PAGE = "/subjects/beans/photos/"

@@ -21,10 +21,10 @@ from mlcore.limits import GB, MB
 from tests.fixtures.archives import write_folder, write_tar, write_zip
 from tests.fixtures.datasets import folders, send_archive, zipped
 from tests.fixtures.work import jpeg
-from webapp.datasets import room, staging, uploads
+from webapp.datasets import disk_space, staging, uploads
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.models import Import, Piece
-from webapp.datasets.pieces import UPLOADS, JoinedFile
+from webapp.datasets.upload_pieces import UPLOADS, JoinedFile
 from webapp.jobs.models import Worker
 from webapp.photos.models import Photo
 from webapp.server.outages import MOST_RESERVED
@@ -114,7 +114,7 @@ def test_uploads_under_way_hold_their_room(announce, leave_free, api, admin):
     assert "other imports that are under way need 22.0 GB" in cause(announce(10 * GB))
     assert announce(10 * GB, signature="first").json()["id"] == first
 
-    Import.objects.update(touched_at=timezone.now() - 2 * room.IDLE)
+    Import.objects.update(touched_at=timezone.now() - 2 * disk_space.IDLE)
     second = announce(10 * GB).json()["id"]
     address = f"{IMPORTS}{first}/content/?offset=0"
     assert "no room" in cause(announce(10 * GB, signature="first"))

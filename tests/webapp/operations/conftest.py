@@ -6,7 +6,7 @@ from mlcore.inference.model_card import MODEL_FILES
 from tests.fixtures.models import make_model
 from tests.fixtures.work import upload
 from webapp.accounts.models import Farm
-from webapp.operations.ownership import claim_storage
+from webapp.operations.storage_pairing import claim_storage
 from webapp.photos.cache import StoredResults
 from webapp.scouting.observations import create_observation
 from webapp.subjects.models import Subject

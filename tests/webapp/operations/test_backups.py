@@ -18,7 +18,7 @@ from mlcore.progress import SILENT, Progress
 from tests.fixtures.forms import OpenForm
 from tests.fixtures.server import leafscout, refusal
 from webapp.notices.models import Notice
-from webapp.operations.backups import archive, planning
+from webapp.operations.backups import archive, scheduling
 from webapp.operations.backups.saving import save_backup
 from webapp.operations.models import Backup, Installation
 from webapp.photos.models import file_name
@@ -124,12 +124,12 @@ def test_scheduled_backups_keep_the_last_few(web, admin, run_jobs, settings, tmp
     for path in (*older, tmp_path / "mine.tar"):
         path.touch()
     web(admin).post("/status/", {"backups": "daily", "backup_hour": 3, "backups_kept": 2})
-    planning.start_due_backup()
+    scheduling.start_due_backup()
     run_jobs()
     assert not Backup.objects.exists()
     Installation.objects.update(backup_due_at=timezone.now() - timedelta(days=9))
     for _scheduler in range(2):
-        planning.start_due_backup()
+        scheduling.start_due_backup()
         run_jobs()
     assert set(map(str, tmp_path.iterdir())) == {
         str(older[1]),

@@ -76,7 +76,7 @@ handles(payload_type("test.full"))(no_space)
 
 
 def test_on_a_full_disk_a_watched_job_fails_and_any_other_waits(run_jobs, monkeypatch):
-    monkeypatch.setattr("worker.running.OUTAGE_PAUSE", 0)
+    monkeypatch.setattr("worker.job_runner.OUTAGE_PAUSE", 0)
     watched, routine = enqueue(made_up("test.full"), title="Import"), enqueue(made_up("test.full"))
     for _tick in range(5):
         run_jobs()

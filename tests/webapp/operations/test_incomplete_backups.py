@@ -16,7 +16,7 @@ from tests.fixtures.clock import YEAR, clock_ahead
 from tests.fixtures.work import stored_photo
 from webapp.accounts.models import AuditEntry
 from webapp.notices.models import Notice
-from webapp.operations.backups import archive, planning, retention
+from webapp.operations.backups import archive, retention, scheduling
 from webapp.operations.backups.health import backup_warnings
 from webapp.operations.backups.saving import save_backup
 from webapp.operations.models import Backup
@@ -36,11 +36,11 @@ def original(stocked):
 def back_up(admin, run_jobs, settings, tmp_path):
     """back_up(after) is the job of a backup that a worker makes that long from now."""
     settings.BACKUPS = tmp_path
-    planning.set_plan(user=admin, backups_kept=1)
+    scheduling.set_plan(user=admin, backups_kept=1)
 
     def made(after=timedelta(0)):
         with clock_ahead(after):
-            job = planning.request_backup(user=admin)
+            job = scheduling.request_backup(user=admin)
             run_jobs("general")
         job.refresh_from_db()
         return job

@@ -12,11 +12,11 @@ from mlcore.progress import SILENT
 from tests.fixtures.jobs import made_up
 from tests.fixtures.work import stored_photo, upload
 from webapp.jobs.claims import claim_next
-from webapp.jobs.discarding import discard_files
+from webapp.jobs.file_deletion import discard_files
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue
 from webapp.operations.models import Installation
-from webapp.operations.ownership import MARK, claim_storage
+from webapp.operations.storage_pairing import MARK, claim_storage
 from webapp.operations.strays import delete_strays, find_strays
 from webapp.operations.sweeping import ask_for_sweep, clear_scratch, sweep
 from webapp.photos.models import Photo

@@ -15,7 +15,7 @@ from tests.fixtures.cases import decide
 from tests.fixtures.work import jpeg, stored_photo
 from webapp.accounts.models import AuditEntry
 from webapp.operations.farm_export import export_response
-from webapp.reports import formats, tables
+from webapp.reports import export_formats, export_tables
 from webapp.reviewing.decisions import undo
 
 EXPORT = "/api/v1/observations/export"
@@ -36,7 +36,7 @@ def sheet_rows(answer):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    for module in (formats, tables):
+    for module in (export_formats, export_tables):
         monkeypatch.setattr(module, "BATCH", 2)
 
 
@@ -152,7 +152,7 @@ def test_exports_follow_permissions_and_filters_and_are_audited(
 
 
 def test_too_many_rows_for_a_sheet_are_refused(notes, scout, api, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_SHEET_ROWS", 3)
+    monkeypatch.setattr(export_formats, "MAX_SHEET_ROWS", 3)
     assert "more rows than a sheet holds" in api(scout).get(f"{EXPORT}.xlsx").json()["detail"]
 
 

@@ -5,7 +5,7 @@ from django.utils.translation import override
 from tests.fixtures.cases import decide, notices
 from tests.fixtures.people import make_user
 from webapp.accounts.models import Role
-from webapp.reviewing.conversation import REPEAT_WITHIN, comment
+from webapp.reviewing.comments import REPEAT_WITHIN, comment
 from webapp.reviewing.decisions import undo
 from webapp.reviewing.history import history
 

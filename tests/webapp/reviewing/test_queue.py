@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from tests.fixtures.cases import decide, make_case
 from webapp.fields.visits import record_visit
-from webapp.reviewing.conversation import comment
+from webapp.reviewing.comments import comment
 from webapp.reviewing.models import Viewing
 from webapp.reviewing.queue import Place, beyond, stretch
 from webapp.scouting.models import Observation

@@ -14,7 +14,7 @@ from webapp.label_edits.merging import merge_labels
 from webapp.reviewing.decisions import review
 from webapp.scouting.models import Observation
 from webapp.subjects.label_defaults import sounds_healthy
-from webapp.subjects.labelling import links_to_labels
+from webapp.subjects.label_lifecycle import links_to_labels
 from webapp.subjects.models import Subject
 
 API = "/api/v1/subjects/beans/labels/"

@@ -9,13 +9,13 @@ from tests.fixtures.models import leaf, make_model, real_model
 from tests.fixtures.work import upload
 from webapp.photos.models import Photo
 from webapp.scouting import predicting
-from webapp.training.figures import MATRIX_LABELS
 from webapp.training.forms import RunForm
 from webapp.training.models import Schedule, live_model
+from webapp.training.promotion_decisions import Verdict, conclude
 from webapp.training.recipes import complete
 from webapp.training.scheduling import save_schedule
+from webapp.training.score_tables import MATRIX_LABELS
 from webapp.training.studies import start_study
-from webapp.training.verdicts import Verdict, conclude
 
 READING = [
     *("subjects/leaves/models/", "subjects/leaves/models/compare/?model={model}&model=x&model=" + "9" * 30),

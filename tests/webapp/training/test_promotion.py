@@ -8,7 +8,7 @@ from webapp.datasets.versions import freeze
 from webapp.jobs.models import Job
 from webapp.notices.models import Notice
 from webapp.training.models import TrainedModel, Trial, live_model
-from webapp.training.verdicts import Verdict, conclude
+from webapp.training.promotion_decisions import Verdict, conclude
 
 
 def swap_labels(items):

@@ -16,7 +16,7 @@ from mlcore.samples import Sample
 from mlcore.training.recipe import Recipe
 from tests.fixtures.models import leaf, real_model, trained_folder
 from webapp.jobs.models import Job
-from webapp.training import transfers
+from webapp.training import model_transfers
 from webapp.training.models import Schedule, live_model
 from webapp.training.overview import TrainingOverview
 from webapp.training.runs import start_run
@@ -53,7 +53,7 @@ def test_a_downloaded_model_uploads_as_a_candidate(subject, held_out, admin, web
     job = send({"leaves-1.zip": content})
     uploaded = live_model(subject)
     assert (job.result["model"], uploaded.card, uploaded.trial.live) == (uploaded.pk, first.card, first)
-    assert default_storage.listdir(transfers.UPLOADS)[1] == []
+    assert default_storage.listdir(model_transfers.UPLOADS)[1] == []
 
 
 @pytest.mark.parametrize("pack", [dict, zipped, lambda files: zipped(files, "../../a\\")])
@@ -101,16 +101,18 @@ def test_a_bad_upload_fails_with_its_cause(subject, send, admin, web, files, cau
 
 
 def test_uploads_are_bounded_and_stale_ones_removed(subject, send, admin, web, monkeypatch):
-    monkeypatch.setattr("worker.upload_checks.MAX_MODEL_BYTES", 10**6)
+    monkeypatch.setattr("worker.model_upload_checks.MAX_MODEL_BYTES", 10**6)
     assert "unpacks to more" in send(zipped(model_files() | {WEIGHTS_FILE: bytes(10**7)})).error
     page = web(admin).post("/subjects/leaves/models/upload/", {"files": SimpleUploadedFile(CARD_FILE, b"{}")})
     assert f"Missing: {WEIGHTS_FILE}" in page.text
-    waiting = transfers.upload_model(subject=subject, files=[SimpleUploadedFile("a.zip", b"x")], user=admin)
-    waiting.created_at -= transfers.UPLOAD_LIFETIME
+    waiting = model_transfers.upload_model(
+        subject=subject, files=[SimpleUploadedFile("a.zip", b"x")], user=admin
+    )
+    waiting.created_at -= model_transfers.UPLOAD_LIFETIME
     assert not TrainingOverview(subject).is_news(waiting)
-    monkeypatch.setattr(transfers, "UPLOAD_LIFETIME", timedelta(seconds=-1))
-    transfers.remove_stale_uploads()
-    assert default_storage.listdir(transfers.UPLOADS)[1] == [f"{waiting.payload['token']}-model.zip"]
+    monkeypatch.setattr(model_transfers, "UPLOAD_LIFETIME", timedelta(seconds=-1))
+    model_transfers.remove_stale_uploads()
+    assert default_storage.listdir(model_transfers.UPLOADS)[1] == [f"{waiting.payload['token']}-model.zip"]
 
 
 def test_the_onnx_file_is_made_by_a_job_and_agrees_with_the_model(subject, leaves, admin, api, run_jobs):

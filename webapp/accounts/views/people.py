@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from webapp.accounts import passwords, people
 from webapp.accounts.access import UserRequest, admins_only, editing_person
-from webapp.accounts.actions import ACTIONS
+from webapp.accounts.audit_actions import ACTIONS
 from webapp.accounts.forms import FarmForm, InvitationForm, PersonForm
 from webapp.accounts.models import AuditEntry, Farm, Invitation, PasswordLink, User
 from webapp.accounts.views.secrets import issue_once, show_ended, show_link

@@ -9,7 +9,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from webapp.accounts import links
+from webapp.accounts import shared_links
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import SecretQuerySet, hash_secret, new_secret
 from webapp.ui.concurrent_edits import editing_row
@@ -55,6 +55,8 @@ def show_secret(request: UserRequest, secret: str, **context: object) -> HttpRes
 
 
 def show_link(request: UserRequest, path: str, **context: object) -> HttpResponse:
-    link = links.shareable(request, path)
-    context |= {"only_here": True} if links.opens_only_here(link) else {"qr_code": links.qr_code(link)}
+    link = shared_links.shareable(request, path)
+    context |= (
+        {"only_here": True} if shared_links.opens_only_here(link) else {"qr_code": shared_links.qr_code(link)}
+    )
     return show_secret(request, link, **context)

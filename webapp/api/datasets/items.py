@@ -25,7 +25,7 @@ from webapp.datasets.models import Edit, Item, ItemQuerySet, SplitName
 from webapp.datasets.models.items import MAX_ORGAN_LENGTH
 from webapp.photos.models import Size
 from webapp.photos.serving import photo_response
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 FILTERS = [
     OpenApiParameter("label", int, description="A label's id."),

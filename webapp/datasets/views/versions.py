@@ -8,8 +8,8 @@ from webapp.datasets.version_diff import ChangeKind, changes_between, summarise
 from webapp.datasets.versions import new_labels_since
 from webapp.datasets.visible_items import with_items
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
 from webapp.subjects.pages import subject_page
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import TrainedModel
 from webapp.ui.paging import page_of
 

@@ -10,7 +10,7 @@ from mlcore.inference.model_card import MODEL_FILES
 from mlcore.progress import Progress
 from webapp.datasets.models import Piece
 from webapp.operations.backups import archive
-from webapp.operations.ownership import MARK
+from webapp.operations.storage_pairing import MARK
 from webapp.photos.models import PHOTO_FOLDERS, Photo, Size, file_name
 from webapp.photos.storing import unused_photos
 from webapp.scouting.predicting import FOLDER as PREDICTIONS

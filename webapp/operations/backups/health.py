@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils.translation import gettext as _
 
-from webapp.jobs.clock import is_recent
+from webapp.jobs.clock_skew import is_recent
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, State
 from webapp.operations.models import Backup

@@ -15,7 +15,7 @@ from mlcore.batches import batched
 from mlcore.errors import Refusal
 from mlcore.progress import Progress
 from webapp.operations.backups import archive, records
-from webapp.operations.ownership import MARK, mark_storage, owner_of, storage_name
+from webapp.operations.storage_pairing import MARK, mark_storage, owner_of, storage_name
 from webapp.server.outages import StorageDown
 from webapp.storage.local import DRAFT, DurableStorage, walk
 

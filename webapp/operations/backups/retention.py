@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils import timezone
 
-from webapp.jobs.clock import horizon
+from webapp.jobs.clock_skew import horizon
 from webapp.operations.models import Backup
 from webapp.storage.local import DRAFT
 

@@ -25,7 +25,7 @@ from webapp.operations.backups import archive, records
 from webapp.operations.backups.copying import Copier
 from webapp.operations.backups.records import SNAPSHOT
 from webapp.operations.models import Backup
-from webapp.operations.ownership import owner_of
+from webapp.operations.storage_pairing import owner_of
 from webapp.storage.local import DRAFT, sync_folder
 
 

@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest, reviewers_only
 from webapp.reviewing.case_context import field_observations, field_visits, unanswered
-from webapp.reviewing.conversation import about
+from webapp.reviewing.comments import about
 from webapp.reviewing.decisions import state_of
 from webapp.reviewing.models import with_reviews
 from webapp.reviewing.queue import QueueFilter, count_up_to_limit, open_case, stretch
-from webapp.scouting.explaining import similar_photos
+from webapp.scouting.explanations import similar_photos
 from webapp.scouting.models import Observation, Outcome
 from webapp.scouting.severity import class_choices
 

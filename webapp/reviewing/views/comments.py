@@ -8,7 +8,7 @@ from django_htmx.http import trigger_client_event
 
 from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
-from webapp.reviewing.conversation import comment
+from webapp.reviewing.comments import comment
 from webapp.scouting.models import Observation
 
 

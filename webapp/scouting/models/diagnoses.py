@@ -11,7 +11,7 @@ from webapp.jobs.models import Job
 from webapp.scouting.models.observations import Observation
 from webapp.scouting.models.photos import ObservationPhoto
 from webapp.subjects.models import Label
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import TrainedModel
 
 

@@ -6,12 +6,12 @@ from django import template
 from django.utils import timezone
 
 from webapp.photos.organs import ORGANS, organ_name
-from webapp.scouting import explaining, observations
-from webapp.subjects.naming import TodaysLabels
+from webapp.scouting import explanations, observations
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.models import TrainedModel
 
 register = template.Library()
-register.simple_tag(explaining.similar_photos)
+register.simple_tag(explanations.similar_photos)
 register.filter(observations.sender_key)
 register.filter(organ_name)
 

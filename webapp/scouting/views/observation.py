@@ -14,7 +14,7 @@ from mlcore.limits import MAX_PHOTO_BYTES
 from webapp.accounts.access import UserRequest
 from webapp.jobs.sending import retry
 from webapp.scouting import editing
-from webapp.scouting.explaining import explanation_of
+from webapp.scouting.explanations import explanation_of
 from webapp.scouting.forms import EditForm
 from webapp.scouting.models import MAX_PHOTOS, Observation, ObservationPhoto
 from webapp.ui.concurrent_edits import editing_row

@@ -10,7 +10,7 @@ from webapp.accounts.access import UserRequest
 from webapp.datasets.versions import label_counts
 from webapp.label_edits.merging import merge_labels
 from webapp.label_edits.saving import save_label
-from webapp.subjects import labelling
+from webapp.subjects import label_lifecycle
 from webapp.subjects.forms import LabelForm, MergeForm, NewLabelForm
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import subject_action, subject_page
@@ -28,7 +28,7 @@ def label_list(request: UserRequest, subject: Subject) -> HttpResponse:
         raise PermissionDenied
     if form.is_valid():
         with refusals_as_errors(form, "name"):
-            label = labelling.add_label(subject=subject, name=form.cleaned_data["name"])
+            label = label_lifecycle.add_label(subject=subject, name=form.cleaned_data["name"])
             messages.success(request, _("Added %s.") % label)
             return redirect("subjects:labels", subject.slug)
     counts = label_counts(subject)
@@ -57,7 +57,7 @@ def label_page(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
         "label": label,
         "form": form,
         "merge": MergeForm(None, label),
-        "used": labelling.is_used(label),
+        "used": label_lifecycle.is_used(label),
         "examples": label.items.kept().visible_to(request.user)[:EXAMPLES],
     }
     return render(request, "subjects/label.html", context)
@@ -82,6 +82,6 @@ def merge(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
 @subject_action
 def delete(request: UserRequest, subject: Subject, pk: int) -> HttpResponse:
     label = get_object_or_404(subject.labels, pk=pk)
-    labelling.delete_label(label=label, user=request.user)
+    label_lifecycle.delete_label(label=label, user=request.user)
     messages.success(request, _("Deleted %s.") % label)
     return redirect("subjects:labels", subject.slug)

@@ -14,11 +14,11 @@ from django.utils.translation import gettext_lazy as _
 from mlcore.evaluation.comparison import Comparison
 from mlcore.training.recipe import Recipe
 from webapp.datasets.models import Version
-from webapp.jobs.discarding import discard_files
+from webapp.jobs.file_deletion import discard_files
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training.files import ModelFiles
 
 

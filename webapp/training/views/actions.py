@@ -9,11 +9,11 @@ from mlcore.limits import MB
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.subjects.models import Subject
 from webapp.subjects.pages import action_on, subject_page
-from webapp.training import promotions, transfers
+from webapp.training import model_transfers, promotions
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel
+from webapp.training.promotion_decisions import request_trial
 from webapp.training.studies import request_examination
-from webapp.training.verdicts import request_trial
 from webapp.training.views.models import find_model
 from webapp.ui.forms import refusals_as_messages
 
@@ -57,7 +57,7 @@ def examine(request: UserRequest, model: TrainedModel) -> None:
 def download(request: UserRequest, pk: int) -> HttpResponseBase:
     model = find_model(pk)
     with refusals_as_messages(request):
-        return transfers.model_response(model=model, user=request.user)
+        return model_transfers.model_response(model=model, user=request.user)
     return redirect(model)
 
 
@@ -65,11 +65,11 @@ def download(request: UserRequest, pk: int) -> HttpResponseBase:
 def onnx(request: UserRequest, pk: int) -> HttpResponseBase:
     model = find_model(pk)
     if request.method == "POST":
-        transfers.request_onnx(model=model, user=request.user)
+        model_transfers.request_onnx(model=model, user=request.user)
         return redirect(model)
     if not model.files.has(ONNX_FILE):
         raise Http404
-    return transfers.onnx_response(model=model, user=request.user)
+    return model_transfers.onnx_response(model=model, user=request.user)
 
 
 @admins_only
@@ -77,8 +77,10 @@ def onnx(request: UserRequest, pk: int) -> HttpResponseBase:
 def upload(request: UserRequest, subject: Subject) -> HttpResponse:
     if request.method == "POST":
         with refusals_as_messages(request):
-            transfers.upload_model(subject=subject, files=request.FILES.getlist("files"), user=request.user)
+            model_transfers.upload_model(
+                subject=subject, files=request.FILES.getlist("files"), user=request.user
+            )
             return redirect("training:models", subject.slug)
     return render(
-        request, "training/upload.html", {"subject": subject, "limit": transfers.MAX_MODEL_BYTES // MB}
+        request, "training/upload.html", {"subject": subject, "limit": model_transfers.MAX_MODEL_BYTES // MB}
     )

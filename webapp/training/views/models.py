@@ -14,14 +14,14 @@ from webapp.datasets.visible_items import with_items
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import State
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
 from webapp.subjects.pages import subject_page
+from webapp.subjects.todays_labels import TodaysLabels
 from webapp.training import charts
-from webapp.training.figures import MATRIX_LABELS, Matrix, label_rows
 from webapp.training.files import ONNX_FILE
 from webapp.training.models import TrainedModel, Trial
 from webapp.training.overview import TrainingOverview
 from webapp.training.recipes import departures
+from webapp.training.score_tables import MATRIX_LABELS, Matrix, label_rows
 from webapp.ui.charts import MAX_SERIES
 from webapp.ui.paging import page_of
 

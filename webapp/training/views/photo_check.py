@@ -9,8 +9,8 @@ from mlcore.errors import Refusal
 from webapp.accounts.access import UserRequest
 from webapp.scouting.predicting import predict
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
 from webapp.subjects.pages import subject_page
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 @subject_page

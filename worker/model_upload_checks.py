@@ -19,8 +19,8 @@ from mlcore.limits import MB
 from mlcore.samples import Sample
 from mlcore.synthetic import LABELS, draw_leaf
 from webapp.subjects.models import Subject
-from webapp.subjects.naming import TodaysLabels
-from webapp.training.transfers import MAX_MODEL_BYTES
+from webapp.subjects.todays_labels import TodaysLabels
+from webapp.training.model_transfers import MAX_MODEL_BYTES
 
 if TYPE_CHECKING:
     from mlcore.inference.model import Model

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from webapp.fields.models import Field, Visit
 from webapp.subjects.models import Label
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 @dataclass(frozen=True)

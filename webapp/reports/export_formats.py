@@ -20,7 +20,7 @@ from xlsxwriter import Workbook
 
 from mlcore.batches import batched
 from mlcore.errors import Refusal
-from webapp.reports.tables import BATCH, Table, Term
+from webapp.reports.export_tables import BATCH, Table, Term
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",

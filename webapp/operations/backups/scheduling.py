@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from webapp.accounts.models import User, audit
 from webapp.jobs import payloads
-from webapp.jobs.clock import correct_due_time
+from webapp.jobs.clock_skew import correct_due_time
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job
 from webapp.jobs.sending import enqueue

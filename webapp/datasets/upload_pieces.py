@@ -17,9 +17,9 @@ from django.utils.translation import gettext as _
 from mlcore.errors import Refusal
 from mlcore.limits import MB
 from mlcore.progress import Progress
+from webapp.datasets.disk_space import refuse_beyond
 from webapp.datasets.models import Import
-from webapp.datasets.room import refuse_beyond
-from webapp.jobs.discarding import discard_files
+from webapp.jobs.file_deletion import discard_files
 from webapp.server.outages import spare_bytes
 
 UPLOADS = "uploads"

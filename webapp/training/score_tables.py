@@ -7,7 +7,7 @@ from math import ceil
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 MATRIX_LABELS = 40
 COMMON_MISTAKES = 6

@@ -10,7 +10,7 @@ from mlcore.inference.model import Model
 from mlcore.inference.predictions import Prediction
 from mlcore.progress import SILENT, Progress
 from mlcore.samples import Sample
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from mlcore.datasets.labels import label_key, tidy
 from mlcore.errors import Refusal
 from webapp.accounts.models import User, audit
 from webapp.subjects.models import Label, Subject
-from webapp.subjects.naming import TodaysLabels
+from webapp.subjects.todays_labels import TodaysLabels
 
 
 def check_name(subject: Subject, name: str, own: Label | None = None) -> None:

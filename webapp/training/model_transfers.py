@@ -17,7 +17,7 @@ from mlcore.inference.model_card import MODEL_FILES
 from mlcore.limits import MB
 from webapp.accounts.models import User, audit
 from webapp.jobs import payloads
-from webapp.jobs.discarding import remove_files
+from webapp.jobs.file_deletion import remove_files
 from webapp.jobs.kinds import JobKind
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.jobs.sending import enqueue

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.utils.translation import gettext as _
 
-from webapp.reports.figures import DiseaseReport
+from webapp.reports.contents import DiseaseReport
 from webapp.ui.charts import MAX_SERIES, Chart, line_chart
 
 MAX_INCIDENCE_CHARTS = 4

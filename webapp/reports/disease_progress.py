@@ -8,7 +8,7 @@ from itertools import pairwise
 from django.db.models import Count, Sum
 
 from webapp.fields.models import Incidence, VisitCount
-from webapp.reports.figures import IncidenceCurve, IncidenceOnDay, SeverityRating
+from webapp.reports.contents import IncidenceCurve, IncidenceOnDay, SeverityRating
 from webapp.reports.scope import NO_FIELD, Scope
 from webapp.reports.tallies import Tally
 
