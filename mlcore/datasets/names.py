@@ -77,7 +77,7 @@ ATTRIBUTES = _ranked(
     "cultivar tag tags"
 )
 """Headings of columns that are the labels in one dataset, and a remark in another."""
-# Each role's headings, the most telling first, as `squeezed` spells them.
+# Each role's headings, the most telling first, as `compacted` spells them.
 HEADINGS = {
     "file": _ranked(
         "filepath imagepath imgpath path relativepath filename imagefilename imagefile imagename imgname "
@@ -109,7 +109,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", plain.casefold())
 
 
-def squeezed(name: str) -> str:
+def compacted(name: str) -> str:
     return "".join(words(name))
 
 
@@ -170,4 +170,4 @@ def role_of(heading: str) -> str | None:
 
 
 def heading_key(heading: str) -> str:
-    return squeezed(re.sub(r"\(.*\)|\[.*\]", "", heading[:100]))
+    return compacted(re.sub(r"\(.*\)|\[.*\]", "", heading[:100]))

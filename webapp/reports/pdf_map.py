@@ -25,12 +25,12 @@ def sketch(content: dict[str, Any]) -> tuple[Drawing, int]:
     """
     areas = [shape(field["boundary"]) for field in content["shapes"]]
     west, south, east, north = shapely.total_bounds(areas)
-    squeeze = math.cos(math.radians((south + north) / 2))
-    scale = min((WIDTH - 2 * BORDER) / ((east - west) * squeeze), (HEIGHT - 2 * BORDER) / (north - south))
+    x_scale = math.cos(math.radians((south + north) / 2))
+    scale = min((WIDTH - 2 * BORDER) / ((east - west) * x_scale), (HEIGHT - 2 * BORDER) / (north - south))
 
     def place(positions: Any) -> Any:
         centred = positions - shapely.get_coordinates(shapely.Point((west + east) / 2, (south + north) / 2))
-        return centred * [scale * squeeze, scale] + [WIDTH / 2, HEIGHT / 2]
+        return centred * [scale * x_scale, scale] + [WIDTH / 2, HEIGHT / 2]
 
     drawing = Drawing(WIDTH, HEIGHT, Rect(0, 0, WIDTH, HEIGHT, fillColor=None, strokeColor=RULE))
     placed = list(zip(content["shapes"], shapely.transform(areas, place), strict=True))

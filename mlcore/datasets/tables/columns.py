@@ -44,7 +44,7 @@ class Columns:
     def labels(self, row: list[str]) -> list[str]:
         if self.one_hot:
             marked = (self.headings[column] for column in self.one_hot if mark(cell(row, column)) == 1)
-            return [heading for heading in marked if names.squeezed(heading) not in names.ASIDES]
+            return [heading for heading in marked if names.compacted(heading) not in names.ASIDES]
         if self.exact:
             return list(filter(None, [cell(row, self.headings.index(EXACT_LABEL))]))
         return items(self.value(row, "label"))

@@ -38,7 +38,7 @@ def _masked(pixels: np.ndarray, mask: np.ndarray) -> Square:
 
 @dataclass(frozen=True)
 class Preparation:
-    """How a photo becomes a network's input: squeezed whole to a square, perhaps without its background."""
+    """How a photo becomes a network's input: resized whole to a square, perhaps without its background."""
 
     side: int
     remove_background: bool = False

@@ -63,6 +63,6 @@ class Routing:
             else:
                 first = ALPHA * first + (1 - ALPHA) * g
                 second = BETA * second + (1 - BETA) * g * g
-                spread = (second / (1 - BETA**step)).sqrt() + EPSILON
-                b = b + self.rate / (1 - ALPHA**step) * first / spread
+                scale = (second / (1 - BETA**step)).sqrt() + EPSILON
+                b = b + self.rate / (1 - ALPHA**step) * first / scale
         return b.softmax(0)
