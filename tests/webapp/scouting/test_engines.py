@@ -72,7 +72,11 @@ def test_nothing_is_lost_without_a_signal(window, network, file):
     window.press("#send")
     window.sees("#not-saved" if window.is_private else "#queue [data-when=waiting]")
     network.fault = None
-    window.press("#send" if window.is_private else "#send-now")
+    if window.is_private:
+        window.press("#send")
+    else:
+        # A retry of the page's own may be quicker, and lead away from the button.
+        window.until(lambda: window.run("document.getElementById('send-now')?.click(); return true"))
     window.sees(".facts")
     assert originals(Observation.objects.get()) == [jpeg()]
 
@@ -85,10 +89,11 @@ def test_a_lost_receipt_does_not_swallow_the_next_plant(window, network, file):
     window.pick("#gallery", file(jpeg(1)))
     network.fault = "no receipt"
     window.press("#send")
-    window.until(Observation.objects.exists)
+    window.until(network.broken.is_set)
     window.sees("#not-saved" if window.is_private else "#queue [data-when=waiting]")
-    network.fault = None
+    assert Observation.objects.exists()
     window.open("/send/")
+    network.fault = None
     window.pick("#gallery", file(jpeg(2)))
     window.press("#send")
     window.sees(".facts")

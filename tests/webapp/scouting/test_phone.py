@@ -90,8 +90,9 @@ def test_a_cut_upload_and_a_lost_receipt_leave_one_whole_observation(phone, netw
     assert not Observation.objects.exists()
 
     network.fault = "no receipt"
+    network.broken.clear()
     page.click("#send-now")
-    eventually(Observation.objects.exists, 30)
+    eventually(lambda: Observation.objects.exists() and network.broken.is_set(), 30)
     expect(page.get_by_text("Waiting to be sent")).to_be_visible()
 
     network.fault = None
