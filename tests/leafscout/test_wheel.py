@@ -4,6 +4,7 @@ import io
 import re
 import subprocess
 import sys
+import tomllib
 import uuid
 
 import pytest
@@ -103,3 +104,9 @@ def test_the_demo_leaves_a_real_home_alone(tmp_path):
         tmp_path, "manage", "shell", "-v0", "-c", "print(*User.objects.values_list('password'))"
     )
     assert users.stdout == "('kept',)\n"
+
+
+def test_the_image_is_given_all_that_the_wheel_is_made_of():
+    build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    given = {line.removeprefix("!") for line in (ROOT / ".dockerignore").read_text().splitlines()}
+    assert {*build["packages"], *build["force-include"]} <= given

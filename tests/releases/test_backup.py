@@ -2,15 +2,14 @@
 
 import json
 import re
-import sqlite3
 import uuid
-from contextlib import closing
 
 import numpy as np
 import pytest
 import requests
 
 from mlcore.images import leaf_masks
+from tests.fixtures import services
 from tests.fixtures.server import eventually, leafscout, running
 from tests.releases.reading import cached_results
 
@@ -20,12 +19,21 @@ def said(release):
     return json.loads((release / "api.json").read_text(encoding="utf-8"))
 
 
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def settings_for_database(request):
+    if request.param == "sqlite":
+        yield {}
+    else:
+        with services.postgres() as settings:
+            yield settings
+
+
 @pytest.fixture(scope="module")
-def server(backup):
-    home = backup.with_name("home")
-    restored = leafscout(home, "restore", backup)
+def server(backup, settings_for_database, tmp_path_factory):
+    home = tmp_path_factory.mktemp("restored") / "home"
+    restored = leafscout(home, "restore", backup, **settings_for_database)
     assert restored.returncode == 0, restored.stderr
-    with running(home, "serve") as server:
+    with running(home, "serve", **settings_for_database) as server:
         yield server
 
 
@@ -80,10 +88,10 @@ def test_a_password_still_signs_in(server, said):
         assert "/sign-in/" not in browser.post(address, fields).url
 
 
-def test_the_cache_keeps_each_vector_and_the_leaf_mask(server, backup):
-    with closing(sqlite3.connect(server.home / "leafscout.sqlite3")) as database:
-        rows = database.execute("SELECT key, photo_id, content FROM photos_cachedresult").fetchall()
-    kept, before = {(key, digest): content for key, digest, content in rows}, cached_results(backup)
+def test_the_cache_keeps_each_vector_and_the_leaf_mask(server, settings_for_database, backup, tmp_path):
+    leafscout(server.home, "backup", tmp_path / "now.tar", **settings_for_database).check_returncode()
+    kept = cached_results(tmp_path / "now.tar", "photos.cachedresult", "content")
+    before = cached_results(backup)
     [mask] = [name for name in before if name[0] == leaf_masks.CACHE_KEY]
     assert list(kept[mask]) == np.frombuffer(before.pop(mask), "<f2").tolist()
     assert leaf_masks.unpack(kept[mask]).any()
