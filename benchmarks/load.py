@@ -114,7 +114,8 @@ def clear_backlog(home: Path, workers: int, size: int, settings: dict[str, str])
     from webapp.jobs.models import Worker
     from webapp.photos.models import CachedResult
     from webapp.scouting.models import Observation
-    from webapp.scouting.priorities import Priority, queue_matching
+    from webapp.scouting.diagnosing import queue_matching
+    from webapp.scouting.priorities import Priority
 
     CachedResult.objects.all().delete()
     Worker.objects.all().delete()
