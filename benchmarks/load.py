@@ -113,8 +113,8 @@ def clear_backlog(home: Path, workers: int, size: int, settings: dict[str, str])
     """Photos a second, from when the workers are warm."""
     from webapp.jobs.models import Worker
     from webapp.photos.models import CachedResult
-    from webapp.scouting.models import Observation
     from webapp.scouting.diagnosing import queue_matching
+    from webapp.scouting.models import Observation
     from webapp.scouting.priorities import Priority
 
     CachedResult.objects.all().delete()
