@@ -21,6 +21,7 @@ from mlcore.errors import Refusal
 from webapp.accounts.models import Farm
 from webapp.api.access import IsReviewer, caller
 from webapp.api.conventions import validated
+from webapp.api.locking import LockingUpdate
 from webapp.api.observation_serializers import Address
 from webapp.api.phone_headers import IsSender, clock_of
 from webapp.api.relations import OwnFarm, OwnField
@@ -31,7 +32,6 @@ from webapp.fields.filters import FieldFilter, VisitFilter
 from webapp.fields.models import Field, Visit
 from webapp.subjects.models import Label, Subject
 from webapp.subjects.todays_labels import TodaysLabels
-from webapp.ui.concurrent_edits import editing_row
 
 
 class FarmFieldSerializer(serializers.ModelSerializer):
@@ -66,13 +66,6 @@ class ImportedFieldsSerializer(serializers.Serializer):
     updated = serializers.IntegerField()
     unchanged = serializers.IntegerField()
     skipped = serializers.IntegerField(help_text="Pins and paths.")
-
-
-class LockingUpdate(mixins.UpdateModelMixin, viewsets.GenericViewSet):
-    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        # What was not sent is written back, so nobody may change it in between.
-        with editing_row(request, self.get_object()):
-            return super().update(request, *args, **kwargs)
 
 
 class FieldViewSet(LockingUpdate, viewsets.ModelViewSet):

@@ -10,10 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
+from webapp.api.locking import LockingUpdate
 from webapp.api.recipes import BySubject, SubjectField
 from webapp.training.models import Schedule
 from webapp.training.scheduling import EDITABLE, run_schedule, save_schedule
-from webapp.ui.concurrent_edits import editing_row
 
 
 class ScheduleSerializer(serializers.ModelSerializer):
@@ -47,17 +47,13 @@ class ScheduledRunSerializer(serializers.Serializer):
     job = serializers.IntegerField(allow_null=True, help_text="Null where the same run is waiting already.")
 
 
-class ScheduleViewSet(viewsets.ModelViewSet):
+class ScheduleViewSet(LockingUpdate, viewsets.ModelViewSet):
     """Set `paused` to pause or resume. The history is at runs/."""
 
     queryset = Schedule.objects.select_related("subject")
     serializer_class = ScheduleSerializer
     permission_classes = [IsReviewer, IsAdminOrReading]
     filterset_class = BySubject
-
-    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        with editing_row(request, self.get_object()):
-            return super().update(request, *args, **kwargs)
 
     @extend_schema(request=None, responses={202: ScheduledRunSerializer})
     @action(["post"], detail=True)

@@ -16,6 +16,7 @@ from rest_framework.routers import SimpleRouter
 
 from webapp.api.access import IsAdminOrReading, IsReviewer, caller
 from webapp.api.conventions import validated
+from webapp.api.locking import LockingUpdate
 from webapp.datasets.deleting import delete_subject
 from webapp.datasets.forms import MAX_ID
 from webapp.label_edits.merging import merge_labels
@@ -63,7 +64,7 @@ class SubjectSerializer(serializers.ModelSerializer):
         read_only_fields = ["slug"]
 
 
-class SubjectViewSet(viewsets.ModelViewSet):
+class SubjectViewSet(LockingUpdate, viewsets.ModelViewSet):
     """Anyone signed in may read subjects. Deleting one deletes its labels, photos and models."""
 
     queryset = Subject.objects.select_related("live")
@@ -72,10 +73,6 @@ class SubjectViewSet(viewsets.ModelViewSet):
     lookup_field = "slug"
     lookup_value_regex = SLUG
     http_method_names = WITHOUT_PUT
-
-    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        with editing_row(request, self.get_object()):
-            return super().update(request, *args, **kwargs)
 
     def perform_destroy(self, instance: Subject) -> None:
         delete_subject(subject=instance, user=caller(self.request))
